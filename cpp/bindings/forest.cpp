@@ -1,0 +1,145 @@
+#include "trees/forest.hpp"
+
+#include "bindings/arrays.hpp"
+#include "trees/brackets.hpp"
+#include "trees/collapse.hpp"
+#include "trees/tree_file.hpp"
+
+namespace pysom::bindings {
+namespace {
+
+py::dict to_arrays(py::object self) {
+  const auto& forest = self.cast<const Forest&>();
+  return py::dict("label_bytes"_a = view_of(forest.labels.bytes, self).attr("view")("uint8"),
+                  "label_offsets"_a = view_of(forest.labels.offsets, self),
+                  "node_labels"_a = view_of(forest.node_labels, self),
+                  "child_offsets"_a = view_of(forest.child_offsets, self),
+                  "child_ids"_a = view_of(forest.child_ids, self),
+                  "item_offsets"_a = view_of(forest.counts.offsets, self),
+                  "item_nodes"_a = view_of(forest.counts.columns, self),
+                  "item_counts"_a = view_of(forest.counts.values, self));
+}
+
+Forest from_arrays(const py::dict& arrays) {
+  Forest forest;
+  const In<std::uint8_t> bytes(arrays["label_bytes"]);
+  forest.labels.bytes.assign(bytes.data(), bytes.data() + bytes.size());
+  forest.labels.offsets = vector_of<Index>(arrays["label_offsets"]);
+  forest.node_labels = vector_of<Id>(arrays["node_labels"]);
+  forest.child_offsets = vector_of<Index>(arrays["child_offsets"]);
+  forest.child_ids = vector_of<Id>(arrays["child_ids"]);
+  forest.counts.offsets = vector_of<Index>(arrays["item_offsets"]);
+  forest.counts.columns = vector_of<Id>(arrays["item_nodes"]);
+  forest.counts.values = vector_of<double>(arrays["item_counts"]);
+  forest.validate_and_hash();
+  return forest;
+}
+
+// Vertices are listed children first, item after item; children are positions in that list.
+Forest from_vertices(const std::vector<std::string_view>& labels, In<Index> child_offsets,
+                     In<Id> children, In<Index> item_offsets) {
+  py::gil_scoped_release release;
+  const auto offsets = span_of(child_offsets), items = span_of(item_offsets);
+  require(offsets.size() == labels.size() + 1, "each vertex needs a list of children");
+  require_offsets(offsets, children.size());
+  require_offsets(items, std::ssize(labels));
+  ForestBuilder builder;
+  std::vector<Id> nodes, below;
+  for (std::size_t item = 0; item + 1 < items.size(); ++item) {
+    require(items[item] < items[item + 1], "an item has no vertices");
+    for (Index vertex = items[item]; vertex < items[item + 1]; ++vertex) {
+      below.clear();
+      for (Id child :
+           span_of(children).subspan(offsets[vertex], offsets[vertex + 1] - offsets[vertex])) {
+        require(child >= items[item] && child < vertex, "a child must come before its parent");
+        below.push_back(nodes[child]);
+      }
+      nodes.push_back(builder.vertex(builder.label(labels[vertex]), below));
+    }
+    builder.end_item();
+  }
+  return builder.finish();
+}
+
+void register_tree_files(py::module_& module) {
+  py::class_<LineError>(module, "LineError")
+      .def_readonly("line", &LineError::line)
+      .def_readonly("cause", &LineError::cause);
+  py::class_<TreeBlock>(module, "TreeBlock")
+      .def("release_forest", [](TreeBlock& block) { return std::exchange(block.forest, {}); })
+      .def_readonly("classes", &TreeBlock::classes)
+      .def_readonly("lines", &TreeBlock::lines)
+      .def_readonly("errors", &TreeBlock::errors)
+      .def_readonly("consumed", &TreeBlock::consumed)
+      .def_readonly("next_line", &TreeBlock::next_line)
+      .def_readonly("has_vectors", &TreeBlock::has_vectors)
+      .def_readonly("has_choice", &TreeBlock::has_choice)
+      .def_readonly("ambiguous", &TreeBlock::ambiguous);
+  module.def("parse_tree_file", [](std::string_view text, std::optional<std::string> name,
+                                   std::optional<Index> position, Index first_line,
+                                   bool is_last_block, bool skip_errors) {
+    return without_gil([&] {
+      return parse_tree_file(text, {name, position, first_line, is_last_block, skip_errors});
+    });
+  });
+}
+
+}  // namespace
+
+void register_forest(py::module_& module) {
+  const auto no_gil = py::call_guard<py::gil_scoped_release>();
+  py::class_<Forest, std::shared_ptr<Forest>>(module, "Forest")
+      .def(py::init(&from_arrays))
+      .def(py::pickle(&to_arrays, &from_arrays))
+      .def_static("from_capsule",
+                  [](py::capsule capsule) {
+                    require(capsule.name() && std::string_view(capsule.name()) == "pysom.Forest",
+                            "not a Forest");
+                    return std::exchange(*capsule.get_pointer<Forest>(), {});
+                  })
+      .def_static("from_vertices", &from_vertices)
+      .def_static(
+          "from_strings",
+          [](const std::vector<std::string_view>& strings) { return parse_strings(strings); },
+          no_gil)
+      .def_static(
+          "concatenate", [](const std::vector<const Forest*>& parts) { return concatenate(parts); },
+          no_gil)
+      .def("__len__", &Forest::size)
+      .def("arrays", &to_arrays)
+      .def("labels",
+           [](const Forest& forest) {
+             std::vector<std::string_view> labels;
+             for (Index id = 0; id < forest.labels.size(); ++id)
+               labels.push_back(forest.labels[id]);
+             return labels;
+           })
+      .def_property_readonly("node_hashes", array_property<Forest>(&Forest::node_hashes))
+      .def_property_readonly("label_hashes",
+                             array_property<Forest>([](const Forest& forest) -> const auto& {
+                               return forest.labels.hashes;
+                             }))
+      .def("counts",
+           [](py::object self) {
+             const auto& counts = self.cast<const Forest&>().counts;
+             return to_scipy(view_of(counts.values, self), view_of(counts.columns, self),
+                             view_of(counts.offsets, self), counts.n_columns);
+           })
+      .def("take",
+           [](const Forest& forest, In<Index> items) {
+             return without_gil([&] { return take(forest, span_of(items)); });
+           })
+      .def("collapse", &collapse, no_gil)
+      .def("first_equal_items",
+           [](const Forest& forest) { return to_array(first_equal_items(forest)); })
+      .def("unfolded_sizes", [](const Forest& forest) { return to_array(unfolded_sizes(forest)); })
+      .def("to_strings", [](const Forest& forest, In<Id> nodes) {
+        require_ids(span_of(nodes), forest.n_subtrees(), "a subtree is out of range");
+        std::vector<std::string> strings;
+        for (Id node : span_of(nodes)) strings.push_back(to_brackets(forest, node));
+        return strings;
+      });
+  register_tree_files(module);
+}
+
+}  // namespace pysom::bindings

@@ -1,0 +1,116 @@
+#include "bindings/arrays.hpp"
+#include "trees/features.hpp"
+#include "trees/somsd.hpp"
+#include "trees/svm.hpp"
+
+namespace pysom::bindings {
+namespace {
+
+struct OwnedSpace {
+  SparseIn<double> label_features;
+  InputSpace space;
+
+  OwnedSpace(const Grid& grid, const py::object& features, double label_weight, double slot_weight)
+      : label_features(features), space{grid, label_features.view, label_weight, slot_weight} {}
+};
+
+struct OwnedBlock {
+  SparseIn<double> counts;
+  std::optional<SparseIn<double>> spread;
+  FeatureBlock block;
+
+  OwnedBlock(const py::object& counts_matrix, const py::object& spread_matrix, double length)
+      : counts(counts_matrix), block{counts.view, {}, length} {
+    if (!spread_matrix.is_none()) block.spread = spread.emplace(spread_matrix).view;
+  }
+};
+
+template <class T>
+Assignment assign(const NodeInputs& inputs, const OwnedSpace& owned, Exact<T> codebook,
+                  int threads) {
+  return without_gil(
+      [&] { return assign_inputs(inputs, owned.space, matrix_of(codebook), threads); });
+}
+
+void register_somsd(py::module_& module) {
+  py::class_<OwnedSpace>(module, "InputSpace")
+      .def(py::init<const Grid&, const py::object&, double, double>());
+  py::class_<NodeInputs>(module, "NodeInputs")
+      .def(py::init([](std::shared_ptr<Forest> forest, bool siblings) {
+        require(bool(forest), "expected a Forest");
+        return without_gil([&] { return NodeInputs(forest, siblings); });
+      }))
+      .def("__len__", &NodeInputs::size)
+      .def_property_readonly("max_slots", &NodeInputs::max_slots)
+      .def_property_readonly("edge_inputs", array_property<NodeInputs>(&NodeInputs::edge_inputs))
+      .def_property_readonly("root_inputs", array_property<NodeInputs>(&NodeInputs::root_inputs))
+      .def("weights", [](const NodeInputs& inputs,
+                         In<double> weights) { return to_array(inputs.weights(span_of(weights))); })
+      .def("hits",
+           [](const NodeInputs& inputs, In<Id> winners, Index units, int threads) {
+             return to_scipy(
+                 without_gil([&] { return inputs.hits(span_of(winners), units, threads); }));
+           })
+      .def("assign", &assign<float>)
+      .def("assign", &assign<double>)
+      .def("accumulate",
+           [](const NodeInputs& inputs, const OwnedSpace& owned, const Assignment& assignment,
+              In<double> weights, Exact<double> tallies, Exact<double> sums, int threads) {
+             without_gil([&] {
+               accumulate_inputs(inputs, owned.space, assignment, span_of(weights),
+                                 output_of(tallies), output_of(sums), threads);
+             });
+           })
+      .def("train_online", [](const NodeInputs& inputs, const OwnedSpace& owned, In<Index> order,
+                              const OnlineStage& stage, Exact<double> codebook) {
+        without_gil([&] {
+          train_inputs_online(inputs, owned.space, span_of(order), stage, output_of(codebook));
+        });
+      });
+}
+
+void register_features(py::module_& module) {
+  py::class_<OwnedBlock>(module, "FeatureBlock")
+      .def(py::init<const py::object&, const py::object&, double>());
+  module.def("label_triples", [](const Forest& forest) {
+    auto triples = without_gil([&] { return label_triples(forest); });
+    return py::make_tuple(to_scipy(std::move(triples.by_node)), to_array(std::move(triples.keys)));
+  });
+  module.def("raw_features", [](const OwnedBlock& owned, int threads) {
+    return to_scipy(without_gil([&] { return raw_features(owned.block, threads); }));
+  });
+  module.def("scaled_features", [](const py::list& owned, int threads) {
+    std::vector<FeatureBlock> blocks;
+    for (py::handle block : owned) blocks.push_back(block.cast<const OwnedBlock&>().block);
+    return to_scipy(without_gil([&] { return scaled_features(blocks, threads); }));
+  });
+}
+
+py::tuple solve(const py::object& data, const py::object& class_weights, const py::object& start,
+                In<Id> targets, In<Id> scored_rows, double cost, double tolerance, int threads) {
+  const SparseIn<double> weights(class_weights), duals(start);
+  const SvmProblem problem{weights.view,         duals.view, span_of(targets),
+                           span_of(scored_rows), cost,       tolerance};
+  SvmSolution solution;
+  if (py::isinstance<py::array>(data)) {
+    const In<float> gram(data);
+    solution = without_gil([&] { return solve_svm(matrix_of(gram), problem, threads); });
+  } else {
+    const SparseIn<float> features(data);
+    solution = without_gil([&] { return solve_svm(features.view, problem, threads); });
+  }
+  return py::make_tuple(
+      to_scipy(std::move(solution.duals)),
+      to_array(std::move(solution.scores)).reshape({targets.size(), scored_rows.size()}),
+      solution.converged);
+}
+
+}  // namespace
+
+void register_trees(py::module_& module) {
+  register_somsd(module);
+  register_features(module);
+  module.def("solve_svm", &solve);
+}
+
+}  // namespace pysom::bindings

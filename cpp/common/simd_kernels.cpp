@@ -1,0 +1,280 @@
+// Compiled once for each instruction set, with PYSOM_ISA naming it. See simd.hpp.
+
+#include "common/simd.hpp"
+
+#if defined(__SSE2__)
+#include <immintrin.h>
+#endif
+
+namespace pysom::simd::PYSOM_ISA {
+namespace {
+
+#if defined(__AVX512F__)
+constexpr int kBytes = 64;
+#elif defined(__AVX2__)
+constexpr int kBytes = 32;
+#else
+constexpr int kBytes = 16;
+#endif
+
+template <class T, int Lanes>
+struct VectorOf {
+  typedef T type __attribute__((vector_size(Lanes * sizeof(T))));
+};
+template <class T>
+constexpr int kLanes = kBytes / sizeof(T);
+template <class T>
+using Vector = typename VectorOf<T, kLanes<T>>::type;
+
+// V is a vector or a scalar, so one body serves the bulk of a row and its tail.
+template <class V, class T>
+V load(const T* from) {
+  V value;
+  __builtin_memcpy(&value, from, sizeof(V));
+  return value;
+}
+template <class V, class T>
+void store(T* to, V value) {
+  __builtin_memcpy(to, &value, sizeof(V));
+}
+template <class V>
+V lesser(V a, V b) {
+  return a < b ? a : b;
+}
+
+template <class T, int Lanes, class Join>
+T reduce(typename VectorOf<T, Lanes>::type value, Join join) {
+  if constexpr (Lanes == 2) {
+    return join(value[0], value[1]);
+  } else {
+    typename VectorOf<T, Lanes / 2>::type halves[2];
+    __builtin_memcpy(halves, &value, sizeof(value));
+    return reduce<T, Lanes / 2>(join(halves[0], halves[1]), join);
+  }
+}
+
+template <class T>
+struct Product {
+  const T *a, *b, *bias;
+  T* c;
+  Index lda, ldb, ldc, m, k;
+
+  // Rows x Width accumulators stay in registers for the whole inner dimension.
+  template <class V, int Rows, int Width>
+  void tile(Index row, Index col) const {
+    constexpr int lanes = sizeof(V) / sizeof(T);
+    V sums[Rows][Width];
+    const Index bias_stride = bias == c ? ldc : 0;
+#pragma GCC unroll 8
+    for (int i = 0; i < Rows; ++i)
+#pragma GCC unroll 2
+      for (int j = 0; j < Width; ++j)
+        sums[i][j] = bias ? load<V>(bias + (row + i) * bias_stride + col + j * lanes) : V{};
+    const T* left = a + row * lda;
+    const T* right = b + col;
+    for (Index p = 0; p < k; ++p, right += ldb) {
+#pragma GCC unroll 8
+      for (int i = 0; i < Rows; ++i)
+#pragma GCC unroll 2
+        for (int j = 0; j < Width; ++j)
+          sums[i][j] += left[i * lda + p] * load<V>(right + j * lanes);
+    }
+    T* const out = c + row * ldc + col;
+    const Index stride = ldc;
+#pragma GCC unroll 8
+    for (int i = 0; i < Rows; ++i)
+#pragma GCC unroll 2
+      for (int j = 0; j < Width; ++j) store(out + i * stride + j * lanes, sums[i][j]);
+  }
+
+  template <class V, int Width>
+  void columns(Index col) const {
+    Index row = 0;
+    for (; row + 6 <= m; row += 6) tile<V, 6, Width>(row, col);
+    if (row + 4 <= m) tile<V, 4, Width>(row, col), row += 4;
+    if (row + 2 <= m) tile<V, 2, Width>(row, col), row += 2;
+    if (row < m) tile<V, 1, Width>(row, col);
+  }
+};
+
+template <class T>
+void multiply(const T* a, Index lda, const T* b, Index ldb, const T* bias, T* c, Index ldc, Index m,
+              Index n, Index k) {
+  const Product<T> product{a, b, bias, c, lda, ldb, ldc, m, k};
+  Index col = 0;
+  for (; col + 2 * kLanes<T> <= n; col += 2 * kLanes<T>)
+    product.template columns<Vector<T>, 2>(col);
+  for (; col + kLanes<T> <= n; col += kLanes<T>) product.template columns<Vector<T>, 1>(col);
+  for (; col < n; ++col) product.template columns<T, 1>(col);
+}
+
+template <class V, int Width, class T>
+Index combine_from(Index at, const T* start, const T* rows, Index stride, const Id* which,
+                   const T* weights, Index count, T* out, Index length) {
+  constexpr int lanes = sizeof(V) / sizeof(T);
+  for (; at + Width * lanes <= length; at += Width * lanes) {
+    V sums[Width];
+#pragma GCC unroll 8
+    for (int j = 0; j < Width; ++j) sums[j] = start ? load<V>(start + at + j * lanes) : V{};
+    for (Index p = 0; p < count; ++p) {
+      const T* row = rows + which[p] * stride + at;
+      const T weight = weights[p];
+#pragma GCC unroll 8
+      for (int j = 0; j < Width; ++j) sums[j] += weight * load<V>(row + j * lanes);
+    }
+#pragma GCC unroll 8
+    for (int j = 0; j < Width; ++j) store(out + at + j * lanes, sums[j]);
+  }
+  return at;
+}
+
+template <class T>
+void combine(const T* start, const T* rows, Index stride, const Id* which, const T* weights,
+             Index count, T* out, Index length) {
+  Index at = combine_from<Vector<T>, 8>(0, start, rows, stride, which, weights, count, out, length);
+  at = combine_from<Vector<T>, 4>(at, start, rows, stride, which, weights, count, out, length);
+  at = combine_from<Vector<T>, 1>(at, start, rows, stride, which, weights, count, out, length);
+  combine_from<T, 1>(at, start, rows, stride, which, weights, count, out, length);
+}
+
+// One bit for each lane that equals `target`.
+template <class T>
+unsigned equal_lanes(Vector<T> value, T target) {
+#if defined(__AVX512F__)
+  if constexpr (sizeof(T) == 4)
+    return _mm512_cmp_ps_mask(value, _mm512_set1_ps(target), _CMP_EQ_OQ);
+  else
+    return _mm512_cmp_pd_mask(value, _mm512_set1_pd(target), _CMP_EQ_OQ);
+#elif defined(__AVX2__)
+  if constexpr (sizeof(T) == 4)
+    return _mm256_movemask_ps(__m256(value == target));
+  else
+    return _mm256_movemask_pd(__m256d(value == target));
+#else
+  unsigned bits = 0;
+  for (int lane = 0; lane < kLanes<T>; ++lane) bits |= unsigned(value[lane] == target) << lane;
+  return bits;
+#endif
+}
+
+// Two levels of minima, over groups of kPad scores and over all, so that finding where a minimum
+// lies, and then the next, reads few scores again. Longer rows get longer groups.
+template <class T>
+TopTwo top_two(T* scores, Index length) {
+  using V = Vector<T>;
+  constexpr Index kGroups = 64;
+  constexpr T kInfinity = __builtin_huge_val();
+  const Index span = (length + kGroups * kPad - 1) / (kGroups * kPad) * kPad;
+  const auto group_minimum = [&](Index begin) {
+    V least = V{} + kInfinity;
+    for (Index at = begin; at < begin + span && at < length; at += kPad) {
+      V part = load<V>(scores + at);
+#pragma GCC unroll 16
+      for (int j = kLanes<T>; j < kPad; j += kLanes<T>)
+        part = lesser(load<V>(scores + at + j), part);
+      least = lesser(part, least);
+    }
+    return least;
+  };
+  V minima[kGroups];
+  Index n_groups = 0;
+  for (Index begin = 0; begin < length; begin += span) minima[n_groups++] = group_minimum(begin);
+
+  Index group = 0;
+  const auto least_position = [&]() -> Id {
+    V even = minima[0], odd = minima[n_groups - 1];
+    for (Index g = 0; g + 1 < n_groups; g += 2)
+      even = lesser(minima[g], even), odd = lesser(minima[g + 1], odd);
+    const T least =
+        reduce<T, kLanes<T>>(lesser(even, odd), [](auto a, auto b) { return lesser(a, b); });
+    std::uint64_t groups = 0;
+    for (Index g = n_groups - 1; g >= 0; --g)
+      groups = 2 * groups + (equal_lanes<T>(minima[g], least) != 0);
+    group = groups ? __builtin_ctzll(groups) : 0;
+    for (Index at = group * span; at < length; at += kPad) {
+      unsigned bits = 0;
+#pragma GCC unroll 16
+      for (int j = 0; j < kPad; j += kLanes<T>)
+        bits |= equal_lanes<T>(load<V>(scores + at + j), least) << j;
+      if (bits) return least < kInfinity ? Id(at + __builtin_ctz(bits)) : 0;
+    }
+    return 0;
+  };
+  const Id first = least_position();
+  const T least = scores[first];
+  scores[first] = kInfinity;
+  minima[group] = group_minimum(group * span);
+  return {first, least_position(), least};
+}
+
+template <class T>
+void box_distances(const T* from_origin, const T* boxes, const T* metric, const Id* features,
+                   const T* values, Index count, T* out, Index length) {
+  using V = Vector<T>;
+  const auto clamp = [](V x, V low, V high) { return lesser(x > low ? x : low, high); };
+  for (Index at = 0; at < length; at += 2 * kLanes<T>) {
+    V sums[2] = {load<V>(from_origin + at), load<V>(from_origin + at + kLanes<T>)};
+    for (Index p = 0; p < count; ++p) {
+      const V value = values[p] - V{};
+      const T* ends = boxes + 2 * length * features[p] + at;
+#pragma GCC unroll 2
+      for (int j = 0; j < 2; ++j) {
+        const V low = load<V>(ends + j * kLanes<T>), high = load<V>(ends + length + j * kLanes<T>);
+        const V gap = value - clamp(value, low, high), origin_gap = clamp(V{}, low, high);
+        sums[j] += metric[features[p]] * (gap * gap - origin_gap * origin_gap);
+      }
+    }
+    store(out + at, sums[0]), store(out + at + kLanes<T>, sums[1]);
+  }
+}
+
+template <class T, class Term>
+T sum_of(const T* a, const T* b, Index length, Term term) {
+  using V = Vector<T>;
+  V sums[4] = {};
+  Index at = 0;
+  for (; at + 4 * kLanes<T> <= length; at += 4 * kLanes<T>)
+#pragma GCC unroll 4
+    for (int j = 0; j < 4; ++j)
+      sums[j] += term(load<V>(a + at + j * kLanes<T>), load<V>(b + at + j * kLanes<T>));
+  for (; at + kLanes<T> <= length; at += kLanes<T>)
+    sums[0] += term(load<V>(a + at), load<V>(b + at));
+  T total = reduce<T, kLanes<T>>((sums[0] + sums[1]) + (sums[2] + sums[3]),
+                                 [](auto x, auto y) { return x + y; });
+  for (; at < length; ++at) total += term(a[at], b[at]);
+  return total;
+}
+
+template <class T>
+T squared_distance(const T* a, const T* b, Index length) {
+  return sum_of(a, b, length, [](auto x, auto y) { return (x - y) * (x - y); });
+}
+
+template <class T>
+T dot(const T* a, const T* b, Index length) {
+  return sum_of(a, b, length, [](auto x, auto y) { return x * y; });
+}
+
+template <class T>
+void add_to_doubles(double weight, const T* __restrict x, double* __restrict out, Index length) {
+  for (Index i = 0; i < length; ++i) out[i] += weight * x[i];
+}
+
+template <class T>
+void standardise(const T* __restrict x, const T* __restrict centre, T scale, T* __restrict out,
+                 Index length) {
+  for (Index i = 0; i < length; ++i) out[i] = x[i] * scale - centre[i] * scale;
+}
+
+}  // namespace
+
+template <class T>
+Kernels<T> table() {
+  return {2 * kLanes<T>,       multiply<T>, combine<T>,        top_two<T>,    box_distances<T>,
+          squared_distance<T>, dot<T>,      add_to_doubles<T>, standardise<T>};
+}
+
+template Kernels<float> table();
+template Kernels<double> table();
+
+}  // namespace pysom::simd::PYSOM_ISA

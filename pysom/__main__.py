@@ -1,0 +1,3 @@
+from pysom.cli import main
+
+raise SystemExit(main())

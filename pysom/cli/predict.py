@@ -1,0 +1,59 @@
+"""pysom predict"""
+
+import os
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+from pysom.cli.data import check_same_format, list_entries, report_strays
+from pysom.common.errors import DataError
+from pysom.common.progress import progress
+from pysom.common.tables import write_table
+from pysom.common.threads import count_threads
+from pysom.saving import load
+from pysom.trees.any_reader import in_pieces, reader_for
+from pysom.trees.batches import Leftovers, require_items
+from pysom.trees.classifier import TreeClassifier
+from pysom.trees.forest import Forest
+
+
+def load_classifier(path: str, arguments: Namespace) -> TreeClassifier:
+    model = load(path)
+    if not isinstance(model, TreeClassifier):
+        raise DataError(path, None, f"it holds a {type(model).__name__}, not a TreeClassifier")
+    model.n_jobs = arguments.jobs
+    return model
+
+
+def table_rows(model: TreeClassifier, forest: Forest, explains: bool) -> list[Sequence[object]]:
+    classes, scores = model.predict_with_scores(forest)
+    columns = [forest.names, classes.tolist(), scores.round(4).tolist()]
+    if explains:
+        columns.append([answer.summary() for answer in model.explain(forest, top=3)])
+    return list(zip(*columns, strict=True))
+
+
+def run(arguments: Namespace) -> None:
+    model = load_classifier(arguments.model, arguments)
+    output = arguments.output
+    if output and os.path.exists(output) and os.path.samefile(output, arguments.model):
+        raise ValueError(f"{output} is the model; write to another file.")
+    pieces = _predict(model, arguments)
+    # The first piece comes before the header, so that bad input prints no table at all.
+    first = next(pieces)
+    rest = progress(pieces, "Predicting", arguments.verbose and bool(output), len)
+    header = ["name", "class", "score", *(["reasons"] if arguments.explain else [])]
+    write_table(output, header, chain(first, chain.from_iterable(rest)))
+
+
+def _predict(model: TreeClassifier, arguments: Namespace) -> Iterator[list[Sequence[object]]]:
+    entries, leftovers = list_entries(arguments.data, arguments), Leftovers(arguments.skip_bad)
+    check_same_format(model.reading_, entries, arguments.data)
+    reader, count = reader_for(model.reading_, arguments.encoding), 0
+    batches = reader.batches(entries, leftovers, count_threads(arguments.jobs))
+    for forest in in_pieces(batches, model.reading_["collapsed"]):
+        count += len(forest)
+        yield table_rows(model, forest, arguments.explain)
+    leftovers.warn()
+    require_items(count, " ".join(arguments.data), reader.what, leftovers)
+    report_strays(arguments, leftovers)

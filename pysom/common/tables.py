@@ -1,0 +1,41 @@
+"""Writing CSV in which the user's text stays text."""
+
+import csv
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
+
+from pysom.common.files import atomic_write
+from pysom.common.types import PathLike
+
+_NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
+_SEPARATOR = re.compile(r"[;\t\r]")
+
+
+def as_cell(value: object) -> object:
+    """A spreadsheet runs text that starts like a formula, unless an apostrophe leads it."""
+    if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value):
+        return "'" + value
+    return value
+
+
+def write_table(
+    path: PathLike | None, header: Sequence[str], rows: Iterable[Sequence[object]]
+) -> None:
+    """To standard output if there is no path."""
+    target = (
+        nullcontext(sys.stdout)
+        if path is None
+        else atomic_write(path, "w", encoding="utf-8", errors="backslashreplace", newline="")
+    )
+    with target as stream:
+        plain = csv.writer(stream, lineterminator="\n")
+        # Where ";" or a tab separates cells, unquoted text could start a new one with a formula.
+        quoted = csv.writer(stream, lineterminator="\n", quoting=csv.QUOTE_ALL)
+        plain.writerow(header)
+        for row in rows:
+            cells = [as_cell(cell) for cell in row]
+            is_risky = any(isinstance(cell, str) and _SEPARATOR.search(cell) for cell in cells)
+            (quoted if is_risky else plain).writerow(cells)

@@ -1,0 +1,1 @@
+"""Grids, the training loop, and the maps for vectors, kernels and dissimilarities."""

@@ -1,0 +1,80 @@
+"""Batch training of an explicit codebook, whether the data are here or on a cluster."""
+
+from typing import Protocol
+
+import numpy as np
+
+from pysom import _core
+from pysom.common.memory import require_memory
+from pysom.common.types import Array
+from pysom.maps.grid import Grid
+from pysom.maps.training import SQUARED_DISTANCE, WEIGHT, Stage
+
+
+class Data(Protocol):
+    """Items with weights. The sums of several parts add up to the sums of the whole."""
+
+    def accumulate(self, codebook: Array) -> tuple[Array, Array]:
+        """Tallies (units, 4) and weighted sums of the items (units, features), by winner."""
+
+    def winners(self) -> tuple[Array, Array]:
+        """Each item's unit at the last ``accumulate``, and the weight on each unit."""
+
+
+def empty_totals(grid: Grid, n_features: int) -> tuple[Array, Array]:
+    require_memory(
+        40 * grid.n_units * n_features,
+        f"A map of {grid.n_units:,} units with {n_features:,} features",
+        'Choose a smaller shape or, for wide trees, encoding="siblings".',
+    )
+    return np.empty((grid.n_units, 4)), np.empty((grid.n_units, n_features))
+
+
+class CodebookLearner:
+    """``codebook`` is (units, features) and is updated in place.
+
+    ``metric`` weighs each feature's part of a squared distance. With ``inertia``, the old
+    prototype joins each mean, weighing that share of an average unit's items.
+    """
+
+    def __init__(
+        self,
+        data: Data,
+        codebook: Array,
+        grid: Grid,
+        threads: int,
+        metric: Array | float = 1.0,
+        inertia: float = 0.0,
+    ) -> None:
+        self.data, self.codebook, self.grid = data, codebook, grid
+        self.threads, self.metric, self.inertia = threads, metric, inertia
+
+    def assign(self) -> Array:
+        self.tallies, self.sums = self.data.accumulate(self.codebook)
+        return self.tallies
+
+    def represent(self, stage: Stage) -> None:
+        weights = self.tallies[:, WEIGHT]
+        _core.update_prototypes(
+            self.grid.core,
+            stage.radius,
+            self.sums,
+            weights,
+            self.inertia,
+            self.codebook,
+            self.threads,
+        )
+
+    def energy(self, radius: float) -> float:
+        # For x won by v, |x - m_u|^2 = |x|^2 - 2 x.m_u + |m_u|^2, and the tallied |x - m_v|^2
+        # gives |x|^2. Centring keeps the terms small.
+        weights = self.tallies[:, WEIGHT]
+        centre = self.codebook.mean(axis=0, dtype=np.float64)
+        points = self.codebook - centre
+        sums = self.sums - weights[:, None] * centre
+        weighted = points * self.metric
+        norms, own = (np.einsum("ij,ij->i", weighted, rows) for rows in (points, sums))
+        squares = self.tallies[:, SQUARED_DISTANCE] + 2 * own - weights * norms
+        spread = self.grid.smooth(np.column_stack([squares, weights]), radius)
+        cross = np.einsum("ij,ij->", weighted, self.grid.smooth(sums, radius, self.threads))
+        return max(0.0, float((spread[:, 0] + spread[:, 1] * norms).sum() - 2 * cross))

@@ -1,0 +1,95 @@
+"""First prototypes, as mixtures of a few items.
+
+They are found from the items' dot products alone, so vectors and kernels share the code, and a
+linear kernel gives the vector SOM's start.
+"""
+
+import numpy as np
+
+from pysom.common.threads import serial_blas
+from pysom.common.types import Array
+from pysom.maps.grid import Grid
+
+PCA_ITEMS = 512
+
+
+def pca_sample(weights: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+    """The items whose principal plane is taken, and their shares."""
+    items = np.flatnonzero(weights)
+    if len(items) <= PCA_ITEMS:
+        return items, weights[items] / weights.sum()
+    items, draws = np.unique(
+        rng.choice(len(weights), PCA_ITEMS, p=weights / weights.sum()), return_counts=True
+    )
+    return items, draws / PCA_ITEMS
+
+
+def random_items(weights: Array, n_units: int, rng: np.random.Generator) -> Array:
+    repeats = np.count_nonzero(weights) < n_units
+    return rng.choice(len(weights), n_units, replace=bool(repeats), p=weights / weights.sum())
+
+
+@serial_blas()
+def plane_mixtures(
+    gram: Array, shares: Array, grid: Grid, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    """Spread the units over the principal plane of items with this Gram matrix.
+
+    Returns (units, 3) and (3, items); their product has rows that sum to 1.
+    """
+    means = gram @ shares
+    centred = gram - means - means[:, None] + means @ shares
+    roots = np.sqrt(shares)
+    largest = np.abs(centred).max()
+    axes = np.zeros((2, len(shares)))
+    if largest > 1e-13 * np.abs(gram).max():
+        centred /= largest
+        values, vectors = _leading_eigenvectors(centred * roots * roots[:, None], rng)
+        for axis, value, vector in zip(axes, values, vectors.T * roots, strict=False):
+            if value > max(1e-9 * values[0], 0):
+                # The sign must depend neither on rounding nor on the order of the items.
+                scores = centred @ vector / value
+                skew = shares @ scores**3
+                sign = skew if abs(skew) > 1e-6 else scores[np.argmax(np.abs(scores) > 1e-3)]
+                axis[:] = np.sign(sign) * (vector - vector.sum() * shares)
+    offsets = grid.positions - grid.positions.mean(axis=0)
+    if grid.shape[0] > grid.shape[1]:
+        offsets = offsets[:, ::-1]
+    deviations = offsets.std(axis=0)
+    offsets = offsets / np.where(deviations > 1e-9, deviations, np.inf)
+    return np.column_stack([np.ones(grid.n_units), offsets]), np.vstack([shares, axes])
+
+
+def _leading_eigenvectors(matrix: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+    """The two largest, exactly for a small matrix and else by subspace iteration."""
+    basis = np.eye(len(matrix))
+    if len(matrix) > 64:
+        basis = rng.standard_normal((len(matrix), 8))
+        for _ in range(6):
+            basis = np.linalg.qr(matrix @ (matrix @ basis))[0]
+    values, vectors = np.linalg.eigh(basis.T @ matrix @ basis)
+    return values[:-3:-1], basis @ vectors[:, :-3:-1]
+
+
+@serial_blas()
+def principal_plane(points: Array, shares: Array, grid: Grid, rng: np.random.Generator) -> Array:
+    """``plane_mixtures`` for explicit points: (units, features)."""
+    points = points.astype(np.float64)
+    mean = shares @ points
+    centred = points - mean
+    unit = centred / (np.abs(centred).max() or 1)
+    coordinates, axes = plane_mixtures(unit @ unit.T, shares, grid, rng)
+    prototypes: Array = mean + coordinates @ (axes @ centred)
+    return prototypes
+
+
+def given_start(init: object, grid: Grid, n_columns: int, columns: str) -> Array:
+    start = np.array(init, dtype=np.float64, order="C")
+    if start.shape not in ((grid.n_units, n_columns), (*grid.shape, n_columns)):
+        raise ValueError(
+            f"init must have shape (units, {columns}) = ({grid.n_units}, {n_columns}); "
+            f"got {start.shape}."
+        )
+    if not (np.abs(start) < 1e100).all():
+        raise ValueError("init must be finite and below 1e100.")
+    return start.reshape(grid.n_units, n_columns)

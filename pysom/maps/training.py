@@ -1,0 +1,79 @@
+"""The one training loop. Maps differ only in the Learner they hand to it."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from pysom import _core
+from pysom.common.progress import progress
+from pysom.common.types import Array
+
+# The columns of a Learner's tallies: weighted sums over the items that each unit wins.
+WEIGHT, DISTANCE, SQUARED_DISTANCE, MISPLACED = range(4)
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One epoch: a batch step uses ``radius``; online steps follow ``online``."""
+
+    radius: float
+    online: _core.OnlineStage
+
+
+class Learner(Protocol):
+    def assign(self) -> Array:
+        """Find every item's winner, and return the tallies, (units, 4)."""
+
+    def represent(self, stage: Stage) -> None:
+        """Move the prototypes, given the last assignment."""
+
+    def energy(self, radius: float) -> float:
+        """The sum over items and units of weight x neighbourhood x squared distance."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    history: dict[str, Array]
+    energy: float
+    mean_squared_distance: float
+
+
+def make_schedule(
+    n_epochs: int, radius: tuple[float, float], learning_rate: tuple[float, float]
+) -> list[Stage]:
+    """Radius and rate fall geometrically. A single batch epoch takes the last radius."""
+    batch = np.geomspace(radius[1], radius[0], n_epochs)[::-1]
+    radii = np.geomspace(*radius, n_epochs + 1)
+    rates = np.geomspace(*learning_rate, n_epochs + 1).clip(max=max(learning_rate))
+    return [
+        Stage(float(batch[i]), _core.OnlineStage(*radii[i : i + 2], *rates[i : i + 2]))
+        for i in range(n_epochs)
+    ]
+
+
+def train(learner: Learner, schedule: list[Stage], verbose: int) -> Outcome:
+    """Ends with an assignment, so winners and errors belong to the final prototypes."""
+    learner.assign()
+    totals = []
+    for stage in progress(schedule, "Training the map", verbose):
+        learner.represent(stage)
+        totals.append(learner.assign().sum(axis=0))
+    weight = totals[-1][WEIGHT]
+    means = np.array(totals) / weight
+    history = {
+        "radius": np.array([stage.radius for stage in schedule]),
+        "quantization_error": means[:, DISTANCE].copy(),
+        "topographic_error": means[:, MISPLACED].copy(),
+    }
+    energy = float(learner.energy(schedule[-1].radius) / weight)
+    return Outcome(history, energy, float(means[-1, SQUARED_DISTANCE]))
+
+
+def presentation_order(weights: Array, rng: np.random.Generator) -> Array:
+    """An online epoch: items in proportion to their weights; with equal weights, each once."""
+    order = rng.permutation(len(weights))
+    ends = np.cumsum(weights[order] / weights.max())
+    steps = np.count_nonzero(weights)
+    drawn = order[np.searchsorted(ends, (np.arange(steps) + 0.5) * ends[-1] / steps)]
+    return rng.permutation(drawn)

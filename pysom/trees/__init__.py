@@ -1,0 +1,1 @@
+"""Forests, their readers, tree kernels, SOM-SD and the classifiers."""

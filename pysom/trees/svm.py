@@ -1,0 +1,161 @@
+"""One-against-all SVMs on features or a Gram matrix, and the choice of their settings."""
+
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
+
+from pysom import _core
+from pysom.common.progress import progress
+from pysom.common.types import Array, Sparse
+
+COSTS = (1.0, 3.0, 10.0, 30.0, 100.0)
+# The largest projected gradient at which the solver stops; LIBLINEAR's is 0.1.
+SEARCH_TOLERANCE, FINAL_TOLERANCE = 0.1, 0.02
+
+Misfit = tuple[float, float]
+Trial = tuple[Misfit, Any]
+Validate = Callable[[float, float, Any], Trial]  # from a setting, a cost and the last trial's state
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Classified items. Equal trees share a row of the data."""
+
+    rows: Array
+    classes: Array
+    weights: Array
+    n_rows: int
+    n_classes: int
+
+    def subset(self, chosen: Array) -> "Examples":
+        parts = self.rows[chosen], self.classes[chosen], self.weights[chosen]
+        return Examples(*parts, self.n_rows, self.n_classes)
+
+    @property
+    def targets(self) -> Array:
+        """The positive class of each machine; two classes need only one."""
+        return np.arange(self.n_classes) if self.n_classes > 2 else np.array([1])
+
+    def split(self, fraction: float, rng: np.random.Generator) -> tuple["Examples", "Examples"]:
+        """Hold out that fraction of each class, but never a class's last member."""
+        order = rng.permutation(np.flatnonzero(self.weights))
+        order = order[np.argsort(self.classes[order], kind="stable")]
+        sizes = np.bincount(self.classes[order], minlength=self.n_classes)
+        rank = np.arange(len(order)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+        is_held = rank < np.repeat(np.minimum(np.round(fraction * sizes), sizes - 1), sizes)
+        return self.subset(order[~is_held]), self.subset(order[is_held])
+
+    def misfit(self, scores: Array) -> Misfit:
+        """The weighted error rate of (items, machines) scores, and a loss that breaks its ties."""
+        signs = np.where(self.classes[:, None] == self.targets, 1, -1)
+        loss = np.square(np.maximum(0, 1 - signs * scores)).sum(axis=1)
+        wrong = winning_classes(scores) != self.classes
+        error, mean_loss = (np.average(x, weights=self.weights) for x in (wrong, loss))
+        return round(float(error), 12), float(mean_loss)
+
+
+def winning_classes(scores: Array) -> Array:
+    winners: Array = scores.argmax(axis=1) if scores.shape[1] > 1 else 1 * (scores[:, 0] > 0)
+    return winners
+
+
+def solve(
+    data: Any,
+    examples: Examples,
+    cost: float,
+    threads: int,
+    *,
+    start: Sparse | None = None,
+    scored_rows: Array | None = None,
+) -> tuple[Sparse, Array]:
+    """The duals (machines, rows), and scores (scored rows, machines).
+
+    ``data`` is a CSR matrix of features or a dense Gram matrix, in float32.
+    """
+    targets = examples.targets
+    weights = sparse.csr_matrix(
+        (examples.weights, (examples.rows, examples.classes)),
+        shape=(examples.n_rows, examples.n_classes),
+    )
+    if start is None:
+        start = sparse.csr_matrix((len(targets), examples.n_rows))
+    is_final = scored_rows is None
+    rows = np.empty(0) if scored_rows is None else scored_rows
+    tolerance = FINAL_TOLERANCE if is_final else SEARCH_TOLERANCE
+    duals, scores, converged = _core.solve_svm(
+        data, weights, start, targets, rows, cost, tolerance, threads
+    )
+    if is_final and not converged:
+        message = f"The SVM stopped before it converged at C={cost:g}; try a smaller C."
+        warnings.warn(message, ConvergenceWarning, stacklevel=2)
+    return duals, scores.T
+
+
+@dataclass(frozen=True)
+class Choice:
+    setting: float
+    cost: float
+    validation_error: float | None = None
+    state: Any = None  # of the validation fit, a good start for the final one
+
+
+@dataclass(frozen=True)
+class Search:
+    """Picks one setting of the kernel, and C, on a validation split."""
+
+    costs: Sequence[float]
+    fraction: float
+    rng: np.random.Generator
+    threads: int
+    verbose: int
+
+    def fit(
+        self, examples: Examples, settings: Sequence[float], data_for: Callable[[float], Any]
+    ) -> tuple[Choice, Any, Sparse]:
+        """Choose, and refit on all examples. Returns the choice, its data and the duals."""
+        latest: dict[float, Any] = {}
+
+        def data(setting: float) -> Any:
+            if setting not in latest:
+                latest.clear()  # first, since two Gram matrices may not fit
+                latest[setting] = data_for(setting)
+            return latest[setting]
+
+        training, held = examples.split(self.fraction, self.rng)
+
+        def validate(setting: float, cost: float, start: Sparse | None) -> Trial:
+            duals, scores = solve(
+                data(setting), training, cost, self.threads, start=start, scored_rows=held.rows
+            )
+            return held.misfit(scores), duals
+
+        choice = self.choose(settings, validate if len(held.rows) else None)
+        best = data(choice.setting)
+        return choice, best, solve(best, examples, choice.cost, self.threads, start=choice.state)[0]
+
+    def choose(self, settings: Sequence[float], validate: Validate | None) -> Choice:
+        """With nothing to validate on, the first setting and the middle cost serve."""
+        if validate is None or len(settings) == len(self.costs) == 1:
+            return Choice(settings[0], self.costs[len(self.costs) // 2])
+        trials = (
+            trial
+            # The likeliest setting goes last, so that its data are at hand for the refit.
+            for setting in progress(settings[::-1], "Choosing settings", self.verbose)
+            for trial in self._climb(setting, validate)
+        )
+        return min(trials, key=lambda trial: trial[0])[1]
+
+    def _climb(self, setting: float, validate: Validate) -> Iterable[tuple[Misfit, Choice]]:
+        """Raise C, each fit starting from the last, until neither error nor loss improves."""
+        state, last = None, (np.inf, np.inf)
+        for cost in self.costs:
+            (error, loss), state = validate(setting, cost, state)
+            yield (error, loss), Choice(setting, cost, error, state)
+            if error >= last[0] and loss > 0.98 * last[1]:
+                return
+            last = error, loss
