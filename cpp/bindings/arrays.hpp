@@ -5,7 +5,7 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
-#include "common/views.hpp"
+#include "common/hash.hpp"
 
 namespace pysom::bindings {
 
@@ -52,6 +52,12 @@ py::array_t<T> to_array(std::vector<T>&& values) {
   auto* owned = new std::vector<T>(std::move(values));
   py::capsule owner(owned, [](void* pointer) { delete static_cast<std::vector<T>*>(pointer); });
   return py::array_t<T>(py::ssize_t(owned->size()), owned->data(), owner);
+}
+
+inline py::list to_list(const Strings& strings) {
+  py::list list(strings.size());
+  for (Index id = 0; id < strings.size(); ++id) list[id] = py::cast(strings[id]);
+  return list;
 }
 
 // A read-only array on memory that `owner` keeps alive.

@@ -107,13 +107,7 @@ void register_forest(py::module_& module) {
           no_gil)
       .def("__len__", &Forest::size)
       .def("arrays", &to_arrays)
-      .def("labels",
-           [](const Forest& forest) {
-             std::vector<std::string_view> labels;
-             for (Index id = 0; id < forest.labels.size(); ++id)
-               labels.push_back(forest.labels[id]);
-             return labels;
-           })
+      .def("labels", [](const Forest& forest) { return to_list(forest.labels); })
       .def_property_readonly("node_hashes", array_property<Forest>(&Forest::node_hashes))
       .def_property_readonly("label_hashes",
                              array_property<Forest>([](const Forest& forest) -> const auto& {

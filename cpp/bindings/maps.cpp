@@ -1,5 +1,7 @@
 #include "bindings/arrays.hpp"
+#include "common/dense.hpp"
 #include "maps/checks.hpp"
+#include "maps/matrices.hpp"
 #include "maps/smoothing.hpp"
 #include "maps/vectors.hpp"
 
@@ -52,6 +54,51 @@ void register_typed(py::module_& module) {
       "sums"_a.noconvert(), "threads"_a);
 }
 
+template <class T>
+void register_matrix_steps(py::module_& module) {
+  module.def(
+      "sum_rows_by_winner",
+      [](Exact<T> matrix, In<double> weights, In<Id> before, In<Id> after, Exact<double> sums,
+         int threads) {
+        without_gil([&] {
+          sum_rows_by_winner(matrix_of(matrix), span_of(weights), span_of(before), span_of(after),
+                             output_of(sums), threads);
+        });
+      },
+      "matrix"_a.noconvert(), "weights"_a, "before"_a, "after"_a, "sums"_a.noconvert(),
+      "threads"_a);
+  module.def(
+      "choose_medians",
+      [](Exact<T> matrix, In<double> costs, In<double> weights, In<Id> order, int threads) {
+        return to_array(without_gil([&] {
+          return choose_medians(matrix_of(matrix), matrix_of(costs), span_of(weights),
+                                span_of(order), threads);
+        }));
+      },
+      "matrix"_a.noconvert(), "costs"_a, "weights"_a, "order"_a, "threads"_a);
+  module.def(
+      "train_mixtures_online",
+      [](const Grid& grid, Exact<T> kernel, In<Id> order, const OnlineStage& stage,
+         Exact<double> mixtures, Exact<double> products, int threads) {
+        without_gil([&] {
+          train_mixtures_online(grid, matrix_of(kernel), span_of(order), stage, output_of(mixtures),
+                                output_of(products), threads);
+        });
+      },
+      "grid"_a, "kernel"_a.noconvert(), "order"_a, "stage"_a, "mixtures"_a.noconvert(),
+      "products"_a.noconvert(), "threads"_a);
+  module.def(
+      "multiply_transposed",
+      [](Exact<T> a, In<double> b, int threads) {
+        Exact<double> out({matrix_of(a).rows, matrix_of(b).rows});
+        without_gil([&] {
+          multiply_transposed(matrix_of(a), matrix_of(b), output_of(out), false, threads);
+        });
+        return out;
+      },
+      "a"_a.noconvert(), "b"_a, "threads"_a);
+}
+
 }  // namespace
 
 void register_maps(py::module_& module) {
@@ -74,6 +121,30 @@ void register_maps(py::module_& module) {
     without_gil([&] { smooth(grid, radius, source, output_of(out), threads); });
     return out;
   });
+  module.def("assign_from_table", [](In<double> table, double factor, In<double> unit_terms,
+                                     In<double> item_terms, int threads) {
+    return without_gil([&] {
+      return assign_from_table(matrix_of(table), factor, span_of(unit_terms), span_of(item_terms),
+                               threads);
+    });
+  });
+  module.def("row_products", [](In<double> a, In<double> b, int threads) {
+    return to_array(without_gil([&] { return row_products(matrix_of(a), matrix_of(b), threads); }));
+  });
+  module.def("tally", [](const Grid& grid, const Assignment& assignment, In<double> weights) {
+    Exact<double> tallies({grid.size(), Index(kTallies)});
+    accumulate(grid, assignment, span_of(weights), output_of(tallies), {nullptr, grid.size(), 0}, 1,
+               [](Id, double, double*) {});
+    return tallies;
+  });
+  module.def("multiply_sparse", [](const py::object& matrix, In<float> b, int threads) {
+    const SparseIn<float> a(matrix);
+    Exact<float> out({a.view.rows(), matrix_of(b).cols});
+    without_gil([&] { multiply_sparse(a.view, matrix_of(b), output_of(out), threads); });
+    return out;
+  });
+  register_matrix_steps<float>(module);
+  register_matrix_steps<double>(module);
   register_typed<float>(module);
   register_typed<double>(module);
 }

@@ -65,6 +65,18 @@ void multiply_transposed(Matrix<const T> a, Matrix<const double> b, Matrix<doubl
   if (is_symmetric) mirror_lower(out, threads);
 }
 
+void multiply_sparse(const SparseView<float>& a, Matrix<const float> b, Matrix<float> out,
+                     int threads) {
+  require(a.n_columns == b.rows && out.rows == a.rows() && out.cols == b.cols,
+          "the factors disagree in shape");
+  parallel_blocks(a.rows(), 32, threads, [&](Index begin, Index end, int) {
+    for (Index row = begin; row < end; ++row)
+      simd::kernels<float>().combine(nullptr, b.data, b.stride, a.columns.data() + a.offsets[row],
+                                     a.values.data() + a.offsets[row],
+                                     a.offsets[row + 1] - a.offsets[row], out[row], out.cols);
+  });
+}
+
 template void mirror_lower(Matrix<float>, int);
 template void mirror_lower(Matrix<double>, int);
 template void multiply_transposed(Matrix<const float>, Matrix<const double>, Matrix<double>, bool,

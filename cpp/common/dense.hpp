@@ -15,4 +15,7 @@ template <class T>
 void multiply_transposed(Matrix<const T> a, Matrix<const double> b, Matrix<double> out,
                          bool is_symmetric, int threads);
 
+void multiply_sparse(const SparseView<float>& a, Matrix<const float> b, Matrix<float> out,
+                     int threads);
+
 }  // namespace pysom

@@ -27,6 +27,10 @@ struct Kernels {
   // out = start (or 0) + the sum over j of weights[j] times row which[j] of `rows`.
   void (*combine)(const T* start, const T* rows, Index stride, const Id* which, const T* weights,
                   Index count, T* out, Index length);
+  // For rows [begin, end) of blocks `width` wide: out = factor (S source) + weight x - out, where
+  // S is in compressed rows and x may be null.
+  void (*recurrence)(const Index* offsets, const Id* columns, const T* values, const T* source,
+                     T factor, const T* x, T weight, T* out, Index width, Index begin, Index end);
   // The positions of the two least scores, ties to the lower. Overwrites the least.
   TopTwo (*top_two)(T* scores, Index length);
   // The weighted squared distances from a sparse point to `length` boxes, given those from the

@@ -137,6 +137,56 @@ void combine(const T* start, const T* rows, Index stride, const Id* which, const
   combine_from<T, 1>(at, start, rows, stride, which, weights, count, out, length);
 }
 
+template <class T>
+struct Recurrence {
+  const Index* offsets;
+  const Id* columns;
+  const T *values, *source, *x;
+  T* out;
+  T factor, weight;
+  Index width, begin, end;
+
+  template <class V, int Width>
+  Index from(Index at) const {
+    constexpr int lanes = sizeof(V) / sizeof(T);
+    constexpr Index kAhead = 12;   // rows of `source` are scattered, so they are fetched early
+    const Recurrence own = *this;  // a copy that the stores cannot alias
+    const Index last = offsets[end] - 1;
+    for (; at + Width * lanes <= own.width; at += Width * lanes)
+      for (Index row = own.begin; row < own.end; ++row) {
+        V sums[Width] = {};
+        for (Index p = own.offsets[row], stop = own.offsets[row + 1]; p < stop; ++p) {
+          const T* coming =
+              own.source + own.columns[p + kAhead < last ? p + kAhead : last] * own.width + at;
+#pragma GCC unroll 8
+          for (std::size_t byte = 0; byte < Width * sizeof(V); byte += 64)
+            __builtin_prefetch(coming + byte / sizeof(T));
+          const T* neighbour = own.source + own.columns[p] * own.width + at;
+#pragma GCC unroll 8
+          for (int j = 0; j < Width; ++j) sums[j] += own.values[p] * load<V>(neighbour + j * lanes);
+        }
+#pragma GCC unroll 8
+        for (int j = 0; j < Width; ++j) {
+          const Index place = row * own.width + at + j * lanes;
+          const V value = own.factor * sums[j] - load<V>(own.out + place);
+          store(own.out + place, own.x ? value + own.weight * load<V>(own.x + place) : value);
+        }
+      }
+    return at;
+  }
+};
+
+template <class T>
+void recurrence(const Index* offsets, const Id* columns, const T* values, const T* source, T factor,
+                const T* x, T weight, T* out, Index width, Index begin, Index end) {
+  const Recurrence<T> step{offsets, columns, values, source, x,  out,
+                           factor,  weight,  width,  begin,  end};
+  Index at = step.template from<Vector<T>, 8>(0);
+  at = step.template from<Vector<T>, 4>(at);
+  at = step.template from<Vector<T>, 1>(at);
+  step.template from<T, 1>(at);
+}
+
 // One bit for each lane that equals `target`.
 template <class T>
 unsigned equal_lanes(Vector<T> value, T target) {
@@ -270,8 +320,8 @@ void standardise(const T* __restrict x, const T* __restrict centre, T scale, T* 
 
 template <class T>
 Kernels<T> table() {
-  return {2 * kLanes<T>,       multiply<T>, combine<T>,        top_two<T>,    box_distances<T>,
-          squared_distance<T>, dot<T>,      add_to_doubles<T>, standardise<T>};
+  return {2 * kLanes<T>,    multiply<T>,         combine<T>, recurrence<T>,     top_two<T>,
+          box_distances<T>, squared_distance<T>, dot<T>,     add_to_doubles<T>, standardise<T>};
 }
 
 template Kernels<float> table();

@@ -75,6 +75,10 @@ class BaseMap(BaseEstimator):
         "learning_rate": pair_of(number(1e-100, 0.99)),
     }
 
+    def _store(self, arguments: dict[str, Any]) -> None:
+        """Keep a constructor's ``locals()`` unchanged, as scikit-learn requires."""
+        vars(self).update((name, value) for name, value in arguments.items() if name != "self")
+
     def _check_options(self) -> None:
         options.check_options(self._rules, vars(self))
 

@@ -19,6 +19,7 @@ class Stage:
 
     radius: float
     online: _core.OnlineStage
+    is_last: bool
 
 
 class Learner(Protocol):
@@ -47,7 +48,11 @@ def make_schedule(
     radii = np.geomspace(*radius, n_epochs + 1)
     rates = np.geomspace(*learning_rate, n_epochs + 1).clip(max=max(learning_rate))
     return [
-        Stage(float(batch[i]), _core.OnlineStage(*radii[i : i + 2], *rates[i : i + 2]))
+        Stage(
+            float(batch[i]),
+            _core.OnlineStage(*radii[i : i + 2], *rates[i : i + 2]),
+            i == n_epochs - 1,
+        )
         for i in range(n_epochs)
     ]
 

@@ -13,9 +13,8 @@ from pysom.maps import start
 from pysom.maps.base import BaseMap, Radius, Shape
 from pysom.maps.codebook import CodebookLearner, Data, empty_totals
 from pysom.maps.grid import Grid
+from pysom.maps.matrices import check_range
 from pysom.maps.training import WEIGHT
-
-LARGEST_VALUE = 1e100
 
 
 class VectorData:
@@ -32,16 +31,6 @@ class VectorData:
 
     def winners(self) -> tuple[Array, Array]:
         return self.assignment.winners.astype(np.intp), self.totals[0][:, WEIGHT].copy()
-
-
-def check_values(X: Array, threads: int) -> None:
-    position = _core.first_out_of_range(X, -LARGEST_VALUE, LARGEST_VALUE, threads)
-    if position >= 0:
-        row, column = divmod(position, X.shape[1])
-        raise ValueError(
-            f"X[{row}, {column}] is {X[row, column]}. Values must not be NaN, infinite or beyond "
-            f"{LARGEST_VALUE:g}; impute or rescale them."
-        )
 
 
 class CodebookMap(BaseMap):
@@ -109,20 +98,13 @@ class SOM(CodebookMap):
         n_jobs: int | None = None,
         verbose: int = 0,
     ) -> None:
-        self.shape = shape
-        self.topology = topology
-        self.init = init
-        self.n_epochs = n_epochs
-        self.radius = radius
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+        self._store(locals())
 
     def _vectors(self, X: Any, reset: bool) -> Array:
         items: Array = validate_data(
             self, X, reset=reset, dtype=[np.float64, np.float32], order="C", ensure_all_finite=False
         )
-        check_values(items, count_threads(self.n_jobs))
+        check_range(items, "X", count_threads(self.n_jobs))
         return items
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:

@@ -98,19 +98,7 @@ class SOMSD(BaseMap):
         n_jobs: int | None = None,
         verbose: int = 0,
     ) -> None:
-        self.shape = shape
-        self.mu = mu
-        self.encoding = encoding
-        self.algorithm = algorithm
-        self.topology = topology
-        self.init = init
-        self.n_epochs = n_epochs
-        self.radius = radius
-        self.learning_rate = learning_rate
-        self.max_labels = max_labels
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+        self._store(locals())
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Train on a Forest or on bracketed strings. ``y`` is ignored."""

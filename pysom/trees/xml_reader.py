@@ -8,12 +8,12 @@ from io import BytesIO
 from typing import Any
 
 from pysom import _core
-from pysom.common import files
+from pysom.common import files, xml_parsing
 from pysom.common.errors import DataError
 from pysom.common.options import FLAG, NONE, TEXT, Rule, check_options, one_of
 from pysom.common.threads import count_threads, ordered_map
 from pysom.common.types import Array
-from pysom.trees import _xml, sources, xml_parsing
+from pysom.trees import _xml, sources
 from pysom.trees.batches import Batch, Leftovers, gather
 from pysom.trees.forest import Forest
 from pysom.trees.sources import Entry, Source
@@ -157,7 +157,11 @@ class XmlReader:
         for entry, data in zip(entries, _xml.read_small_files(paths, SMALL_FILE), strict=True):
             try:
                 if data is None or data.startswith(files.GZIP_MAGIC):
-                    data = None if _is_stray(entry) else xml_parsing.read_document(entry)
+                    data = (
+                        None
+                        if _is_stray(entry)
+                        else xml_parsing.read_document(entry.blocks(), entry.location)
+                    )
                 elif _is_stray(entry, data):
                     data = None
                 if data is None:
@@ -179,7 +183,9 @@ class XmlReader:
             if _is_stray(entry):
                 leftovers.passed_over.append(entry.name)
                 return
-            for records in xml_parsing.stream_records(entry, tags, self._reads_content):
+            for records in xml_parsing.stream_records(
+                entry.blocks, entry.location, tags, self._reads_content
+            ):
                 collector = _Collector(self)
                 collector.add(records)
                 names = [f"{entry.name}#{count + 1 + i}" for i in range(len(records))]
@@ -238,7 +244,11 @@ def _chunks(entries: Iterable[Entry], size: int, leftovers: Leftovers) -> Iterat
         is_large_member = entry.opener is not None and not sources.is_in_memory(entry)
         if is_large_member:  # it can be read only now, while its archive stands at it
             try:
-                data = b"" if _is_stray(entry) else xml_parsing.read_document(entry)
+                data = (
+                    b""
+                    if _is_stray(entry)
+                    else xml_parsing.read_document(entry.blocks(), entry.location)
+                )
             except DataError as error:
                 leftovers.fail(error)
                 continue

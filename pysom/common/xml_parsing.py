@@ -1,14 +1,13 @@
 """XML to elements with lxml, safely: no DTD or external entity is ever opened."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from html.entities import html5
 from typing import Any
 
 from lxml import etree
 
 from pysom.common.errors import DataError
-from pysom.trees.sources import Entry
 
 MAX_DOCUMENT = 512 << 20
 # `recover` lets an entity from an unopened DTD pass; every other logged error is refused.
@@ -104,25 +103,30 @@ class DocumentParser:
         return root, dropped
 
 
-def read_document(entry: Entry) -> bytes:
+def read_document(content: Iterable[bytes], location: str) -> bytes:
     blocks, size = [], 0
-    for block in entry.blocks():
+    for block in content:
         blocks.append(block)
         if (size := size + len(block)) > MAX_DOCUMENT:
             raise DataError(
-                entry.location,
+                location,
                 None,
                 "it is past the limit of 512 MiB for one tree; use record to stream its records",
             )
     return b"".join(blocks)
 
 
-def stream_records(entry: Entry, tags: Sequence[str], reads_content: bool) -> Iterator[list[Any]]:
+def stream_records(
+    open_blocks: Callable[[], Iterator[bytes]],
+    location: str,
+    tags: Sequence[str],
+    reads_content: bool,
+) -> Iterator[list[Any]]:
     """The outermost elements with these tags, some at a time; each list is freed after use."""
     patterns = [tag if tag.startswith("{") else "{*}" + tag.rpartition(":")[2] for tag in tags]
-    entities_of = entry.blocks() if reads_content else None
+    entities_of = open_blocks() if reads_content else None
     parser = _make_parser(etree.XMLPullParser, entities_of, events=("start", "end"), tag=patterns)
-    blocks, depth, is_open = entry.blocks(), 0, True
+    blocks, depth, is_open = open_blocks(), 0, True
     while is_open:
         failure = None
         try:
@@ -132,8 +136,8 @@ def stream_records(entry: Entry, tags: Sequence[str], reads_content: bool) -> It
                 is_open = False
                 parser.close()
         except etree.XMLSyntaxError as error:
-            failure = DataError(entry.location, error.lineno or 1, str(error.msg))
-        _refuse_errors(parser.feed_error_log, entry.location, allows_undeclared=not reads_content)
+            failure = DataError(location, error.lineno or 1, str(error.msg))
+        _refuse_errors(parser.feed_error_log, location, allows_undeclared=not reads_content)
         if failure:
             raise failure
         records = []

@@ -1,0 +1,96 @@
+#include "bindings/arrays.hpp"
+#include "graphs/chebyshev.hpp"
+#include "graphs/diffusion.hpp"
+#include "graphs/edge_list.hpp"
+#include "graphs/gml.hpp"
+
+namespace pysom::bindings {
+namespace {
+
+py::tuple to_tuple(GmlTable& table) {
+  return py::make_tuple(to_array(std::move(table.lines)), to_array(std::move(table.records)),
+                        to_array(std::move(table.keys)), to_array(std::move(table.values)));
+}
+
+void register_parsers(py::module_& module) {
+  static const py::handle syntax_error =
+      py::exception<GraphSyntaxError>(module, "GraphSyntaxError").release();
+  py::register_local_exception_translator([](std::exception_ptr pointer) {
+    try {
+      if (pointer) std::rethrow_exception(pointer);
+    } catch (const GraphSyntaxError& error) {
+      py::set_error(syntax_error, py::make_tuple(error.line, error.cause));
+    }
+  });
+  using Parser = EdgeListParser;
+  py::class_<Parser>(module, "EdgeListParser")
+      .def(py::init([](char separator, Index source, Index target, Index weight, Index least,
+                       Index most, bool hash_starts_names) {
+        return Parser({separator, source, target, weight, least, most, hash_starts_names});
+      }))
+      .def("feed", &Parser::feed, py::call_guard<py::gil_scoped_release>())
+      .def("names", [](const Parser& parser) { return to_list(parser.names.strings()); })
+      .def("number_styles",
+           [](const Parser& parser) {
+             return std::tuple(parser.styles.point, parser.styles.comma,
+                               parser.styles.comma_or_thousands);
+           })
+      .def("release",
+           [](Parser& parser) {
+             return py::make_tuple(
+                 to_array(std::move(parser.sources)), to_array(std::move(parser.targets)),
+                 to_array(std::move(parser.weights)), to_array(std::move(parser.first_lines)));
+           })
+      .def_readonly("doubtful_comment", &Parser::doubtful_comment);
+  module.def("parse_gml", [](std::string_view text) {
+    Gml gml = without_gil([&] { return parse_gml(text); });
+    return py::make_tuple(to_list(gml.keys.strings()), to_list(gml.values.strings()),
+                          to_tuple(gml.graphs), to_tuple(gml.nodes), to_tuple(gml.edges));
+  });
+}
+
+}  // namespace
+
+void register_graphs(py::module_& module) {
+  py::class_<Graph>(module, "Graph")
+      .def(py::init([](const py::object& matrix) {
+        const SparseIn<double> adjacency(matrix);
+        return without_gil([&] { return Graph(adjacency.view); });
+      }))
+      .def_property_readonly("degrees", array_property<Graph>(&Graph::degrees))
+      .def("components",
+           [](const Graph& graph) {
+             return to_array(without_gil([&] { return graph.components(); }));
+           })
+      .def("restricted_to",
+           [](const Graph& graph, In<Id> vertices, In<Id> places) {
+             return without_gil(
+                 [&] { return graph.restricted_to(span_of(vertices), span_of(places)); });
+           })
+      .def("contracted",
+           [](const Graph& graph, In<Id> groups, Index n_groups, int threads) {
+             return to_scipy(
+                 without_gil([&] { return graph.contracted(span_of(groups), n_groups, threads); }));
+           })
+      .def("diffusion_kernel", [](const Graph& graph, double beta, bool normalized, bool use_pade,
+                                  Exact<double> out, int threads) {
+        without_gil(
+            [&] { diffusion_kernel(graph, beta, normalized, use_pade, output_of(out), threads); });
+      });
+  using Laplacian = ScaledLaplacian<float>;
+  py::class_<Laplacian>(module, "ScaledLaplacian")
+      .def(py::init<const Graph&, bool>(), py::call_guard<py::gil_scoped_release>())
+      .def_property_readonly("half_width", &Laplacian::half_width)
+      .def("apply", [](const Laplacian& laplacian, In<double> coefficients, In<float> x,
+                       Exact<float> out, Exact<float> spare, int threads) {
+        without_gil([&] {
+          laplacian.apply(span_of(coefficients), matrix_of(x), 0, output_of(out), output_of(spare),
+                          threads);
+        });
+      });
+  module.def("chebyshev_coefficients",
+             [](double z, double error) { return to_array(chebyshev_coefficients(z, error)); });
+  register_parsers(module);
+}
+
+}  // namespace pysom::bindings

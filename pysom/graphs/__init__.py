@@ -1,0 +1,1 @@
+"""Graphs, their readers, the diffusion kernel and GraphSOM."""

@@ -1,0 +1,76 @@
+"""The median SOM, whose prototypes are items."""
+
+import numpy as np
+
+from pysom import _core
+from pysom.common.types import Array
+from pysom.maps.grid import Grid
+from pysom.maps.pairwise import DissimilarityMap, MatrixLearner
+from pysom.maps.training import WEIGHT, Stage
+
+
+class _MedianLearner(MatrixLearner):
+    """``costs[u, i]`` is item i's neighbourhood-weighted mean dissimilarity, as seen from u."""
+
+    def begin(self, costs: Array, medians: Array | None) -> None:
+        self.costs = costs
+        if medians is None:
+            self.choose(np.arange(self.grid.n_units))
+        else:
+            self.medians, self.table = medians, costs.copy()
+
+    def choose(self, order: Array) -> None:
+        self.medians = _core.choose_medians(
+            self.matrix, self.costs, self.weights, order, self.threads
+        )
+        self.table = self.matrix[self.medians]
+
+    def terms(self) -> tuple[Array, float, Array, Array]:
+        return self.table, 1.0, np.zeros(self.grid.n_units), np.zeros(len(self.matrix))
+
+    def represent(self, stage: Stage) -> None:
+        self.average_rows(stage.radius, self.costs)
+        self.choose(np.argsort(-self.tallies[:, WEIGHT], kind="stable"))
+        if stage.is_last:
+            # Columns, as predict reads them: rows may differ from them by rounding.
+            self.table = self.matrix[:, self.medians].T.copy()
+
+
+class MedianSOM(DissimilarityMap):
+    """The dissimilarity SOM of Villa and Rossi's slides: each prototype is one of the items.
+
+    Prototypes are distinct while distinct items remain; units with more hits choose first. D is
+    taken as given, in the role of a *squared* distance. :class:`RelationalSOM`, whose options it
+    shares, usually maps better; this one gives a real item to show for each unit.
+
+    Attributes
+    ----------
+    medians_ : array (units,)
+        The training item that is each unit's prototype.
+
+    Examples
+    --------
+    >>> import pysom
+    >>> points = [[0], [1], [2], [10], [11], [12]]
+    >>> som = pysom.MedianSOM(shape=(1, 2), metric="cityblock", radius=0.1).fit(points)
+    >>> sorted(som.medians_.tolist())
+    [1, 4]
+    """
+
+    def _fit_matrix(
+        self, matrix: Array, weights: Array, grid: Grid, rng: np.random.Generator, threads: int
+    ) -> MatrixLearner:
+        learner = _MedianLearner(matrix, weights, grid, threads)
+        if (items := self._first_items(weights, grid, rng)) is None:
+            learner.begin(self._first_mixtures(matrix, weights, grid, rng, threads)[1], None)
+        else:
+            learner.begin(matrix[items].astype(np.float64), items)
+        self._train(learner, grid)
+        self.medians_ = learner.medians.astype(np.intp)
+        between = matrix[np.ix_(self.medians_, self.medians_)].astype(np.float64)
+        self.prototype_distances_ = ((between + between.T) / 2).clip(min=0)
+        return learner
+
+    def _winners(self, rows: Array, threads: int) -> Array:
+        zeros = np.zeros(len(self.medians_)), np.zeros(len(rows))
+        return _core.assign_from_table(rows[:, self.medians_].T, 1.0, *zeros, threads).winners

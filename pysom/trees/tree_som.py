@@ -1,0 +1,158 @@
+"""A map of whole documents."""
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.extmath import randomized_svd
+from sklearn.utils.validation import check_is_fitted
+
+from pysom import _core
+from pysom.common.options import Rule, check_weights, draw_seed, make_rng, whole
+from pysom.common.threads import count_threads, serial_blas
+from pysom.common.types import Array, Seed, Sparse
+from pysom.maps.base import Radius, Shape
+from pysom.maps.vector import CodebookMap
+from pysom.trees.features import Recipe, TreeParts, find_keys, fit_on_sample
+from pysom.trees.forest import Forest, as_forest
+from pysom.trees.mask import SOM_RULE, fresh_som
+from pysom.trees.somsd import SOMSD
+
+EPSILON = 2.0
+SVD_ITEMS, SVD_FEATURES = 4000, 20_000
+BLOCK_ITEMS = 1024
+
+
+class TreeSOM(CodebookMap):
+    """Map whole trees or documents, with no need of classes.
+
+    The features of ``TreeClassifier(kernel="auto")`` are reduced by a truncated SVD, scaled to
+    unit length, and given to the vector SOM. Time and memory are linear in the nodes. Other
+    options and results are those of :class:`~pysom.maps.base.BaseMap`.
+
+    Parameters
+    ----------
+    n_components : int
+        The most dimensions that the SVD keeps.
+    som : SOMSD, optional
+        The map of nodes behind the Activation Mask; a copy is fitted.
+
+    Attributes
+    ----------
+    codebook_ : array (units, components)
+
+    Examples
+    --------
+    >>> import pysom
+    >>> trees = ["(a b c)", "(a b c d)", "(x y z)", "(x y z w)"]
+    >>> groups = pysom.TreeSOM(random_state=0).fit(trees).clusters(2)
+    >>> bool(groups[0] == groups[1] != groups[2] == groups[3])
+    True
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {
+        **CodebookMap._rules,
+        "n_components": whole(1),
+        "som": SOM_RULE,
+    }
+    n_components: int
+
+    def __init__(
+        self,
+        *,
+        shape: Shape = "auto",
+        n_components: int = 256,
+        som: SOMSD | None = None,
+        topology: str = "rectangular",
+        init: Any = "pca",
+        n_epochs: int = 20,
+        radius: Radius = "auto",
+        random_state: Seed = None,
+        n_jobs: int | None = None,
+        verbose: int = 0,
+    ) -> None:
+        self._store(locals())
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Train on a Forest or on bracketed strings. ``y`` is ignored."""
+        self._check_options()
+        forest = as_forest(X)
+        rng, threads = make_rng(self.random_state), count_threads(self.n_jobs)
+        distinct, rows = forest.distinct()
+        weights = np.bincount(rows, check_weights(sample_weight, len(forest)))
+        self.som_ = fit_on_sample(fresh_som(self), distinct, weights, rng)
+        features, keys = self._features(distinct)
+        self._fit_components(features, keys, weights, rng)
+        points = _unit_rows(self._project(features, keys))
+        grid = self._make_grid(int(np.count_nonzero(weights)))
+        self._fit_vectors(points, weights, grid, rng, threads)
+        self.labels_, self.reading_ = self.labels_[rows], forest.reading
+        return self
+
+    def _features(self, forest: Forest) -> tuple[Sparse, Array]:
+        parts = TreeParts(forest, self.som_, Recipe(exact=True), count_threads(self.n_jobs))
+        return parts.matrix(EPSILON), parts.keys
+
+    @serial_blas()
+    def _fit_components(
+        self, features: Sparse, keys: Array, weights: Array, rng: np.random.Generator
+    ) -> None:
+        """The leading right singular vectors of a sample, over its commonest features."""
+        sample = np.sort(rng.permutation(np.flatnonzero(weights))[:SVD_ITEMS])
+        features = features[sample]
+        counts = np.bincount(features.indices, minlength=len(keys))
+        kept = np.lexsort((keys, -counts))[: min(SVD_FEATURES, np.count_nonzero(counts))]
+        kept = kept[np.argsort(keys[kept])]
+        rank = min(self.n_components, len(sample), len(kept))
+        _, values, vectors = randomized_svd(
+            features[:, kept], rank, n_iter=1, random_state=draw_seed(rng)
+        )
+        self.feature_keys_ = keys[kept]
+        self.components_ = np.ascontiguousarray(vectors[values > 1e-4 * values[0]].T)
+
+    def _project(self, features: Sparse, keys: Array) -> Array:
+        columns, places = find_keys(keys, self.feature_keys_)
+        renamed, is_known = np.zeros(len(keys), np.int32), np.zeros(len(keys), np.float32)
+        renamed[columns], is_known[columns] = places, 1
+        known = sparse.csr_matrix(
+            (
+                features.data * is_known[features.indices],
+                renamed[features.indices],
+                features.indptr,
+            ),
+            shape=(features.shape[0], len(self.feature_keys_)),
+        )
+        return _core.multiply_sparse(known, self.components_, count_threads(self.n_jobs))
+
+    def _projections(self, X: Any) -> tuple[Array, Array]:
+        check_is_fitted(self)
+        distinct, rows = as_forest(X, self.reading_).distinct()
+        return self._project(*self._features(distinct)), rows
+
+    def _assign(self, projections: Array) -> _core.Assignment:
+        threads = count_threads(self.n_jobs)
+        return _core.assign_vectors(_unit_rows(projections), self.codebook_, threads)
+
+    def transform(self, X: Any) -> Array:
+        """(items, components): the unit vectors that the map sees."""
+        projections, rows = self._projections(X)
+        points: Array = _unit_rows(projections)[rows]
+        return points
+
+    def predict(self, X: Any) -> Array:
+        """Each item's unit."""
+        projections, rows = self._projections(X)
+        units: Array = self._assign(projections).winners[rows].astype(np.intp)
+        return units
+
+    def score_samples(self, X: Any) -> Array:
+        """How ordinary each item is: lower is more unusual, as in scikit-learn. At most 0."""
+        projections, rows = self._projections(X)
+        scores: Array = -self._assign(projections).distances[rows]
+        return scores
+
+
+def _unit_rows(points: Array) -> Array:
+    lengths = np.sqrt(np.einsum("ij,ij->i", points, points))
+    unit: Array = points / np.where(lengths > 0, lengths, 1)[:, None]
+    return unit
