@@ -111,6 +111,12 @@ py::object to_scipy(Sparse<T>&& matrix) {
                   to_array(std::move(matrix.offsets)), matrix.n_columns);
 }
 
+template <class T>
+py::object view_of(const Sparse<T>& matrix, py::handle owner) {
+  return to_scipy(view_of(matrix.values, owner), view_of(matrix.columns, owner),
+                  view_of(matrix.offsets, owner), matrix.n_columns);
+}
+
 template <class Work>
 auto without_gil(Work&& work) {
   py::gil_scoped_release release;

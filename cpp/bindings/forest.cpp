@@ -114,11 +114,7 @@ void register_forest(py::module_& module) {
                                return forest.labels.hashes;
                              }))
       .def("counts",
-           [](py::object self) {
-             const auto& counts = self.cast<const Forest&>().counts;
-             return to_scipy(view_of(counts.values, self), view_of(counts.columns, self),
-                             view_of(counts.offsets, self), counts.n_columns);
-           })
+           [](py::object self) { return view_of(self.cast<const Forest&>().counts, self); })
       .def("take",
            [](const Forest& forest, In<Index> items) {
              return without_gil([&] { return take(forest, span_of(items)); });

@@ -1,8 +1,10 @@
 #include "bindings/arrays.hpp"
 #include "graphs/chebyshev.hpp"
 #include "graphs/diffusion.hpp"
+#include "graphs/directions.hpp"
 #include "graphs/edge_list.hpp"
 #include "graphs/gml.hpp"
+#include "graphs/modularity.hpp"
 
 namespace pysom::bindings {
 namespace {
@@ -72,6 +74,14 @@ void register_graphs(py::module_& module) {
              return to_scipy(
                  without_gil([&] { return graph.contracted(span_of(groups), n_groups, threads); }));
            })
+      .def("refine_groups",
+           [](const Graph& graph, const py::object& start, Index n_groups) {
+             auto groups = vector_of<Id>(start);
+             return to_array(
+                 without_gil([&] { return refine_groups(graph, std::move(groups), n_groups); }));
+           })
+      .def("edges",
+           [](py::object self) { return view_of(self.cast<const Graph&>().edges(), self); })
       .def("diffusion_kernel", [](const Graph& graph, double beta, bool normalized, bool use_pade,
                                   Exact<double> out, int threads) {
         without_gil(
@@ -90,6 +100,13 @@ void register_graphs(py::module_& module) {
       });
   module.def("chebyshev_coefficients",
              [](double z, double error) { return to_array(chebyshev_coefficients(z, error)); });
+  module.def("take_directions", [](In<float> heat, In<double> degrees, Exact<float> directions,
+                                   Exact<float> next, int threads) {
+    without_gil([&] {
+      take_directions(matrix_of(heat), span_of(degrees), output_of(directions), output_of(next),
+                      threads);
+    });
+  });
   register_parsers(module);
 }
 

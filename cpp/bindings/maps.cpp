@@ -4,6 +4,7 @@
 #include "maps/matrices.hpp"
 #include "maps/smoothing.hpp"
 #include "maps/vectors.hpp"
+#include "maps/ward.hpp"
 
 namespace pysom::bindings {
 namespace {
@@ -130,6 +131,10 @@ void register_maps(py::module_& module) {
   });
   module.def("row_products", [](In<double> a, In<double> b, int threads) {
     return to_array(without_gil([&] { return row_products(matrix_of(a), matrix_of(b), threads); }));
+  });
+  module.def("ward_merges", [](In<double> squared_distances, In<double> weights) {
+    return to_array(
+        without_gil([&] { return ward_merges(matrix_of(squared_distances), span_of(weights)); }));
   });
   module.def("tally", [](const Grid& grid, const Assignment& assignment, In<double> weights) {
     Exact<double> tallies({grid.size(), Index(kTallies)});

@@ -35,26 +35,26 @@ class RowSum {
 // fill(row, scratch, out) pushes the entries of one row onto `out`.
 template <class T, class Fill>
 Sparse<T> build_rows(Index n_rows, Index n_columns, int threads, Fill fill) {
-  constexpr Index kBlock = 64;
-  const Index wave = 8 * kBlock * std::max(threads, 1);
+  const Index height = std::clamp<Index>(n_rows / 32, 1, 64);
+  const Index wave = 32 * height * std::max(threads, 1);
   Sparse<T> result;
   result.n_columns = n_columns;
   PerWorker<RowSum> sums(threads);
-  std::vector<Sparse<T>> blocks(wave / kBlock);
+  std::vector<Sparse<T>> blocks(wave / height);
   // In waves, so that little but the result is ever held.
   for (Index first = 0; first < n_rows; first += wave) {
     const Index count = std::min(wave, n_rows - first);
-    parallel_blocks(count, kBlock, threads, [&](Index begin, Index end, int worker) {
-      Sparse<T> block = std::move(blocks[begin / kBlock]);
+    parallel_blocks(count, height, threads, [&](Index begin, Index end, int worker) {
+      Sparse<T> block = std::move(blocks[begin / height]);
       block.offsets.resize(1), block.columns.clear(), block.values.clear();
       sums[worker].reserve(n_columns);
       for (Index row = begin; row < end; ++row) {
         fill(first + row, sums[worker], block);
         block.end_row();
       }
-      blocks[begin / kBlock] = std::move(block);
+      blocks[begin / height] = std::move(block);
     });
-    for (const Sparse<T>& block : std::span(blocks).first(ceil_div(count, kBlock))) {
+    for (const Sparse<T>& block : std::span(blocks).first(ceil_div(count, height))) {
       const Index base = result.offsets.back();
       for (Index row = 1; row <= block.rows(); ++row)
         result.offsets.push_back(base + block.offsets[row]);

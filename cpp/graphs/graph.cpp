@@ -65,9 +65,18 @@ Sparse<double> Graph::contracted(std::span<const Id> groups, Index n_groups, int
   require_ids(groups, n_groups, "a group is out of range");
   const Groups members(groups, n_groups);
   return build_rows<double>(n_groups, n_groups, threads, [&](Index group, RowSum& sum, auto& out) {
-    for (Id vertex : members[group])
-      for (Index at = edges_.offsets[vertex]; at < edges_.offsets[vertex + 1]; ++at)
+    const auto vertices = members[group];
+    for (std::size_t i = 0; i < vertices.size(); ++i) {
+      // A group's rows are scattered.
+      if (i + 8 < vertices.size()) {
+        const Index coming = edges_.offsets[vertices[i + 4]];
+        __builtin_prefetch(&edges_.offsets[vertices[i + 8]]);
+        __builtin_prefetch(edges_.columns.data() + coming),
+            __builtin_prefetch(edges_.values.data() + coming);
+      }
+      for (Index at = edges_.offsets[vertices[i]]; at < edges_.offsets[vertices[i] + 1]; ++at)
         sum.add(groups[edges_.columns[at]], edges_.values[at]);
+    }
     sum.drain([&](Id other, double weight) { out.push(other, weight); });
   });
 }

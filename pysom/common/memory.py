@@ -1,7 +1,12 @@
-"""Refusing work that cannot fit, before it starts."""
+"""Allocating large arrays, and refusing work that cannot fit before it starts."""
 
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pysom.common.types import Array
 
 
 def available_bytes() -> int:
@@ -24,3 +29,11 @@ def require_memory(n_bytes: float, what: str, remedy: str) -> None:
             f"{what} needs {n_bytes / 1e9:,.1f} GB, but {available / 1e9:,.1f} GB is available. "
             f"{remedy}"
         )
+
+
+def aligned_empty(shape: tuple[int, int], dtype: Any) -> Array:
+    """Starts on a cache line, so that a row fetched at random touches no more lines than it must."""
+    n_bytes = shape[0] * shape[1] * np.dtype(dtype).itemsize
+    raw = np.empty(n_bytes + 64, np.uint8)
+    start = -raw.ctypes.data % 64
+    return raw[start : start + n_bytes].view(dtype).reshape(shape)

@@ -3,7 +3,6 @@
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from scipy.spatial.distance import cdist
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
@@ -111,14 +110,15 @@ class BaseMap(BaseEstimator):
 
     def _squared_distances(self, first: Array, second: Array) -> Array:
         """Between the prototypes of two lists of units: (len(first), len(second))."""
-        points = self._prototype_points()
-        distances: Array = cdist(points[first], points[second], "sqeuclidean")
-        return distances
+        return clusters.squared_distances(self._prototype_points(), first, second)
 
     def _pair_distances(self, pairs: Array) -> Array:
         points = self._prototype_points().astype(np.float64)
         distances: Array = np.linalg.norm(points[pairs[:, 0]] - points[pairs[:, 1]], axis=1)
         return distances
+
+    def _cluster_weights(self) -> Array:
+        return self.hits_
 
     @property
     def grid_(self) -> Grid:
@@ -155,22 +155,24 @@ class BaseMap(BaseEstimator):
         """(units,): each unit's group. An empty unit joins the nearest prototype that has items."""
         check_is_fitted(self)
         (NONE | whole(1)).check("n_clusters", n_clusters)
-        used = np.flatnonzero(self.hits_)
+        hits = self._cluster_weights()
+        used = np.flatnonzero(hits)
         if n_clusters is not None and n_clusters > len(used):
             raise ValueError(
                 f"n_clusters={n_clusters}, but only {len(used)} units hold items. "
                 "Ask for fewer, or fit a larger map."
             )
         to_used = self._squared_distances(np.arange(len(self.hits_)), used)
-        squared, weights = to_used[used], self.hits_[used]
+        squared, weights = to_used[used], hits[used]
         merges = clusters.ward_merges(squared, weights)
         if n_clusters is None and len(used) > 1:
             # Items lie around their prototypes, not on them.
             distances = np.sqrt(squared + 2 * self.mean_squared_distance_)
-            candidates = list(clusters.cuts(merges, clusters.MAX_AUTOMATIC_CLUSTERS))[-2::-1]
-            groups = max(candidates, key=lambda cut: clusters.silhouette(distances, weights, cut))
+            counts = range(2, min(len(used), clusters.MAX_AUTOMATIC_CLUSTERS) + 1)
+            cuts = (clusters.cut(merges, count) for count in counts)
+            groups = max(cuts, key=lambda cut: clusters.silhouette(distances, weights, cut))
         else:
-            groups = next(clusters.cuts(merges, n_clusters or 1))
+            groups = clusters.cut(merges, n_clusters or 1)
         nearest = to_used.argmin(axis=1)
         nearest[used] = np.arange(len(used))
         result: Array = clusters.by_size(groups, weights)[nearest]

@@ -1,59 +1,34 @@
 """Groups of units: Ward's method on prototypes weighted by their hits."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
+from pysom import _core
 from pysom.common.types import Array
 
 MAX_AUTOMATIC_CLUSTERS = 64
 
 
+def squared_distances(points: Array, first: Array, second: Array) -> Array:
+    centred = points - points[second].mean(axis=0, dtype=np.float64)
+    norms = np.einsum("ij,ij->i", centred, centred)
+    products = _core.multiply_transposed(np.ascontiguousarray(centred[first]), centred[second], 1)
+    distances: Array = (norms[first, None] + norms[second] - 2 * products).clip(min=0)
+    return distances
+
+
 def ward_merges(squared_distances: Array, weights: Array) -> Array:
-    """(n - 1, 2): pairs (kept, absorbed), cheapest first, by the nearest-neighbour chain.
-
-    SciPy's ``linkage`` has no weights, and without them empty corners of the map count as much
-    as its crowded units.
-    """
-    sizes = weights / weights.max()
-    costs = squared_distances * (sizes[:, None] * sizes / (sizes[:, None] + sizes))
-    np.fill_diagonal(costs, np.inf)
-    alive = np.ones(len(sizes), dtype=bool)
-    heights = np.zeros(len(sizes))
-    merges: list[tuple[float, int, int]] = []
-    chain: list[int] = []
-    while len(merges) < len(sizes) - 1:
-        chain = chain or [int(alive.argmax())]
-        last = chain[-1]
-        nearest = int(costs[last].argmin())
-        if len(chain) == 1 or costs[last, nearest] < costs[last, chain[-2]]:
-            chain.append(nearest)
-            continue
-        kept, absorbed = sorted((chain.pop(), chain.pop()))
-        cost = costs[kept, absorbed]
-        # Rounding must not put a merge before those it builds on.
-        heights[kept] = max(cost, heights[kept], heights[absorbed])
-        merges.append((heights[kept], kept, absorbed))
-        a, b = sizes[kept], sizes[absorbed]
-        joined = ((sizes + a) * costs[kept] + (sizes + b) * costs[absorbed] - sizes * cost) / (
-            sizes + a + b
-        )
-        costs[kept] = costs[:, kept] = joined
-        costs[absorbed] = costs[:, absorbed] = np.inf
-        sizes[kept], alive[absorbed] = a + b, False
-    merges.sort(key=lambda merge: merge[0])
-    return np.array([merge[1:] for merge in merges], dtype=np.intp).reshape(-1, 2)
+    """(n - 1, 2): pairs (kept, absorbed), cheapest first."""
+    return _core.ward_merges(squared_distances, weights).reshape(-1, 2)
 
 
-def cuts(merges: Array, most: int) -> Iterator[Array]:
-    """Each member's group, numbered from 0, for ``most`` groups and then ever fewer."""
-    groups = np.arange(len(merges) + 1)
-    for remaining in range(len(groups), 0, -1):
-        if remaining <= most:
-            yield np.unique(groups, return_inverse=True)[1]
-        if remaining > 1:
-            kept, absorbed = merges[len(groups) - remaining]
-            groups[groups == absorbed] = kept
+def cut(merges: Array, n_groups: int) -> Array:
+    """Each member's group, numbered from 0, once only ``n_groups`` remain."""
+    parents = np.arange(len(merges) + 1)
+    kept, absorbed = merges[: len(parents) - n_groups].T
+    parents[absorbed] = kept
+    while (parents != (grandparents := parents[parents])).any():
+        parents = grandparents
+    return np.unique(parents, return_inverse=True)[1]
 
 
 def silhouette(distances: Array, weights: Array, groups: Array) -> float:

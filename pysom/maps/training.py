@@ -65,7 +65,7 @@ def train(learner: Learner, schedule: list[Stage], verbose: int) -> Outcome:
         learner.represent(stage)
         totals.append(learner.assign().sum(axis=0))
     weight = totals[-1][WEIGHT]
-    means = np.array(totals) / weight
+    means = np.array([total / total[WEIGHT] for total in totals])
     history = {
         "radius": np.array([stage.radius for stage in schedule]),
         "quantization_error": means[:, DISTANCE].copy(),

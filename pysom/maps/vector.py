@@ -14,7 +14,9 @@ from pysom.maps.base import BaseMap, Radius, Shape
 from pysom.maps.codebook import CodebookLearner, Data, empty_totals
 from pysom.maps.grid import Grid
 from pysom.maps.matrices import check_range
-from pysom.maps.training import WEIGHT
+from pysom.maps.training import WEIGHT, Stage
+
+ITEMS_PER_UNIT = 40
 
 
 class VectorData:
@@ -31,6 +33,15 @@ class VectorData:
 
     def winners(self) -> tuple[Array, Array]:
         return self.assignment.winners.astype(np.intp), self.totals[0][:, WEIGHT].copy()
+
+
+class _SampleLearner(CodebookLearner):
+    whole: Data
+
+    def represent(self, stage: Stage) -> None:
+        super().represent(stage)
+        if stage.is_last:
+            self.data = self.whole
 
 
 class CodebookMap(BaseMap):
@@ -64,6 +75,22 @@ class CodebookMap(BaseMap):
     ) -> None:
         data = VectorData(items, weights, grid, threads)
         self._fit_data(data, self._first_codebook(items, weights, grid, rng), grid, threads)
+
+    def _fit_vectors_on_sample(
+        self, items: Array, weights: Array, grid: Grid, rng: np.random.Generator, threads: int
+    ) -> None:
+        """Train on ITEMS_PER_UNIT items for each unit; only the last assignment sees them all."""
+        if np.count_nonzero(weights) <= (size := max(ITEMS_PER_UNIT * grid.n_units, 20_000)):
+            return self._fit_vectors(items, weights, grid, rng, threads)
+        drawn = rng.choice(len(items), size, p=weights / weights.sum())
+        sample, counts = np.unique(drawn, return_counts=True)
+        part = VectorData(items[sample], counts.astype(np.float64), grid, threads)
+        codebook = self._first_codebook(part.items, part.weights, grid, rng)
+        learner = _SampleLearner(part, codebook, grid, threads)
+        learner.whole = VectorData(items, weights, grid, threads)
+        self._train(learner, grid)
+        self.codebook_ = codebook
+        self.labels_, self.hits_ = learner.whole.winners()
 
 
 class SOM(CodebookMap):

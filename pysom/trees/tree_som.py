@@ -85,7 +85,7 @@ class TreeSOM(CodebookMap):
         self._fit_components(features, keys, weights, rng)
         points = _unit_rows(self._project(features, keys))
         grid = self._make_grid(int(np.count_nonzero(weights)))
-        self._fit_vectors(points, weights, grid, rng, threads)
+        self._fit_vectors_on_sample(points, weights, grid, rng, threads)
         self.labels_, self.reading_ = self.labels_[rows], forest.reading
         return self
 
