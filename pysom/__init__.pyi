@@ -1,4 +1,6 @@
 from . import datasets as datasets
+from . import distributed as distributed
+from . import plot as plot
 from .common.errors import DataError as DataError
 from .common.errors import DataWarning as DataWarning
 from .graphs.diffusion import diffusion_kernel as diffusion_kernel

@@ -6,6 +6,7 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from pysom.cli.arguments import make_parser
@@ -22,7 +23,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             warnings.showwarning = _show_note
             _check_outputs(getattr(arguments, "output", None))
             module = importlib.import_module(f"pysom.cli.{arguments.command}")
-            module.run(arguments)
+            with _connection(getattr(arguments, "scheduler", None)):
+                module.run(arguments)
             sys.stdout.flush()
     except KeyboardInterrupt:
         print("pysom: interrupted", file=sys.stderr)
@@ -35,6 +37,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"pysom: error: {_describe(error)}", file=sys.stderr)
         return 1
     return 0
+
+
+def _connection(scheduler: str | None) -> AbstractContextManager[None]:
+    if scheduler is None:
+        return nullcontext()
+    from pysom.cli.cluster import connect
+
+    return connect(scheduler)
 
 
 def _check_outputs(outputs: str | list[str] | None) -> None:

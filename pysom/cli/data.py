@@ -1,11 +1,11 @@
 """Reading the data that a command names, and saying what was read."""
 
 import os
-import sys
 from argparse import Namespace
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from pysom.cli.messages import say
 from pysom.common.errors import DataError, plural
 from pysom.common.threads import count_threads
 from pysom.common.types import Array
@@ -15,12 +15,6 @@ from pysom.trees.batches import Leftovers, gather
 from pysom.trees.forest import Forest
 from pysom.trees.label_file import read_labels
 from pysom.trees.sources import Entry
-
-
-def say(arguments: Namespace, message: str) -> None:
-    """Summaries go to standard error, which leaves standard output to the results."""
-    if not arguments.quiet:
-        print(message, file=sys.stderr)
 
 
 def list_entries(paths: Sequence[str], arguments: Namespace) -> list[Entry]:

@@ -1,11 +1,14 @@
 """pysom evaluate"""
 
 from argparse import Namespace
+from functools import partial
 
 import numpy as np
+from sklearn.base import clone
 from sklearn.metrics import classification_report
 
-from pysom.cli.data import read_data, say
+from pysom.cli.data import read_data
+from pysom.cli.messages import say
 from pysom.cli.predict import load_classifier
 from pysom.cli.train import make_classifier, train
 from pysom.common.errors import plural
@@ -13,6 +16,8 @@ from pysom.common.options import make_rng, whole
 from pysom.common.progress import progress
 from pysom.common.types import Array
 from pysom.saving import is_model_file
+from pysom.trees.classifier import TreeClassifier
+from pysom.trees.forest import Forest
 
 
 def run(arguments: Namespace) -> None:
@@ -33,11 +38,15 @@ def run(arguments: Namespace) -> None:
 
 def _test(arguments: Namespace, is_saved: bool) -> tuple[Array, Array]:
     path = arguments.train
-    model = load_classifier(path, arguments) if is_saved else train([path], arguments)
     labels = arguments.test_labels or arguments.labels
     if not is_saved and labels and not arguments.test_labels:
         # By line, the training classes would be taken for the test classes without a word.
         raise ValueError("--labels is for TRAIN; give TEST its classes with --test-labels.")
+    model = load_classifier(path, arguments) if is_saved else train([path], arguments)
+    if arguments.scheduler:
+        from pysom.cli import cluster
+
+        return cluster.test(model, arguments.test, labels, arguments)
     forest, truth = read_data([arguments.test], arguments, labels, model.reading_)
     assert truth is not None
     return truth, model.predict(forest)
@@ -54,12 +63,22 @@ def _cross_validate(arguments: Namespace) -> tuple[Array, Array]:
     order = make_rng(arguments.seed).permutation(len(forest))
     folds = np.empty(len(forest), dtype=int)
     folds[order[np.argsort(truth[order], kind="stable")]] = np.arange(len(forest)) % n_folds
-    predicted = np.empty_like(truth)
-    for fold in progress(range(n_folds), "Folds", arguments.verbose):
-        held = folds == fold
-        known = np.unique(truth[~held])
-        if len(known) == 1 < len(np.unique(truth)):
-            predicted[held] = known[0]
-        else:
-            predicted[held] = model.fit(forest[~held], truth[~held]).predict(forest[held])
-    return truth, predicted
+    work = partial(_predict_fold, model, forest, truth, folds)
+    if arguments.scheduler:
+        from pysom.cli import cluster
+
+        results = cluster.run_all(work, n_folds)
+    else:
+        results = [*map(work, progress(range(n_folds), "Folds", arguments.verbose))]
+    return truth[np.argsort(folds, kind="stable")], np.concatenate(results)
+
+
+def _predict_fold(
+    model: TreeClassifier, forest: Forest, y: Array, folds: Array, fold: int
+) -> Array:
+    held = folds == fold
+    known = np.unique(y[~held])
+    if len(known) == 1 < len(np.unique(y)):
+        return known.repeat(held.sum())
+    predicted: Array = clone(model).fit(forest[~held], y[~held]).predict(forest[held])
+    return predicted

@@ -3,6 +3,7 @@
 import os
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain
 
 from pysom.cli.data import check_same_format, list_entries, report_strays
@@ -47,13 +48,23 @@ def run(arguments: Namespace) -> None:
 
 
 def _predict(model: TreeClassifier, arguments: Namespace) -> Iterator[list[Sequence[object]]]:
-    entries, leftovers = list_entries(arguments.data, arguments), Leftovers(arguments.skip_bad)
-    check_same_format(model.reading_, entries, arguments.data)
-    reader, count = reader_for(model.reading_, arguments.encoding), 0
-    batches = reader.batches(entries, leftovers, count_threads(arguments.jobs))
-    for forest in in_pieces(batches, model.reading_["collapsed"]):
-        count += len(forest)
-        yield table_rows(model, forest, arguments.explain)
+    reader, leftovers = (
+        reader_for(model.reading_, arguments.encoding),
+        Leftovers(arguments.skip_bad),
+    )
+    work, count = partial(table_rows, model, explains=arguments.explain), 0
+    if arguments.scheduler:
+        from pysom.cli import cluster
+
+        pieces = cluster.for_each_partition(work, model.reading_, arguments, leftovers)
+    else:
+        entries = list_entries(arguments.data, arguments)
+        check_same_format(model.reading_, entries, arguments.data)
+        batches = reader.batches(entries, leftovers, count_threads(arguments.jobs))
+        pieces = map(work, in_pieces(batches, model.reading_["collapsed"]))
+    for rows in filter(None, pieces):
+        count += len(rows)
+        yield rows
     leftovers.warn()
     require_items(count, " ".join(arguments.data), reader.what, leftovers)
     report_strays(arguments, leftovers)

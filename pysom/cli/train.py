@@ -2,7 +2,8 @@
 
 from argparse import Namespace
 
-from pysom.cli.data import read_data, say
+from pysom.cli.data import read_data
+from pysom.cli.messages import say
 from pysom.saving import save
 from pysom.trees.classifier import LINEAR_KERNELS, TreeClassifier
 
@@ -28,7 +29,12 @@ def make_classifier(arguments: Namespace) -> TreeClassifier:
 
 def train(paths: list[str], arguments: Namespace) -> TreeClassifier:
     model = make_classifier(arguments)
-    model.fit(*read_data(paths, arguments, arguments.labels))
+    if arguments.scheduler:
+        from pysom.cli import cluster
+
+        cluster.train(model, paths, arguments)
+    else:
+        model.fit(*read_data(paths, arguments, arguments.labels))
     settings = ", ".join(f"{name} = {value:g}" for name, value in model.best_params_.items())
     error = model.validation_error_
     note = "" if error is None else f"; validation error {error:.2%}"

@@ -1,6 +1,7 @@
 """How many threads to use, and where they are needed outside the C++ core."""
 
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -24,11 +25,19 @@ def _cores() -> int:
     return int(cpu_count())
 
 
+def _is_dask_task() -> bool:
+    """Dask runs a task on each of a worker's threads, so each must keep to its own."""
+    state = getattr(sys.modules.get("distributed.worker"), "thread_state", None)
+    return hasattr(state, "execution_state")
+
+
 def count_threads(n_jobs: int | None) -> int:
     """None and -1 mean every core allowed, which OMP_NUM_THREADS caps; -2 is one fewer."""
     (NONE | whole(1, 1024) | whole(-1024, -1)).check("n_jobs", n_jobs)
     if n_jobs is not None and n_jobs > 0:
         return int(n_jobs)
+    if _is_dask_task():
+        return 1
     cap = os.environ.get("OMP_NUM_THREADS", "")
     allowed = min(_cores(), int(cap)) if cap.isdecimal() else _cores()
     return max(1, allowed + 1 + (n_jobs or -1))

@@ -145,7 +145,8 @@ class GraphSOM(CodebookMap):
 
     def _automatic_radii(self, grid: Grid) -> tuple[float, float]:
         # Communities are tight, and a wider last radius would leave small ones sharing units.
-        return super()._automatic_radii(grid)[0], 0.35
+        first, last = super()._automatic_radii(grid)
+        return first, min(last, 0.35)
 
     def _fit_kernel(
         self, graph: _core.Graph, weights: Array, rng: np.random.Generator, threads: int

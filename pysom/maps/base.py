@@ -32,6 +32,7 @@ class BaseMap(BaseEstimator):
     n_epochs : int
     radius : (first, last), float or "auto"
         The deviation of the Gaussian neighbourhood, in units. It falls geometrically.
+        "auto" goes from a fifth of the longer side to 0.64, or less on a map under 7 units a side.
     random_state : int, generator or None
         The same seed gives the same map on any number of threads.
     n_jobs : int or None
@@ -86,7 +87,8 @@ class BaseMap(BaseEstimator):
         return Grid((int(rows), int(columns)), self.topology)
 
     def _automatic_radii(self, grid: Grid) -> tuple[float, float]:
-        return max(max(grid.shape) / 4, 1.0), 0.6
+        side = max(grid.shape)
+        return max(side / 5, 1.0), min(side / 10, 0.64)
 
     def _radii(self, grid: Grid) -> tuple[float, float]:
         if isinstance(self.radius, str):

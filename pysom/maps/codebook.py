@@ -1,5 +1,6 @@
 """Batch training of an explicit codebook, whether the data are here or on a cluster."""
 
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -21,13 +22,20 @@ class Data(Protocol):
         """Each item's unit at the last ``accumulate``, and the weight on each unit."""
 
 
-def empty_totals(grid: Grid, n_features: int) -> tuple[Array, Array]:
-    require_memory(
-        40 * grid.n_units * n_features,
-        f"A map of {grid.n_units:,} units with {n_features:,} features",
-        'Choose a smaller shape or, for wide trees, encoding="siblings".',
-    )
-    return np.empty((grid.n_units, 4)), np.empty((grid.n_units, n_features))
+class LocalData(Data):
+    """Its totals are made on first use and then reused, so a ``copy`` made before has its own."""
+
+    def __init__(self, grid: Grid, n_features: int, threads: int) -> None:
+        require_memory(
+            40 * grid.n_units * n_features,
+            f"A map of {grid.n_units:,} units with {n_features:,} features",
+            'Choose a smaller shape or, for wide trees, encoding="siblings".',
+        )
+        self.grid, self.n_features, self.threads = grid, n_features, threads
+
+    @cached_property
+    def totals(self) -> tuple[Array, Array]:
+        return np.empty((self.grid.n_units, 4)), np.empty((self.grid.n_units, self.n_features))
 
 
 class CodebookLearner:

@@ -29,14 +29,18 @@ def as_matrix(X: Any, name: str) -> Array:
     return np.ascontiguousarray(matrix, np.float32 if matrix.dtype == np.float32 else np.float64)
 
 
-def check_range(matrix: Array, name: str, threads: int, least: float = -LARGEST_VALUE) -> None:
+def check_range(
+    matrix: Array, name: str, threads: int, least: float = -LARGEST_VALUE, first_row: int = 0
+) -> None:
     position = _core.first_out_of_range(matrix, least, LARGEST_VALUE, threads)
     if position >= 0:
         row, column = divmod(position, matrix.shape[1])
         value = matrix[row, column]
         is_negative = -LARGEST_VALUE < value < 0
         fault = "negative" if is_negative else f"NaN, infinite or beyond {LARGEST_VALUE:g}"
-        raise ValueError(f"{name}[{row}, {column}] is {value}; values must not be {fault}.")
+        raise ValueError(
+            f"{name}[{first_row + row}, {column}] is {value}; values must not be {fault}."
+        )
 
 
 def check_square(X: Any, is_kernel: bool, threads: int) -> Array:

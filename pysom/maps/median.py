@@ -57,6 +57,11 @@ class MedianSOM(DissimilarityMap):
     [1, 4]
     """
 
+    def _automatic_radii(self, grid: Grid) -> tuple[float, float]:
+        # Narrow, since a wide neighbourhood makes the same few central items every unit's choice.
+        side = max(grid.shape)
+        return max(side / 5, 0.6), min(side / 20, 0.3)
+
     def _fit_matrix(
         self, matrix: Array, weights: Array, grid: Grid, rng: np.random.Generator, threads: int
     ) -> MatrixLearner:

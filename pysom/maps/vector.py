@@ -11,7 +11,7 @@ from pysom.common.threads import count_threads
 from pysom.common.types import Array, Seed
 from pysom.maps import start
 from pysom.maps.base import BaseMap, Radius, Shape
-from pysom.maps.codebook import CodebookLearner, Data, empty_totals
+from pysom.maps.codebook import CodebookLearner, Data, LocalData
 from pysom.maps.grid import Grid
 from pysom.maps.matrices import check_range
 from pysom.maps.training import WEIGHT, Stage
@@ -19,10 +19,10 @@ from pysom.maps.training import WEIGHT, Stage
 ITEMS_PER_UNIT = 40
 
 
-class VectorData:
+class VectorData(LocalData):
     def __init__(self, items: Array, weights: Array, grid: Grid, threads: int) -> None:
-        self.items, self.weights, self.grid, self.threads = items, weights, grid, threads
-        self.totals = empty_totals(grid, items.shape[1])
+        super().__init__(grid, items.shape[1], threads)
+        self.items, self.weights = items, weights
 
     def accumulate(self, codebook: Array) -> tuple[Array, Array]:
         self.assignment = _core.assign_vectors(self.items, codebook, self.threads)

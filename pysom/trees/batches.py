@@ -10,7 +10,7 @@ from pysom.common.errors import DataError, plural, warn_of_data
 from pysom.common.progress import progress
 from pysom.common.types import Array
 from pysom.trees.forest import Forest
-from pysom.trees.sources import Entry, common_folder, is_archive
+from pysom.trees.sources import Entry, common_folder, is_archive, is_sole_archive
 
 
 @dataclass
@@ -32,12 +32,14 @@ class Leftovers:
         self.skipped += other.skipped
         self.notes += other.notes
 
+    def messages(self) -> list[str]:
+        listing = "".join(f"\n  {error}" for error in self.skipped)
+        skipped = [f"Skipped {plural(len(self.skipped), 'bad input')}:{listing}"] if listing else []
+        return [*dict.fromkeys(self.notes), *skipped]
+
     def warn(self) -> None:
-        for note in dict.fromkeys(self.notes):
-            warn_of_data(note)
-        if self.skipped:
-            listing = "".join(f"\n  {error}" for error in self.skipped)
-            warn_of_data(f"Skipped {plural(len(self.skipped), 'bad input')}:{listing}")
+        for message in self.messages():
+            warn_of_data(message)
 
 
 @dataclass
@@ -66,17 +68,19 @@ def gather(
     forest.passed_over, forest.skipped = leftovers.passed_over, leftovers.skipped
     if classes is False:
         return forest, None
-    stated = [name for part in parts for name in part.classes]
-    if any(name is not None for name in stated) or not from_folders:
-        found, convert, cause = stated, parse_classes, "it has no class, but others have"
-    else:
-        found = folder_classes([name for part in parts for name in part.files], entries)
-        convert, cause = np.array, "it is in no class's sub-folder, but others are"
+    found, are_stated = find_classes(parts, from_folders, is_sole_archive(entries))
     known = [name for name in found if name is not None]
     if classes and 0 < len(known) < len(found):
-        remedy = "; give it a class or, in Python, read with classes=False"
-        raise DataError(forest.names[found.index(None)], None, cause + remedy)
-    return forest, convert(known) if len(known) == len(found) else None
+        cause = (
+            "has no class, but others have"
+            if are_stated
+            else "is in no class's sub-folder, but others are"
+        )
+        remedy = "give it a class or, in Python, read with classes=False"
+        raise DataError(forest.names[found.index(None)], None, f"it {cause}; {remedy}")
+    if len(known) < len(found):
+        return forest, None
+    return forest, parse_classes(known) if are_stated else np.array(known)
 
 
 def require_items(count: int, source: object, what: str, leftovers: Leftovers) -> None:
@@ -86,15 +90,26 @@ def require_items(count: int, source: object, what: str, leftovers: Leftovers) -
         raise DataError(source, None, f"found no {what}{hint}")
 
 
-def folder_classes(names: list[str], entries: list[Entry]) -> list[str | None]:
-    """The first folder in each name. Folders that wrap the whole of one archive do not count."""
-    start = 0
-    if names and is_archive(archive := names[0].partition("/")[0]):
-        shared = common_folder(names)
-        if shared and any(entry.name == archive for entry in entries):
-            start = len(shared)
-    parts = (name[start:].partition("/") for name in names)
-    return [folder if slash else None for folder, slash, _ in parts]
+def find_classes(
+    batches: list[Batch], from_folders: bool, in_sole_archive: bool
+) -> tuple[list[str | None], bool]:
+    """Each item's class, and whether the items state them rather than their folders."""
+    stated = [name for batch in batches for name in batch.classes]
+    if any(name is not None for name in stated) or not from_folders:
+        return stated, True
+    names = [name for batch in batches for name in batch.files]
+    # Folders that wrap the whole of an archive are not classes.
+    start = len(common_folder(names)) if in_sole_archive else 0
+    return [_folder_class(name[start:]) for name in names], False
+
+
+def _folder_class(name: str) -> str | None:
+    """The first folder. In one of several archives, the first inside it, or else its name."""
+    *folders, _ = name.split("/")
+    if folders and is_archive(folders[0]):
+        stem = re.sub(r"(?i)(\.tar)?\.\w+$", "", folders[0])
+        return next((folder for folder in folders[1:3] if folder != stem), stem)
+    return folders[0] if folders else None
 
 
 def parse_classes(names: Sequence[str]) -> Array:

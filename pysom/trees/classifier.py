@@ -8,11 +8,12 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from pysom.common import options
-from pysom.common.options import AUTO, NONE, Rule, instance_of, number, one_of
+from pysom.common.options import AUTO, NONE, Rule, instance_of, number, one_of, whole
 from pysom.common.threads import count_threads
 from pysom.common.types import Array, Seed
 from pysom.trees import kernel_model, linear_model, svm
 from pysom.trees.classes import check_classes, class_weights
+from pysom.trees.explain import Explanation, explain_decisions
 from pysom.trees.features import Recipe, fit_on_sample
 from pysom.trees.forest import as_forest
 from pysom.trees.kernel_model import KernelModel
@@ -22,6 +23,7 @@ from pysom.trees.mask import SOM_RULE, ActivationMask, fresh_som
 from pysom.trees.somsd import SOMSD
 
 LINEAR_KERNELS = ("auto", "activation_mask")
+EXPLAINED_AT_ONCE = 500
 
 
 class TreeClassifier(ClassifierMixin, BaseEstimator):
@@ -122,7 +124,7 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         if self._is_linear:
             som, recipe, epsilons = self._linear_plan()
             fit_on_sample(som, distinct, np.bincount(rows, weights), search.rng)
-            model, choice = linear_model.fit_linear_model(
+            model, choice, _ = linear_model.fit_linear_model(
                 som, recipe, epsilons, distinct, examples, search
             )
         else:
@@ -192,6 +194,30 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         scores = self._scores(X)
         best = scores.max(axis=1) if scores.shape[1] > 1 else np.abs(scores[:, 0])
         return self.classes_[svm.winning_classes(scores)], best
+
+    def explain(self, X: Any, *, top: int | None = None) -> list[Explanation]:
+        """For each item, what each of its subtrees added to the decision, the strongest first.
+
+        It works for the kernels "auto", "activation_mask" and "st". ``top`` limits the subtrees
+        listed for an item.
+
+        >>> import pysom
+        >>> model = pysom.TreeClassifier(random_state=0).fit(["(a (b c))", "(a (b d))"], [0, 1])
+        >>> (answer,) = model.explain(["(a (b d))"], top=2)
+        >>> sorted(contribution.path for contribution in answer.contributions)
+        ['/a/b(d)', '/a/b/d']
+        """
+        check_is_fitted(self)
+        (NONE | whole(0)).check("top", top)
+        forest, threads = as_forest(X, self.reading_), count_threads(self.n_jobs)
+        pieces = (
+            forest[at : at + EXPLAINED_AT_ONCE] for at in range(0, len(forest), EXPLAINED_AT_ONCE)
+        )
+        return [
+            explanation
+            for piece in pieces
+            for explanation in explain_decisions(self.model_, self.classes_, piece, top, threads)
+        ]
 
 
 def _candidates(option: float | str, automatic: Sequence[float]) -> Sequence[float]:

@@ -59,6 +59,10 @@ class Forest:
         self.skipped: list[DataError] = []
         self.cache: tuple[object, Any] | None = None  # something derived, and what it is
 
+    def __sizeof__(self) -> int:
+        arrays = [*self.core.arrays().values(), self.core.node_hashes]
+        return sum(array.nbytes for array in arrays) + sum(map(len, self.names)) + 57 * len(self)
+
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "cache": None}
 

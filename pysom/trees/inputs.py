@@ -9,7 +9,7 @@ from scipy import sparse
 
 from pysom import _core
 from pysom.common.types import Array, Sparse
-from pysom.maps.codebook import empty_totals
+from pysom.maps.codebook import LocalData
 from pysom.maps.grid import Grid
 from pysom.trees.forest import Forest, reading_conflict
 
@@ -151,17 +151,16 @@ class Placement:
         return self.inputs.hits(self.assignment.winners, self.n_units, self.threads)
 
 
-class InputData:
+class InputData(LocalData):
     """A Forest as the data of the training loop."""
 
     def __init__(
         self, forest: Forest, weights: Array, encoding: Encoding, grid: Grid, threads: int
     ) -> None:
-        self.totals = empty_totals(grid, encoding.n_features)
+        super().__init__(grid, encoding.n_features, threads)
         self.inputs = _core.NodeInputs(forest.core, encoding.siblings)
         self.space = encoding.space(forest, grid)
         self.item_weights, self.input_weights = weights, self.inputs.weights(weights)
-        self.n_units, self.threads = grid.n_units, threads
 
     def accumulate(self, codebook: Array) -> tuple[Array, Array]:
         self.assignment = self.inputs.assign(self.space, codebook, self.threads)
@@ -171,5 +170,5 @@ class InputData:
         return self.totals
 
     def winners(self) -> tuple[Array, Array]:
-        units = Placement(self.inputs, self.assignment, self.n_units, self.threads).root_units
-        return units, np.bincount(units, self.item_weights, self.n_units)
+        units = Placement(self.inputs, self.assignment, self.grid.n_units, self.threads).root_units
+        return units, np.bincount(units, self.item_weights, self.grid.n_units)

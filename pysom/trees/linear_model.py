@@ -64,7 +64,9 @@ def fit_linear_model(
     forest: Forest,
     examples: svm.Examples,
     search: svm.Search,
-) -> tuple[LinearModel, svm.Choice]:
+) -> tuple[LinearModel, svm.Choice, Array]:
+    """The model, its settings, and which items of ``forest`` are its support."""
     parts = TreeParts(forest, som, recipe, search.threads)
     choice, features, duals = search.fit(examples, epsilons, parts.matrix)
-    return LinearModel.from_duals(som, choice.setting, recipe, features, parts.keys, duals), choice
+    model = LinearModel.from_duals(som, choice.setting, recipe, features, parts.keys, duals)
+    return model, choice, np.unique(duals.indices)

@@ -44,6 +44,10 @@ def is_archive(location: str) -> bool:
     return location.lower().endswith(ARCHIVES)
 
 
+def is_sole_archive(entries: list[Entry]) -> bool:
+    return len(entries) == 1 and is_archive(entries[0].location) and "/" not in entries[0].name
+
+
 def list_files(source: Source) -> list[Entry]:
     """The files, in the order given and else sorted by name. Archives are not yet opened."""
     if isinstance(source, str | os.PathLike):

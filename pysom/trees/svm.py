@@ -36,11 +36,6 @@ class Examples:
         parts = self.rows[chosen], self.classes[chosen], self.weights[chosen]
         return Examples(*parts, self.n_rows, self.n_classes)
 
-    @property
-    def targets(self) -> Array:
-        """The positive class of each machine; two classes need only one."""
-        return np.arange(self.n_classes) if self.n_classes > 2 else np.array([1])
-
     def split(self, fraction: float, rng: np.random.Generator) -> tuple["Examples", "Examples"]:
         """Hold out that fraction of each class, but never a class's last member."""
         order = rng.permutation(np.flatnonzero(self.weights))
@@ -52,11 +47,16 @@ class Examples:
 
     def misfit(self, scores: Array) -> Misfit:
         """The weighted error rate of (items, machines) scores, and a loss that breaks its ties."""
-        signs = np.where(self.classes[:, None] == self.targets, 1, -1)
+        signs = np.where(self.classes[:, None] == targets_for(self.n_classes), 1, -1)
         loss = np.square(np.maximum(0, 1 - signs * scores)).sum(axis=1)
         wrong = winning_classes(scores) != self.classes
         error, mean_loss = (np.average(x, weights=self.weights) for x in (wrong, loss))
         return round(float(error), 12), float(mean_loss)
+
+
+def targets_for(n_classes: int) -> Array:
+    """The positive class of each machine; two classes need only one."""
+    return np.arange(n_classes) if n_classes > 2 else np.array([1])
 
 
 def winning_classes(scores: Array) -> Array:
@@ -77,7 +77,7 @@ def solve(
 
     ``data`` is a CSR matrix of features or a dense Gram matrix, in float32.
     """
-    targets = examples.targets
+    targets = targets_for(examples.n_classes)
     weights = sparse.csr_matrix(
         (examples.weights, (examples.rows, examples.classes)),
         shape=(examples.n_rows, examples.n_classes),

@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from pysom import _core
 from pysom.common.options import Rule, check_weights, draw_seed, make_rng, whole
-from pysom.common.threads import count_threads, serial_blas
+from pysom.common.threads import count_threads, ordered_map, serial_blas
 from pysom.common.types import Array, Seed, Sparse
 from pysom.maps.base import Radius, Shape
 from pysom.maps.vector import CodebookMap
@@ -20,7 +20,7 @@ from pysom.trees.somsd import SOMSD
 
 EPSILON = 2.0
 SVD_ITEMS, SVD_FEATURES = 4000, 20_000
-BLOCK_ITEMS = 1024
+BLOCK_ITEMS, NEAREST_UNITS = 1024, 48
 
 
 class TreeSOM(CodebookMap):
@@ -129,10 +129,6 @@ class TreeSOM(CodebookMap):
         distinct, rows = as_forest(X, self.reading_).distinct()
         return self._project(*self._features(distinct)), rows
 
-    def _assign(self, projections: Array) -> _core.Assignment:
-        threads = count_threads(self.n_jobs)
-        return _core.assign_vectors(_unit_rows(projections), self.codebook_, threads)
-
     def transform(self, X: Any) -> Array:
         """(items, components): the unit vectors that the map sees."""
         projections, rows = self._projections(X)
@@ -142,13 +138,38 @@ class TreeSOM(CodebookMap):
     def predict(self, X: Any) -> Array:
         """Each item's unit."""
         projections, rows = self._projections(X)
-        units: Array = self._assign(projections).winners[rows].astype(np.intp)
+        points, threads = _unit_rows(projections), count_threads(self.n_jobs)
+        units: Array = (
+            _core.assign_vectors(points, self.codebook_, threads).winners[rows].astype(np.intp)
+        )
         return units
 
     def score_samples(self, X: Any) -> Array:
-        """How ordinary each item is: lower is more unusual, as in scikit-learn. At most 0."""
+        """How unusual each item is. As in scikit-learn, **lower is more unusual**; 0 is the most.
+
+        It is the negated mean distance to the nearest sqrt(n) training items, each standing at its
+        prototype. So an odd document scores low even where it has a unit to itself, and what the
+        SVD cannot see of it counts as distance too.
+        """
         projections, rows = self._projections(X)
-        scores: Array = -self._assign(projections).distances[rows]
+        used, threads = np.flatnonzero(self.hits_), count_threads(self.n_jobs)
+        prototypes, n_items = self.codebook_[used].astype(np.float64), len(self.labels_)
+        shares = self.hits_[used] / self.hits_.sum() * np.sqrt(n_items)
+        # Features have unit length.
+        offsets, nearest = 1 + np.square(prototypes).sum(axis=1), min(len(used), NEAREST_UNITS)
+
+        def score(points: Array) -> Array:
+            squared = offsets - 2 * _core.multiply_transposed(points, prototypes, 1)
+            units = np.argpartition(squared, nearest - 1, axis=1)[:, :nearest]
+            units = np.take_along_axis(units, np.take_along_axis(squared, units, 1).argsort(1), 1)
+            distances = np.sqrt(np.take_along_axis(squared, units, 1).clip(min=0))
+            weights = np.diff(shares[units].cumsum(axis=1).clip(max=1), axis=1, prepend=0)
+            return -np.average(distances, axis=1, weights=weights)  # type: ignore[no-any-return]
+
+        blocks = (
+            projections[at : at + BLOCK_ITEMS] for at in range(0, len(projections), BLOCK_ITEMS)
+        )
+        scores: Array = np.concatenate([np.empty(0), *ordered_map(score, blocks, threads)])[rows]
         return scores
 
 

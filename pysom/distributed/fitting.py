@@ -1,0 +1,134 @@
+"""Fitting and predicting on partitions."""
+
+from copy import copy
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import dask.array
+import numpy as np
+from dask.delayed import Delayed
+from sklearn.utils.validation import check_is_fitted
+
+from pysom.common.errors import DataWarning, plural
+from pysom.common.options import check_options
+from pysom.common.types import Array
+from pysom.distributed import tasks
+from pysom.distributed.classifier import fit_classifier
+from pysom.distributed.maps import as_row_blocks, fit_som, fit_somsd
+from pysom.distributed.partitions import Part, Partitions, as_partitions
+from pysom.distributed.tasks import Lazy
+from pysom.maps.vector import SOM
+from pysom.trees.classifier import TreeClassifier
+from pysom.trees.mask import ActivationMask, fresh_som
+from pysom.trees.somsd import SOMSD
+
+Estimator = TypeVar("Estimator", SOM, SOMSD, ActivationMask, TreeClassifier)
+
+
+def fit(estimator: Estimator, partitions: Any, y: Any = None) -> Estimator:
+    """Fit a SOMSD, ActivationMask, TreeClassifier or SOM in place, and return it.
+
+    The result is an ordinary estimator, with no tie to the cluster.
+
+    Parameters
+    ----------
+    partitions : Partitions, list of Forests or, for SOM, a Dask array
+    y : optional
+        Classes, as one array or one for each partition. By default, those that were read.
+    """
+    if isinstance(estimator, SOM):
+        return fit_som(estimator, partitions)
+    if not isinstance(estimator, SOMSD | ActivationMask | TreeClassifier):
+        raise TypeError(
+            f"A {type(estimator).__name__} cannot be fitted on a cluster; SOMSD, ActivationMask, "
+            "TreeClassifier and SOM can."
+        )
+    check_options(estimator._rules, vars(estimator))
+    parts = load(as_partitions(partitions), y)
+    if isinstance(estimator, TreeClassifier):
+        return fit_classifier(estimator, parts)
+    forests = tasks.persist([part.forest for part in parts])
+    del parts
+    if isinstance(estimator, SOMSD):
+        return fit_somsd(estimator, forests)
+    estimator.som_ = fit_somsd(fresh_som(estimator), forests)
+    return estimator
+
+
+def load(partitions: Partitions, y: Any = None) -> list[Lazy]:
+    """Read and keep the partitions, with ``y`` as their classes, and leave out the empty ones."""
+    partitions = partitions.persist()
+    parts, sizes = (
+        partitions.parts,
+        tasks.compute([tasks.lazy(len, part.forest) for part in partitions.parts]),
+    )
+    partitions.leftovers().warn()
+    if not sum(sizes):
+        raise ValueError("The partitions hold no trees.")
+    if y is not None:
+        is_split = isinstance(y, list | tuple) and all(
+            isinstance(own, Delayed) or np.ndim(own) for own in y
+        )
+        pieces = y if is_split else np.split(np.asarray(y), np.cumsum(sizes)[:-1])
+        if len(pieces) != len(parts) or (not is_split and len(y) != sum(sizes)):
+            raise ValueError(
+                f"y must have a class for each of the {sum(sizes):,} trees, or an array for each of "
+                f"the {plural(len(parts), 'partition')}; its length is {len(y):,}."
+            )
+        shared = [own if isinstance(own, Delayed) else tasks.share(own) for own in pieces]
+        parts = tasks.persist(
+            [tasks.lazy(_with_classes, *pair) for pair in zip(parts, shared, strict=True)]
+        )
+    return [part for part, size in zip(parts, sizes, strict=True) if size]
+
+
+def _with_classes(part: Part, classes: Any) -> Part:
+    if np.shape(classes) != (len(part.forest),):
+        raise ValueError(
+            f"A partition of {plural(len(part.forest), 'tree')} got classes of shape {np.shape(classes)}."
+        )
+    return replace(part, classes=np.asarray(classes), may_be_numbers=False)
+
+
+def share_model(model: Any) -> Lazy:
+    check_is_fitted(model)
+    return tasks.share(copy(model).set_params(n_jobs=1, verbose=0))
+
+
+def _predict_rows(model: SOM, rows: Array) -> Array:
+    return model.predict(rows) if len(rows) else np.empty(0, np.intp)
+
+
+def _predict_part(model: Any, part: Part) -> Array:
+    from distributed import warn
+
+    for note in part.leftovers.messages():
+        warn(note, DataWarning)  # type: ignore[no-untyped-call]
+    predictions: Array = model.predict(part.forest)
+    return predictions
+
+
+def predict(model: Any, partitions: Any) -> Any:
+    """A lazy Dask array of ``model.predict`` on every item, in input order.
+
+    Call its ``compute()``, or write it out block by block.
+    """
+    if not hasattr(model, "predict"):
+        raise TypeError(f"A {type(model).__name__} has no predict.")
+    shared = share_model(model)
+    if isinstance(model, SOM):
+        array = as_row_blocks(partitions)
+        blocks = [tasks.lazy(_predict_rows, shared, rows) for rows in array.to_delayed().ravel()]
+        sizes = array.chunks[0]
+    else:
+        blocks = [
+            tasks.lazy(_predict_part, shared, part) for part in as_partitions(partitions).parts
+        ]
+        sizes = [np.nan] * len(blocks)
+    dtype = model.classes_.dtype if hasattr(model, "classes_") else np.intp
+    arrays: Any = dask.array
+    pieces = [
+        arrays.from_delayed(block, (size,), dtype)
+        for block, size in zip(blocks, sizes, strict=True)
+    ]
+    return arrays.concatenate(pieces, allow_unknown_chunksizes=True)

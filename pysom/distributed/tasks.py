@@ -1,0 +1,64 @@
+"""The few ways in which Dask is asked to do things.
+
+Nothing is scattered: every value is part of a task, so Dask can remake whatever a dead worker
+held, and sums are taken in a fixed order, so remaking them changes no bit.
+"""
+
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import dask
+
+Lazy = Any  # a dask Delayed
+FAN_IN = 8
+
+
+class _Opaque:
+    """Keeps Dask from searching a value for tasks, or hashing it."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+
+def _unwrap(opaque: _Opaque) -> Any:
+    return opaque.value
+
+
+def lazy(function: Callable[..., Any], *arguments: Any) -> Lazy:
+    return dask.delayed(function, pure=False)(*arguments)  # type: ignore[attr-defined]
+
+
+def share(value: Any) -> Lazy:
+    """A value for many tasks; it travels to each worker once."""
+    return lazy(_unwrap, _Opaque(value))
+
+
+@contextmanager
+def _allowing_large_values() -> Iterator[None]:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        yield
+
+
+def compute(tasks: Sequence[Lazy]) -> list[Any]:
+    with _allowing_large_values():
+        return list(dask.compute(*tasks))  # type: ignore[attr-defined,no-untyped-call]
+
+
+def persist(tasks: Sequence[Lazy]) -> list[Lazy]:
+    """Start the tasks, and keep their results on the workers, which may spill them to disk."""
+    with _allowing_large_values():
+        return list(dask.persist(*tasks))  # type: ignore[attr-defined,no-untyped-call]
+
+
+def _sum(first: Any, *others: Any) -> Any:
+    return sum(others, first)
+
+
+def add_up(tasks: Sequence[Lazy]) -> Any:
+    """The sum of the results, taken on the workers."""
+    while len(tasks) > 1:
+        tasks = [lazy(_sum, *tasks[at : at + FAN_IN]) for at in range(0, len(tasks), FAN_IN)]
+    return compute(tasks)[0]
