@@ -90,7 +90,7 @@ void register_graphs(py::module_& module) {
   using Laplacian = ScaledLaplacian<float>;
   py::class_<Laplacian>(module, "ScaledLaplacian")
       .def(py::init<const Graph&, bool>(), py::call_guard<py::gil_scoped_release>())
-      .def_property_readonly("half_width", &Laplacian::half_width)
+
       .def("apply", [](const Laplacian& laplacian, In<double> coefficients, In<float> x,
                        Exact<float> out, Exact<float> spare, int threads) {
         without_gil([&] {

@@ -41,7 +41,7 @@ void register_somsd(py::module_& module) {
         return without_gil([&] { return NodeInputs(forest, siblings); });
       }))
       .def("__len__", &NodeInputs::size)
-      .def_property_readonly("max_slots", &NodeInputs::max_slots)
+
       .def_property_readonly("edge_inputs", array_property<NodeInputs>(&NodeInputs::edge_inputs))
       .def_property_readonly("root_inputs", array_property<NodeInputs>(&NodeInputs::root_inputs))
       .def("weights", [](const NodeInputs& inputs,

@@ -19,7 +19,6 @@ NodeInputs::NodeInputs(std::shared_ptr<const Forest> forest, bool siblings)
     for (Id slot : slots(input))
       if (slot != kNone) level[input] = std::max(level[input], level[slot] + 1);
     highest = std::max(highest, level[input]);
-    max_slots_ = std::max(max_slots_, std::ssize(slots(input)));
   }
   // Within a level, equal labels stand together: they read the same row of the codebook.
   const Groups by_label(labels_, forest_->labels.size());

@@ -20,7 +20,7 @@ class NodeInputs {
 
   const Forest& forest() const { return *forest_; }
   Index size() const { return std::ssize(labels_); }
-  Index max_slots() const { return max_slots_; }
+
   Id label(Id input) const { return labels_[input]; }
   // A slot is kNone where there is no first child or next sibling.
   std::span<const Id> slots(Id input) const {
@@ -59,7 +59,7 @@ class NodeInputs {
 
   std::shared_ptr<const Forest> forest_;
   bool siblings_;
-  Index max_slots_ = 0;
+
   std::vector<Id> labels_, slots_, edge_inputs_, root_inputs_;
   Groups levels_;
 };

@@ -28,7 +28,7 @@ def connect(address: str) -> Iterator[None]:
     from distributed import Client
 
     try:
-        client = Client(address, timeout=10)  # type: ignore[no-untyped-call]
+        client = Client(address, timeout=10)
     except OSError:
         raise OSError(f"No Dask scheduler answers at {address}.") from None
     with client:
@@ -97,7 +97,7 @@ def for_each_partition(
     from distributed import get_client
 
     client = get_client()
-    ahead = 2 * max(1, sum(client.nthreads().values()))  # type: ignore[no-untyped-call]
+    ahead = 2 * max(1, sum(client.nthreads().values()))
     (shared,) = tasks.persist([tasks.share(work)])
     waiting = deque(_partitions(arguments.data, arguments, reading).parts)
     running: deque[tasks.Lazy] = deque()

@@ -32,8 +32,8 @@ def require_memory(n_bytes: float, what: str, remedy: str) -> None:
 
 
 def aligned_empty(shape: tuple[int, int], dtype: Any) -> Array:
-    """Starts on a cache line, so that a row fetched at random touches no more lines than it must."""
+    """Starts on a cache line, so that a row fetched at random touches the fewest lines."""
     n_bytes = shape[0] * shape[1] * np.dtype(dtype).itemsize
     raw = np.empty(n_bytes + 64, np.uint8)
     start = -raw.ctypes.data % 64
-    return raw[start : start + n_bytes].view(dtype).reshape(shape)
+    return np.asarray(raw[start : start + n_bytes].view(dtype).reshape(shape))

@@ -56,7 +56,7 @@ def fit(estimator: Estimator, partitions: Any, y: Any = None) -> Estimator:
 
 
 def load(partitions: Partitions, y: Any = None) -> list[Lazy]:
-    """Read and keep the partitions, with ``y`` as their classes, and leave out the empty ones."""
+    """Read and keep the partitions that hold trees, with ``y`` as their classes."""
     partitions = partitions.persist()
     parts, sizes = (
         partitions.parts,
@@ -72,8 +72,8 @@ def load(partitions: Partitions, y: Any = None) -> list[Lazy]:
         pieces = y if is_split else np.split(np.asarray(y), np.cumsum(sizes)[:-1])
         if len(pieces) != len(parts) or (not is_split and len(y) != sum(sizes)):
             raise ValueError(
-                f"y must have a class for each of the {sum(sizes):,} trees, or an array for each of "
-                f"the {plural(len(parts), 'partition')}; its length is {len(y):,}."
+                f"y must have a class for each of the {sum(sizes):,} trees, or an array for "
+                f"each of the {len(parts)} partitions; its length is {len(y):,}."
             )
         shared = [own if isinstance(own, Delayed) else tasks.share(own) for own in pieces]
         parts = tasks.persist(
@@ -103,7 +103,7 @@ def _predict_part(model: Any, part: Part) -> Array:
     from distributed import warn
 
     for note in part.leftovers.messages():
-        warn(note, DataWarning)  # type: ignore[no-untyped-call]
+        warn(note, DataWarning)
     predictions: Array = model.predict(part.forest)
     return predictions
 

@@ -27,7 +27,7 @@ def _unwrap(opaque: _Opaque) -> Any:
 
 
 def lazy(function: Callable[..., Any], *arguments: Any) -> Lazy:
-    return dask.delayed(function, pure=False)(*arguments)  # type: ignore[attr-defined]
+    return dask.delayed(function, pure=False)(*arguments)
 
 
 def share(value: Any) -> Lazy:
@@ -44,13 +44,13 @@ def _allowing_large_values() -> Iterator[None]:
 
 def compute(tasks: Sequence[Lazy]) -> list[Any]:
     with _allowing_large_values():
-        return list(dask.compute(*tasks))  # type: ignore[attr-defined,no-untyped-call]
+        return list(dask.compute(*tasks))
 
 
 def persist(tasks: Sequence[Lazy]) -> list[Lazy]:
     """Start the tasks, and keep their results on the workers, which may spill them to disk."""
     with _allowing_large_values():
-        return list(dask.persist(*tasks))  # type: ignore[attr-defined,no-untyped-call]
+        return list(dask.persist(*tasks))
 
 
 def _sum(first: Any, *others: Any) -> Any:

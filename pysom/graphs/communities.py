@@ -62,7 +62,7 @@ def refined_cut(
 ) -> tuple[Array, Array]:
     """The groups of the units, and those of the vertices once single moves gain no more."""
     best, _ = tree.best_cut(graph.contracted(units, tree.n_units, threads))
-    results = []
+    results: list[tuple[float, Array, Array]] = []
     for count in sorted({min(round(best * factor), len(tree.used)) for factor in FINER_CUTS}):
         unit_groups = tree.cut(count)
         groups = graph.refine_groups(unit_groups[units], count)

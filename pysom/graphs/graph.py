@@ -79,7 +79,8 @@ class Graph:
         size = self.adjacency.shape[0]
         self.names = list(map(str, names if names is not None else own_names or range(size)))
         self.attributes |= {key: np.asarray(value) for key, value in (attributes or {}).items()}
-        for key, values in [("names", self.names), *self.attributes.items()]:
+        columns: list[tuple[str, Any]] = [("names", self.names), *self.attributes.items()]
+        for key, values in columns:
             if len(values) != size:
                 raise ValueError(f"{key} has {len(values)} entries for {size} vertices.")
 
@@ -195,13 +196,13 @@ def _from_igraph(graph: Any, weight: str | None) -> tuple[Edges, list[Any], dict
     ends = np.array(edges, np.int32).reshape(-1, 2)
     weights = _checked_weights(graph.es[weight], edges) if weight in graph.es.attributes() else None
     attributes = {key: attribute_array(graph.vs[key]) for key in graph.vs.attributes()}
-    names = next((graph.vs[key] for key in ("name", "label") if key in attributes), [])
+    names: list[Any] = next((graph.vs[key] for key in ("name", "label") if key in attributes), [])
     listed = Edges(graph.vcount(), ends[:, 0], ends[:, 1], weights, weight, graph.is_directed())
     return listed, names, attributes
 
 
 def _from_matrix(data: Any) -> tuple[Sparse, Report]:
-    given = data if sparse.issparse(data) else np.asarray(data)
+    given: Any = data if sparse.issparse(data) else np.asarray(data)
     if given.dtype.kind not in "biuf":
         raise TypeError(
             "Expected a networkx or igraph graph, or a matrix of weights; got "

@@ -159,7 +159,9 @@ class GraphSOM(CodebookMap):
             som, matrix = MedianSOM(), kernel_to_dissimilarity(matrix)
         shared = som.get_params().keys() & self.get_params().keys()
         som.set_params(**{name: getattr(self, name) for name in shared}).fit(matrix, None, weights)
-        vars(self).update((name, value) for name, value in vars(som).items() if name.endswith("_"))
+        for name, value in vars(som).items():
+            if name.endswith("_"):
+                setattr(self, name, value)
         tree = self._unit_tree()
         links = graph.contracted(self.labels_, tree.n_units, threads)
         self.unit_groups_ = tree.cut(tree.best_cut(links)[0])
@@ -242,7 +244,7 @@ class GraphSOM(CodebookMap):
     def _squared_distances(self, first: Array, second: Array) -> Array:
         if self.prototype_distances_ is None:
             return super()._squared_distances(first, second)
-        return self.prototype_distances_[np.ix_(first, second)]
+        return np.asarray(self.prototype_distances_[np.ix_(first, second)])
 
     def _pair_distances(self, pairs: Array) -> Array:
         if self.prototype_distances_ is None:

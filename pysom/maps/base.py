@@ -77,7 +77,9 @@ class BaseMap(BaseEstimator):
 
     def _store(self, arguments: dict[str, Any]) -> None:
         """Keep a constructor's ``locals()`` unchanged, as scikit-learn requires."""
-        vars(self).update((name, value) for name, value in arguments.items() if name != "self")
+        for name, value in arguments.items():
+            if name != "self":
+                setattr(self, name, value)
 
     def _check_options(self) -> None:
         options.check_options(self._rules, vars(self))
@@ -141,7 +143,9 @@ class BaseMap(BaseEstimator):
         pairs = grid.pairs()
         ends, distances = pairs.ravel(), self._pair_distances(pairs).repeat(2)
         degrees = np.bincount(ends, minlength=grid.n_units).clip(min=1)
-        return (np.bincount(ends, distances, grid.n_units) / degrees).reshape(grid.shape)
+        return np.asarray(
+            (np.bincount(ends, distances, grid.n_units) / degrees).reshape(grid.shape)
+        )
 
     def clusters(self, n_clusters: int | None = None) -> Array:
         """Give each training item one of a few groups, numbered from the largest down.

@@ -113,7 +113,7 @@ class PairwiseMap(BaseMap):
         """Train on the square matrix or, if a kernel or metric is set, on the items."""
         self._check_options()
         (measure, params), threads = self._measure, count_threads(self.n_jobs)
-        reference = None
+        reference: Any = None
         if hasattr(measure, "fit_transform"):
             reference = clone(measure)
             X = reference.fit_transform(X)
@@ -214,7 +214,7 @@ class PairwiseMap(BaseMap):
         raise NotImplementedError
 
     def _squared_distances(self, first: Array, second: Array) -> Array:
-        return self.prototype_distances_[np.ix_(first, second)]
+        return np.asarray(self.prototype_distances_[np.ix_(first, second)])
 
     def _pair_distances(self, pairs: Array) -> Array:
         distances: Array = np.sqrt(self.prototype_distances_[pairs[:, 0], pairs[:, 1]])

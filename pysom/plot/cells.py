@@ -12,6 +12,7 @@ from pysom.common.types import Array
 from pysom.maps.grid import Grid
 
 EMPTY, INK = "#f3f3f3", "#222222"
+U_MATRIX_COLOURS = "YlOrBr"  # light enough at its darkest for cluster borders to show
 
 
 def new_axes(ax: Axes | None, size: tuple[float, float] = (7.5, 6)) -> Axes:
@@ -26,7 +27,7 @@ def corners(grid: Grid) -> Array:
     """Of a cell centred on the origin."""
     if grid.topology == "hexagonal":
         angles = np.radians(30 + 60 * np.arange(6))
-        return np.column_stack([np.cos(angles), np.sin(angles)]) / 3**0.5
+        return np.asarray(np.column_stack([np.cos(angles), np.sin(angles)]) / 3**0.5)
     return np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]])
 
 
@@ -40,7 +41,7 @@ def frame(ax: Axes, grid: Grid, left: float = 0, right: float = 0) -> None:
 def draw_cells(ax: Axes, grid: Grid, shift: float = 0, **style: Any) -> PolyCollection:
     outlines = grid.positions[:, None] + corners(grid) + [shift, 0]
     style = {"edgecolors": "white", "linewidths": min(0.8, 12 / max(grid.shape)), **style}
-    cells = PolyCollection(outlines, **style)  # type: ignore[arg-type]
+    cells = PolyCollection(outlines, **style)
     ax.add_collection(cells, autolim=False)
     frame(ax, grid)
     return cells
@@ -65,7 +66,7 @@ def add_scale(ax: Axes, cells: Any, label: str, whole_numbers: bool = False) -> 
     # An inset, so that the scale is as tall as the map, whatever the map's shape.
     bar = ax.figure.colorbar(cells, cax=ax.inset_axes((1.02, 0.02, 0.035, 0.96)))
     bar.set_label(label, parse_math=False, usetex=False)
-    bar.outline.set_visible(False)  # type: ignore[operator]
+    bar.outline.set_visible(False)
     if whole_numbers:
         bar.locator = MaxNLocator(integer=True, min_n_ticks=1)
 

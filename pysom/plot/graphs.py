@@ -40,6 +40,14 @@ def _begin(
     return som, groups, ax
 
 
+def _arcs(starts: Array, ends: Array) -> Array:
+    """Long lines bend: a straight one would seem to touch every unit in its row."""
+    steps, chords = np.linspace(0, 1, 13)[:, None, None], ends - starts
+    lengths = np.linalg.norm(chords, axis=1, keepdims=True)
+    bulges = chords[:, ::-1] * [-1, 1] * np.where(lengths > 1.5, 1.8 / lengths.clip(min=3), 0)
+    return np.asarray(np.swapaxes(starts + steps * chords + steps * (1 - steps) * bulges, 0, 1))
+
+
 def _draw_lines(ax: Axes, matrix: Any, places: Array, most: int, widest: float) -> str:
     """The heaviest edges, as thick as their weights. Returns a note if some are left out."""
     edges = sparse.triu(matrix, 1).tocoo()
@@ -47,9 +55,10 @@ def _draw_lines(ax: Axes, matrix: Any, places: Array, most: int, widest: float) 
     if len(order):
         shares = edges.data[order] / edges.data[order[-1]]
         colours = np.column_stack([np.full((len(order), 3), 0.35), 0.22 + 0.45 * shares])
-        segments = np.stack([places[edges.row[order]], places[edges.col[order]]], axis=1)
+        segments = _arcs(places[edges.row[order]], places[edges.col[order]])
         widths = np.maximum(widest * shares, 0.3)
         lines = LineCollection(list(segments), linewidths=widths, colors=colours, capstyle="round")
+        lines.set(clip_on=False, in_layout=False)
         ax.add_collection(lines, autolim=False)
     return f"; the {most:,} heaviest of {edges.nnz:,} links" if edges.nnz > most else ""
 
@@ -128,7 +137,8 @@ def vertices(
     colours = np.array(groups.colours)[groups.of_items[shown]]
     is_large = len(places) > 2000
     ax.scatter(
-        *places[shown].T,
+        places[shown, 0],
+        places[shown, 1],
         s=areas[shown],
         c=colours,
         edgecolors="white",

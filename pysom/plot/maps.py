@@ -40,7 +40,7 @@ def u_matrix(model: Any, *, ax: Axes | None = None) -> Axes:
         ax,
         som.grid_,
         som.u_matrix().ravel(),
-        "cividis_r",
+        cells.U_MATRIX_COLOURS,
         "U-matrix",
         "distance to neighbouring units",
     )

@@ -114,7 +114,7 @@ def make_page(som: BaseMap, items: Items, n_clusters: int | None, title: str) ->
         "positions": grid.positions.round(3).tolist(),
         "hits": hits.tolist(),
         "distances": [float(f"{value:.3g}") for value in som.u_matrix().ravel()],
-        "ramps": {"hits": _ramp("viridis_r"), "distances": _ramp("cividis_r")},
+        "ramps": {"hits": _ramp("viridis_r"), "distances": _ramp(cells.U_MATRIX_COLOURS)},
         "cluster": _group_data(cluster_groups(som, items.units, n_clusters)),
         "class": classes and _group_data(classes),
         "names": [

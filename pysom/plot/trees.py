@@ -49,14 +49,14 @@ def _draw_masks(model: Any, sets: list[Any], titles: list[str | None], ax: Axes)
             if len(forest) == 1
             else f"Mean mask of {len(forest):,} trees"
         )
-        place = at * step + (grid.shape[1] - 1) / 2, 1.01
-        style = {
+        middle = at * step + (grid.shape[1] - 1) / 2
+        style: dict[str, Any] = {
             "transform": ax.get_xaxis_transform(),
             "ha": "center",
             "va": "bottom",
             "fontsize": 11,
         }
-        ax.text(*place, labels.printable(title or own, 48), **style, **labels.AS_TEXT)
+        ax.text(middle, 1.01, labels.printable(title or own, 48), **style, **labels.AS_TEXT)
     cells.frame(ax, grid, right=step * (len(sets) - 1))
     cells.add_scale(ax, drawn, "activation")
     return ax
@@ -139,6 +139,8 @@ def tree(model: Any, tree: Any, *, ax: Axes | None = None) -> Axes:
             fontsize=8,
             **labels.AS_TEXT,
         )
+    won = grid.positions[list(numbers)]
+    ax.scatter(won[:, 0], won[:, 1], s=150, c=fills[list(numbers)], zorder=3)
     labels.add_labels(ax, [(str(at + 1), grid.positions[unit]) for unit, at in numbers.items()], 7)
     note = "" if len(nodes) >= forest.n_nodes else f" (the top {len(nodes)} of {forest.n_nodes:,})"
     labels.set_title(

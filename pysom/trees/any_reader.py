@@ -36,7 +36,8 @@ def reader_for(reading: Mapping[str, Any], encoding: str) -> XmlReader | TreeRea
 
 def in_pieces(batches: Iterable[Batch], collapse: bool) -> Iterator[Forest]:
     """Forests large enough to predict efficiently, and small enough to bound memory."""
-    held, nodes = [], 0
+    held: list[Forest] = []
+    nodes = 0
 
     def piece() -> Forest:
         forest = Forest.concatenate(held)

@@ -71,7 +71,7 @@ def _entries(matrix: Sparse, rows: Array, columns: Array) -> Array:
     """Where the matrix stores these entries, all of which it has."""
     stored = _rows_of(matrix) * matrix.shape[1] + matrix.indices
     order = np.argsort(stored)
-    return order[np.searchsorted(stored[order], rows * matrix.shape[1] + columns)]
+    return np.asarray(order[np.searchsorted(stored[order], rows * matrix.shape[1] + columns)])
 
 
 def _weights(

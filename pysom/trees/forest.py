@@ -249,7 +249,7 @@ def _from_sequence(X: Any) -> Forest:
             f"X must be a Forest or a list of bracketed strings; got {type(X).__name__}. "
             "Files are read by read_xml and read_trees."
         )
-    if getattr(X, "ndim", 1) == 2 and np.shape(X)[1] == 1:  # type: ignore[arg-type]
+    if getattr(X, "ndim", 1) == 2 and getattr(X, "shape", ())[1:] == (1,):
         X = np.asarray(X)[:, 0]
     elif getattr(X, "ndim", 1) != 1:
         raise TypeError("X must have one tree in each row; pick the column that holds the trees.")

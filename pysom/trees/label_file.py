@@ -153,7 +153,7 @@ def _by_line(rows: list[Row], n_items: int, path: PathLike) -> list[str]:
         raise DataError(
             path,
             None,
-            f"it has {plural(len(classes), 'class', 'classes')}, one on each line, but the data have "
-            f"{plural(n_items, 'item')}; remove any title, or give a name and a class on each line",
+            f"it has {plural(len(classes), 'class', 'classes')}, one on each line, but there "
+            f"are {n_items:,} items; remove any title, or give a name and a class on each line",
         )
     return classes

@@ -191,8 +191,8 @@ def _tar_members(stream: IO[bytes], location: str, packed_size: int) -> Members:
             if member.isfile() or member.islnk() or member.issym():
                 yield member.name, member.size, partial(open_member, member)
         # tarfile takes a cut between members for the end, and never reaches gzip's checksum.
-        archive.fileobj.seek(archive.offset)  # type: ignore[union-attr]
-        end = archive.fileobj.read(files.BLOCK)  # type: ignore[union-attr]
+        archive.fileobj.seek(archive.offset)
+        end = archive.fileobj.read(files.BLOCK)
         if len(end) < tarfile.BLOCKSIZE or any(end[: tarfile.BLOCKSIZE]):
             raise tarfile.ReadError("no end-of-archive mark")
 

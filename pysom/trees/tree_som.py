@@ -164,7 +164,7 @@ class TreeSOM(CodebookMap):
             units = np.take_along_axis(units, np.take_along_axis(squared, units, 1).argsort(1), 1)
             distances = np.sqrt(np.take_along_axis(squared, units, 1).clip(min=0))
             weights = np.diff(shares[units].cumsum(axis=1).clip(max=1), axis=1, prepend=0)
-            return -np.average(distances, axis=1, weights=weights)  # type: ignore[no-any-return]
+            return -np.average(distances, axis=1, weights=weights)
 
         blocks = (
             projections[at : at + BLOCK_ITEMS] for at in range(0, len(projections), BLOCK_ITEMS)

@@ -31,6 +31,7 @@ _END_NAMES = [
 ]
 _WEIGHT_NAMES = ["weight", "weights", "value"]
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+_ODD_WEIGHT = re.compile(r"[+\-\d.{]|(nan|inf|na|n/a)$")  # a bad weight, not a column's name
 _QUOTED = re.compile(r'"[^"]*"')
 _SPACED_FIELD = re.compile(r'"((?:[^"]|"")*)"|(\{.*)|(\S+)')
 _COMMENT = re.compile(r"\s*([#%])(\s|\1|$)")
@@ -96,7 +97,9 @@ def _find_layout(text: str, request: Request) -> _Layout:
         if line.strip(' \t,;"') and not _COMMENT.match(line) and not line.lower().startswith("sep=")
     )
     lines = [item for item, _ in zip(numbered, range(_SAMPLE_LINES), strict=False)]
-    plain = [(number, line) for number, line in lines if line.lstrip()[0] not in "#%"] or lines
+    plain = [
+        (number, line) for number, line in lines if not line.lstrip().startswith(("#", "%"))
+    ] or lines
     separator = _find_separator([line for _, line in plain])
     rows = [(number, _split(line, separator)) for number, line in plain]
     rows = [row for row in rows if row[1]]
@@ -129,12 +132,10 @@ def _find_separator(lines: list[str]) -> str:
         marked = [line for line in bare if mark in line.strip(" ").rstrip("\t")]
         if not marked or 2 * len(marked) < len(bare[-max(len(bare) - 2, 1) :]):
             continue
-        if mark == "\t" and len(marked) < len(bare) and all(" " not in line for line in marked):
-            # Tabs here and spaces there, unless the lines without a tab are titles.
-            if "\t" not in bare[-1] or any(
-                "\t" not in line for line in bare[bare.index(marked[0]) :]
-            ):
-                return " "
+        # Tabs here and spaces there; lines above the first tab may be titles.
+        is_mixed = any(mark not in line for line in bare[bare.index(marked[0]) :])
+        if mark == "\t" and is_mixed and all(" " not in line for line in marked):
+            return " "
         if mark == "," and all(
             re.fullmatch(r"\s*[^\s,]+\s+[^\s,]+\s+\d+,\d+\s*", line) for line in marked
         ):
@@ -166,28 +167,31 @@ def _is_number(cells: list[str], column: int) -> bool:
 
 
 def _find_header(rows: list[Row], request: Request) -> int | None:
-    """Its position among the rows. Only titles, which do not look like edges, may be above it."""
+    """Its position among the rows. Only titles, which hold no numbers, may stand above it."""
     if request.header is False:
         return None
-    for at, (_, cells) in enumerate(rows[:_TITLE_LINES]):
-        below = [row for _, row in rows[at + 1 : at + 6]]
-        has_numbers = _is_number(cells, 0) and _is_number(cells, 1)
-        if _named_ends(cells) and not (below and _named_ends(below[0])):
+    table = [cells for _, cells in rows]
+    for at, cells in enumerate(table[:_TITLE_LINES]):
+        below = table[at + 1] if at + 1 < len(table) else []
+        if _named_ends(cells):
             return at
-        is_word = len(cells) > 2 and not re.match(r"[+\-\d.{]|(nan|inf|na|n/a)$", cells[2].lower())
-        if is_word and below and _is_number(below[0], 2) and not has_numbers:
+        if _has_numbered_ends(cells) or _is_number(cells, 2):
+            break
+        is_word = len(cells) > 2 and not _ODD_WEIGHT.match(cells[2].lower())
+        if is_word and _is_number(below, 2):
             return at
-        is_like_next = bool(below) and len(cells) == len(below[0]) > 1
-        if has_numbers or _is_number(cells, 2) or (is_like_next and not _named_ends(below[0])):
-            if at or has_numbers or len(cells) > 2 or not any(map(_named_ends, below)):
-                break
+        if len(cells) == len(below) > 1 and (at or len(cells) > 2) and not _named_ends(below):
+            break  # two lines alike are edges
     if request.header:
-        return next((at for at, (_, cells) in enumerate(rows) if len(cells) > 1), 0)
-    first, rest = rows[0][1], [cells for _, cells in rows[1:]]
-    if len(rest) > 2 and len(first) > 1 and not _is_number(first, 0) and not _is_number(first, 1):
-        if all(_is_number(cells, 0) and _is_number(cells, 1) for cells in rest):
-            request.warn(rows[0][0], "this line was read as an edge; if it is a header, set header")
+        return next((at for at, cells in enumerate(table) if len(cells) > 1), 0)
+    has_words = not _is_number(table[0], 0) and not _is_number(table[0], 1)
+    if has_words and len(table) > 3 and all(map(_has_numbered_ends, table[1:])):
+        request.warn(rows[0][0], "this line was read as an edge; if it is a header, set header")
     return None
+
+
+def _has_numbered_ends(cells: list[str]) -> bool:
+    return _is_number(cells, 0) and _is_number(cells, 1)
 
 
 def _choose_weight(layout: _Layout, header: list[str], rows: list[Row], request: Request) -> None:
@@ -210,8 +214,8 @@ def _choose_weight(layout: _Layout, header: list[str], rows: list[Row], request:
         layout.weight = header.index(name)
     elif len(header) > 2 and 2 not in layout.ends and header[2].lower() != "id":
         # A column of words, such as Gephi's Type, is not the weights.
-        if any(re.match(r"[^\w]{0,2}\d", cells[2]) for _, cells in rows if len(cells) > 2):
-            layout.weight = 2
+        values = (cells[2] for _, cells in rows if len(cells) > 2)
+        layout.weight = 2 if any(re.match(r"\W{0,2}\d", value) for value in values) else -1
     if layout.weight >= 0:
         named = 0 <= layout.weight < len(header)
         layout.weight_name = header[layout.weight] if named else f"column {layout.weight + 1}"

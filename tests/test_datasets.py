@@ -1,0 +1,36 @@
+import hashlib
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import pytest
+
+from pysom.datasets import generate_xml, inex, load_inex2005
+
+
+def test_generated_documents_are_seeded_and_nearly_all_distinct():
+    documents = list(generate_xml(300, random_state=1))
+    assert list(generate_xml(100, random_state=1, start=200)) == documents[200:]
+    assert len(set(documents)) > 295
+
+
+def test_inex_is_downloaded_and_checked(write, tmp_path, monkeypatch):
+    monkeypatch.delenv("PYSOM_DATA", raising=False)
+    served = write("served/inex05.train.elastic.tree", "3:a(b($))\n")
+    with HTTPServer(
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=served.parent)
+    ) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        load = partial(
+            load_inex2005, cache=tmp_path / "cache", url=f"http://127.0.0.1:{server.server_port}"
+        )
+        try:
+            with pytest.raises(ValueError, match="SHA256"):
+                load()
+            monkeypatch.setitem(
+                inex.SHA256, "train", hashlib.sha256(served.read_bytes()).hexdigest()
+            )
+            X, y = load()
+        finally:
+            server.shutdown()
+    assert (X.to_strings(), y.tolist()) == (["(a b)"], [3])

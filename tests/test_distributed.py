@@ -1,0 +1,142 @@
+import os
+import signal
+
+import dask.array
+import joblib
+import numpy as np
+import pytest
+from distributed import Client, LocalCluster
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.model_selection import GridSearchCV
+
+import pysom
+from pysom import SOM, SOMSD, ActivationMask, TreeClassifier, distributed
+from pysom.cli import main
+from pysom.common.threads import count_threads
+from pysom.distributed import classifier, maps
+
+pytestmark = [
+    pytest.mark.processes,
+    pytest.mark.filterwarnings(
+        "ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning"
+    ),
+]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def client():
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
+        Client(cluster) as client,
+    ):
+        yield client
+
+
+def split(X, count=3):
+    return [X[part] for part in np.array_split(np.arange(len(X)), count)]
+
+
+@pytest.mark.parametrize("encoding", ["siblings", "positional"])
+def test_a_map_equals_the_local_one_though_vocabularies_differ(documents, encoding):
+    X = documents[0] + pysom.Forest.from_strings(["(only here)"])
+    for n_epochs in (1, 6):
+        options = {"shape": (8, 8), "encoding": encoding, "n_epochs": n_epochs, "random_state": 0}
+        local, remote = (
+            SOMSD(**options).fit(X),
+            distributed.fit(SOMSD(**options), [*split(X), X[:0]]),
+        )
+        assert_allclose(remote.codebook_, local.codebook_, atol=1e-6)
+        assert remote.quantization_error_ == pytest.approx(local.quantization_error_)
+    assert_array_equal(remote.labels_, local.labels_)
+    mask = distributed.fit(ActivationMask(SOMSD(**options)), split(X))
+    assert_allclose(
+        mask.transform(X).toarray(), ActivationMask.from_map(local).transform(X).toarray()
+    )
+
+
+def test_the_vector_som_trains_on_a_dask_array():
+    X = np.random.default_rng(0).normal(size=(3000, 6))
+    array = dask.array.from_array(X, chunks=(700, 4))
+    local, remote = (
+        SOM(shape=(5, 6), n_epochs=4, random_state=0).fit(X),
+        distributed.fit(SOM(shape=(5, 6), n_epochs=4, random_state=0), array),
+    )
+    assert_allclose(remote.codebook_, local.codebook_, atol=1e-10)
+    assert_array_equal(distributed.predict(remote, array).compute(), local.labels_)
+    X[2500, 1] = np.nan
+    with pytest.raises(ValueError, match=r"X\[2500, 1\] is nan"):
+        distributed.fit(SOM(), dask.array.from_array(X, chunks=(700, 6)))
+
+
+def test_the_working_set_reaches_the_whole_solution(corpus, documents, monkeypatch):
+    monkeypatch.setattr(classifier, "FIRST_SET", 20)
+    monkeypatch.setattr(classifier, "ADDED_PER_ROUND", 60)
+    (X, y), options = documents, {"C": 3, "som": SOMSD(shape=(8, 8), n_epochs=2), "random_state": 0}
+    partitions = distributed.read_xml(corpus.as_uri(), files_per_partition=70)
+    local, remote = (
+        TreeClassifier(**options).fit(X, y),
+        distributed.fit(TreeClassifier(**options), partitions),
+    )
+    assert_allclose(remote.decision_function(X), local.decision_function(X), atol=0.06)
+    assert partitions.names() == X.names
+    assert_array_equal(distributed.predict(remote, partitions).compute(), remote.predict(X))
+
+
+def test_inex_error_is_the_local_one(inex, monkeypatch):
+    monkeypatch.setattr(classifier, "FIRST_SET", 2000)
+    X, y, *test = inex
+    remote = distributed.fit(TreeClassifier(random_state=0), split(X, 4), y)
+    assert abs(remote.score(*test) - TreeClassifier(random_state=0).fit(X, y).score(*test)) <= 0.003
+
+
+def test_a_bad_file_is_reported_by_name(write, tmp_path):
+    write("a.tree", "1 (a b)\n2 (c d)\n"), write("b.tree", "1 (a b))\n")
+    with pytest.raises(pysom.DataError, match=r"b\.tree:1"):
+        distributed.fit(SOMSD(), distributed.read_trees(tmp_path))
+    with pytest.warns(pysom.DataWarning, match=r"b\.tree:1"):
+        model = distributed.fit(
+            TreeClassifier(som=SOMSD(n_epochs=1)), distributed.read_trees(tmp_path, on_error="skip")
+        )
+    assert model.classes_.tolist() == [1, 2]
+
+
+def test_a_search_runs_on_the_workers_with_one_thread_each(client, documents):
+    search = GridSearchCV(TreeClassifier("st", random_state=0), {"decay": [0.1, 0.5]}, cv=2)
+    local = search.fit(*documents).best_score_
+    with joblib.parallel_config("dask"):
+        assert search.fit(*documents).best_score_ == local
+    assert client.submit(count_threads, None).result() == 1
+
+
+def test_the_commands_take_a_scheduler(client, corpus, tmp_path, capsys):
+    model, remote = str(tmp_path / "model"), ["--scheduler", client.scheduler.address]
+    assert main(["train", str(corpus), "-o", model, *remote]) == 0
+    for command in (["predict", model], ["evaluate", model], ["evaluate", "--folds=2"]):
+        capsys.readouterr()
+        assert main([*command, str(corpus)]) == 0
+        local = capsys.readouterr().out
+        assert main([*command, str(corpus), *remote]) == 0
+        assert capsys.readouterr().out == local
+
+
+def test_a_killed_worker_changes_nothing(client, documents, monkeypatch):
+    options, accumulate, calls = (
+        {"shape": (8, 8), "n_epochs": 5, "random_state": 0},
+        maps._RemoteData.accumulate,
+        [],
+    )
+    expected = distributed.fit(SOMSD(**options), split(documents[0], 6))
+    victim = next(iter(client.run(os.getpid).values()))
+
+    def kill_on_the_way(self, codebook):
+        calls.append(None)
+        if len(calls) == 3:
+            os.kill(victim, signal.SIGKILL)
+        return accumulate(self, codebook)
+
+    monkeypatch.setattr(maps._RemoteData, "accumulate", kill_on_the_way)
+    assert_array_equal(
+        distributed.fit(SOMSD(**options), split(documents[0], 6)).codebook_, expected.codebook_
+    )
+    assert victim not in client.run(os.getpid).values()

@@ -1,0 +1,100 @@
+import io
+from itertools import combinations
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from lxml import etree
+from matplotlib import pyplot, rc_context
+from matplotlib.figure import Figure
+from numpy.testing import assert_allclose
+from sklearn.datasets import make_blobs
+
+import pysom
+from pysom import plot
+
+AWKWARD = ["$x$", r"$\bad{$", "</text>", "_hidden", "a\0b"]
+
+
+def svg_texts(ax):
+    with rc_context({"svg.fonttype": "none"}):
+        ax.figure.savefig(buffer := io.BytesIO(), format="svg")
+    return "\n".join(
+        text.text for text in etree.fromstring(buffer.getvalue()).iter("{*}text") if text.text
+    )
+
+
+@pytest.mark.parametrize("topology", ["rectangular", "hexagonal"])
+@pytest.mark.parametrize("kind", ["SOM", "MedianSOM", "SOMSD", "GraphSOM"])
+def test_any_map_draws_on_the_given_axes(kind, topology):
+    points = np.random.default_rng(0).random((30, 3))
+    X = {
+        "SOM": points,
+        "MedianSOM": 1 - np.eye(30),
+        "SOMSD": [f"(a b{i % 7})" for i in range(30)],
+        "GraphSOM": nx.gnm_random_graph(30, 25, 0),
+    }[kind]
+    som = getattr(pysom, kind)(shape=(3, 4), topology=topology, random_state=0).fit(X)
+    drawn = {}
+    for draw in (plot.u_matrix, plot.hits, plot.clusters, plot.cluster_borders, plot.history):
+        drawn[draw] = Figure().subplots()
+        assert draw(som, ax=drawn[draw]) is drawn[draw]
+        drawn[draw].figure.savefig(io.BytesIO(), dpi=30)
+    assert_allclose(drawn[plot.u_matrix].collections[0].get_array(), som.u_matrix().ravel())
+    assert_allclose(drawn[plot.hits].collections[0].get_array().filled(0), som.hits_)
+    groups = som.unit_clusters()[som.grid_.pairs()]
+    assert (
+        len(drawn[plot.cluster_borders].collections[-1].get_segments())
+        == (groups[:, 0] != groups[:, 1]).sum()
+    )
+
+
+def test_without_axes_a_figure_is_made():
+    som = pysom.SOM().fit(pd.DataFrame({"$a$": [0, 1, 2], "b": [5, 3, 1]}))
+    ax = plot.component_plane(som, "$a$")
+    pyplot.close(ax.figure)
+    assert "$a$" in svg_texts(ax)
+    assert_allclose(ax.collections[0].get_array(), som.codebook_[:, 0])
+
+
+def test_names_stay_text():
+    som = pysom.SOM(shape=(3, 3), random_state=0).fit(np.eye(5))
+    graph = nx.path_graph(AWKWARD)
+    graph_som = pysom.GraphSOM(shape=(5, 5), random_state=0).fit(graph)
+    tree = pysom.Forest.from_dags([nx.path_graph(AWKWARD, nx.DiGraph)], names=["$x$"])
+    tree_som = pysom.SOMSD(shape=(5, 5)).fit(tree)
+    for draw in (
+        lambda ax: plot.classes(som, AWKWARD, ax=ax),
+        lambda ax: plot.graph(graph_som, AWKWARD, ax=ax),
+        lambda ax: plot.vertices(graph_som, graph, AWKWARD, ax=ax),
+        lambda ax: plot.tree(tree_som, tree, ax=ax),
+    ):
+        texts = svg_texts(draw(Figure().subplots()))
+        assert all(name.replace("\0", " ") in texts for name in AWKWARD)
+
+
+def test_masks_show_the_features(documents):
+    X, y = documents
+    mask = pysom.ActivationMask(pysom.SOMSD(shape=(9, 9)), random_state=0).fit(X)
+    ax = plot.compare_masks(
+        mask, X[0], X[y == y[0]], titles=("$one$", "all"), ax=Figure().subplots()
+    )
+    assert "$one$" in svg_texts(ax)
+    for cells, trees in zip(ax.collections, (X[0], X[y == y[0]]), strict=True):
+        assert_allclose(cells.get_array().filled(0), mask.transform(trees).toarray().mean(axis=0))
+
+
+def test_labels_never_overlap_and_70_classes_are_all_named():
+    X, y = make_blobs(1500, 8, centers=70, random_state=0)
+    graph_som = pysom.GraphSOM(random_state=0).fit(nx.les_miserables_graph())
+    classes = plot.classes(pysom.SOM(random_state=0).fit(X), y, ax=Figure().subplots())
+    assert len(classes.get_legend().get_texts()) == 70
+    for ax in (
+        classes,
+        *(draw(graph_som, ax=Figure().subplots()) for draw in (plot.graph, plot.vertices)),
+    ):
+        ax.figure.draw_without_rendering()
+        boxes = [text.get_window_extent() for text in ax.texts if text.get_visible()]
+        assert len(boxes) > 12
+        assert not any(first.overlaps(second) for first, second in combinations(boxes, 2))

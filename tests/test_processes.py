@@ -1,0 +1,115 @@
+"""What shows only in a process of its own."""
+
+import runpy
+import sys
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.processes
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs fork and Linux's limits")
+EXAMPLES = sorted((Path(__file__).parents[1] / "examples").glob("*.py"))
+PEAK = "import re; peak = lambda: int(re.search(r'VmHWM:\\s+(\\d+)', open('/proc/self/status').read())[1]) / 1e3\n"
+
+
+def test_help_imports_nothing_heavy(run_python):
+    code = """
+import contextlib, sys
+from pysom.cli import main
+with contextlib.suppress(SystemExit):
+    main(["--help"])
+print([name for name in ("numpy", "sklearn", "matplotlib") if name in sys.modules])"""
+    assert run_python(code).endswith("[]")
+
+
+def test_a_pickle_works_after_other_trees_were_read(run_python):
+    ask = "print(model.decision_function(['(a b)', '(new c)']).tolist())"
+    start = "import pickle, pysom\n"
+    first = run_python(
+        f"{start}model = pysom.TreeClassifier().fit(['(a b)', '(c d)'], [0, 1])\npickle.dump(model, open('m', 'wb'))\n{ask}"
+    )
+    assert first == run_python(
+        f"{start}pysom.tree_kernel(['(d c x)'])\nmodel = pickle.load(open('m', 'rb'))\n{ask}"
+    )
+
+
+@linux_only
+def test_a_forked_child_and_a_parallel_search_do_not_hang(run_python):
+    code = """
+import multiprocessing, numpy as np, pysom
+from sklearn.model_selection import GridSearchCV
+X = np.random.default_rng(0).random((5000, 20))
+def fit(_=None):
+    return pysom.SOM(random_state=0, n_jobs=2, n_epochs=2).fit(X).energy_
+before = fit()
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    assert pool.map(fit, [0]) == [before] == [fit()]
+som = pysom.SOM(random_state=0, n_jobs=2)
+scores = {GridSearchCV(som, {"n_epochs": [1, 2]}, cv=2, n_jobs=n).fit(X).best_score_ for n in (1, 2)}
+print(len(scores))"""
+    assert run_python(code) == "1"
+
+
+@linux_only
+@pytest.mark.parametrize(
+    "endless",
+    [
+        "pysom.SOM(shape=(300, 300), n_epochs=1000).fit(np.random.rand(200_000, 50))",
+        "pysom.tree_kernel(['(a ' * 1_000_000 + ')' * 1_000_000] + ['(b ' * 1_000_000 + ')' * 1_000_000], kind='pt')",
+    ],
+)
+def test_ctrl_c_stops_work_in_the_core(run_python, endless):
+    code = f"""
+import os, signal, threading, numpy as np, pysom
+pysom.SOM, pysom.tree_kernel
+signal.signal(signal.SIGINT, signal.default_int_handler)
+threading.Timer(1.5, os.kill, [os.getpid(), signal.SIGINT]).start()
+try:
+    {endless}
+except KeyboardInterrupt:
+    print("stopped")"""
+    assert run_python(code) == "stopped"
+
+
+@linux_only
+def test_scoring_holds_no_table_of_items_by_units(run_python):
+    code = """
+import numpy as np, pysom
+X, som = np.random.rand(200_000, 3), pysom.SOM(shape=(50, 50), n_epochs=1)
+before = peak()
+som.fit(X).predict(X)
+print(peak() - before)"""
+    assert float(run_python(PEAK + code)) < 200
+
+
+@linux_only
+def test_input_past_the_limits_is_refused_under_a_cap_on_memory(run_python):
+    code = """
+import gzip, resource, pysom
+from scipy import sparse
+calls = [
+    lambda: pysom.read_xml("bomb.xml.gz", n_jobs=1),
+    lambda: pysom.read_trees("bomb.xml.gz"),
+    lambda: pysom.read_graph("huge.net"),
+    lambda: pysom.tree_kernel(["(a)"] * 70_000),
+    lambda: pysom.diffusion_kernel(sparse.identity(70_000)),
+    lambda: pysom.SOMSD(encoding="positional").fit(["(r" + " x" * 100_000 + ")"]),
+]
+open("bomb.xml.gz", "wb").write(gzip.compress(b"<a>") + gzip.compress(b" " * 2**24) * 1000)
+open("huge.net", "w").write("*Vertices 49000000")
+pysom.tree_kernel, pysom.SOMSD
+used = int(open("/proc/self/statm").read().split()[0]) * 4096
+resource.setrlimit(resource.RLIMIT_AS, (used + 2**30, -1))
+for call in calls:
+    try:
+        call()
+    except (pysom.DataError, MemoryError) as error:
+        print("limit" in str(error) or "is available" in str(error))"""
+    assert run_python(code).split() == ["True"] * 6
+
+
+@pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.stem)
+def test_examples_run(path, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    runpy.run_path(str(path), run_name="__main__")
+    assert capsys.readouterr().out

@@ -1,0 +1,93 @@
+import errno
+import json
+import os
+import pickle
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from models.write_fixtures import POINTS, answers, models
+
+import pysom
+from pysom import DataError, saving
+
+FIXTURES = sorted((Path(__file__).parent / "models").glob("v*/*.pysom"))
+
+
+def test_every_estimator_comes_back_whole(tmp_path):
+    for name, model in models().items():
+        pysom.save(model, tmp_path / name)
+        for again in (pysom.load(tmp_path / name), pickle.loads(pickle.dumps(model))):
+            assert answers(again) == answers(model)
+            assert vars(again).keys() == vars(model).keys()
+            assert repr(again) == repr(model)
+    assert {path.stem for path in FIXTURES} >= set(models())
+
+
+@pytest.mark.parametrize("path", FIXTURES, ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_models_of_released_formats_give_their_old_answers(path):
+    found = answers(pysom.load(path))
+    for name, expected in json.loads(path.with_suffix(".json").read_text()).items():
+        if name in ("predict", "clusters"):
+            assert found[name] == expected
+        else:
+            np.testing.assert_allclose(found[name], expected, atol=1e-5)
+
+
+def test_odd_but_plain_options_are_saved(tmp_path):
+    model = pysom.TreeClassifier(
+        class_weight={np.int64(1): 2}, random_state=np.random.RandomState(0)
+    )
+    pysom.save(model.fit(["(a b)", "(c d)"], np.array([1, 2], object)), tmp_path / "m")
+    again = pysom.load(tmp_path / "m")
+    assert (again.class_weight, again.predict(["(a b)"]).tolist()) == ({1: 2}, [1])
+    with pytest.raises(TypeError, match="holds no code"):
+        pysom.save(pysom.KernelSOM(kernel=np.inner).fit(POINTS), tmp_path / "m")
+
+
+@given(st.sampled_from(FIXTURES), st.floats(0, 0.999), st.booleans())
+def test_damage_gives_an_error_or_the_right_answers(tmp_path_factory, path, place, is_cut):
+    content = bytearray(path.read_bytes())
+    content[at := int(place * len(content))] ^= 0x10
+    damaged = tmp_path_factory.mktemp("damaged") / "model"
+    damaged.write_bytes(content[:at] if is_cut else content)
+    try:
+        model = pysom.load(damaged)
+    except DataError:
+        return
+    assert not is_cut
+    assert answers(model) == answers(pysom.load(path))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "mends_checksum", "message"),
+    [
+        (b"rectangular", b"hexagonal", False, "checksum"),
+        (b'"version": 1', b'"version": 9', False, "upgrade"),
+        (b'"SOM"', b'"os.system"', True, "not a pysom model"),
+    ],
+)
+def test_edited_files_are_refused(tmp_path, old, new, mends_checksum, message):
+    with zipfile.ZipFile(Path(__file__).parent / "models/v1/SOM.pysom") as archive:
+        members = {name: archive.read(name).replace(old, new) for name in archive.namelist()}
+    if mends_checksum:
+        members["sha256"] = saving._digest(list(members.values())[:-1])
+    with zipfile.ZipFile(tmp_path / "m", "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    with pytest.raises(DataError, match=message):
+        pysom.load(tmp_path / "m")
+
+
+def test_a_full_disk_leaves_the_old_file_whole(write, monkeypatch):
+    def fail(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    path = write("model", "old")
+    monkeypatch.setattr(os, "fsync", fail)
+    with pytest.raises(OSError, match=r"No space.*model"):
+        pysom.save(pysom.SOM().fit(POINTS), path)
+    assert [file.read_text() for file in path.parent.iterdir()] == ["old"]
