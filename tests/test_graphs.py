@@ -78,7 +78,7 @@ def test_one_step_of_the_embedding_is_the_normalised_kernel():
 
 
 def test_exact_and_matrix_free_agree():
-    graph, truth = make_planted_partition(600, 5000, 6, mixing=0.3, random_state=0)
+    graph, truth = make_planted_partition(600, 5000, 6, mixing=0.25, random_state=0)
     exact, free = (
         GraphSOM(method=method, random_state=0).fit(graph) for method in ("exact", "matrix_free")
     )

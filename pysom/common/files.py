@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import io
 import lzma
 import os
 import shutil
@@ -9,7 +10,7 @@ import tarfile
 import uuid
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
@@ -68,9 +69,9 @@ def reporting_damage(location: str) -> Iterator[None]:
         raise DataError(location, None, error.strerror or str(error)) from None
 
 
-def read_blocks(stream: IO[bytes], location: str) -> Iterator[bytes]:
-    """The content of a stream, gunzipped if need be. Closes the stream."""
-    with reporting_damage(location), stream:
+def read_blocks(opener: Callable[[], IO[bytes]], location: str) -> Iterator[bytes]:
+    """The content of a stream, gunzipped if need be. It is open only while it is being read."""
+    with reporting_damage(location), opener() as stream:
         # A pipe cannot be rewound; it is taken as it comes.
         is_packed = stream.seekable() and stream.read(2) == GZIP_MAGIC
         if stream.seekable():
@@ -84,9 +85,7 @@ def read_blocks(stream: IO[bytes], location: str) -> Iterator[bytes]:
 
 def file_blocks(path: PathLike) -> Iterator[bytes]:
     location = os.fspath(path)
-    with reporting_damage(location):
-        stream = open_binary(location)
-    return read_blocks(stream, location)
+    return read_blocks(lambda: open_binary(location), location)
 
 
 def decode_blocks(blocks: Iterable[bytes], location: str, encoding: str) -> Iterator[str]:
@@ -95,7 +94,7 @@ def decode_blocks(blocks: Iterable[bytes], location: str, encoding: str) -> Iter
         codec = webencodings.Encoding(encoding, codecs.lookup(encoding))
     except LookupError:
         raise ValueError(f"encoding={encoding!r} is unknown; try utf-8 or cp1252.") from None
-    lines, rest = 1, ""
+    lines, rest = 1, io.StringIO(newline="")
     try:
         for text in webencodings.iter_decode(blocks, codec, errors="strict")[0]:
             if "\0" in text:
@@ -108,10 +107,11 @@ def decode_blocks(blocks: Iterable[bytes], location: str, encoding: str) -> Iter
             # A carriage return at the end may be half of a CRLF.
             cut = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
             if cut:
-                whole, rest = _unix_lines(rest + text[:cut]), text[cut:]
+                whole, rest = _unix_lines(rest.getvalue() + text[:cut]), io.StringIO(newline="")
                 lines += whole.count("\n")
                 yield whole
-            elif len(rest := rest + text) > MAX_LINE:
+            rest.write(text[cut:])
+            if rest.tell() > MAX_LINE:
                 raise DataError(location, lines, "this line is past the limit of 512 MiB")
     except UnicodeDecodeError as error:
         raise DataError(
@@ -120,8 +120,8 @@ def decode_blocks(blocks: Iterable[bytes], location: str, encoding: str) -> Iter
             f"it is not {error.encoding} text; save it as UTF-8, or set encoding "
             '(often "cp1252" on Windows)',
         ) from None
-    if rest:
-        yield _unix_lines(rest)
+    if rest.tell():
+        yield _unix_lines(rest.getvalue())
 
 
 def _unix_lines(text: str) -> str:

@@ -32,7 +32,7 @@ class Entry(NamedTuple):
     def blocks(self) -> Iterator[bytes]:
         if self.opener is None:
             return files.file_blocks(self.location)
-        return files.read_blocks(self.opener(), self.location)
+        return files.read_blocks(self.opener, self.location)
 
     @property
     def is_hidden(self) -> bool:

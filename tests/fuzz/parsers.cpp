@@ -15,8 +15,10 @@ using namespace pysom;
 void fuzz_trees(std::string_view text, unsigned flags) {
   TreeFileOptions options;
   options.skip_errors = flags & 1, options.is_last_block = flags & 2;
-  if (flags & 4) options.tree_position = flags >> 6;
-  else if (flags & 8) options.tree_name = "a";
+  if (flags & 4)
+    options.tree_position = flags >> 6;
+  else if (flags & 8)
+    options.tree_name = "a";
   Forest forest = parse_tree_file(text, options).forest;
   forest.validate_and_hash();
   collapse(forest).validate_and_hash();
@@ -30,7 +32,8 @@ void fuzz_trees(std::string_view text, unsigned flags) {
 
 void fuzz_edges(std::string_view text, unsigned flags) {
   const Index source = flags >> 2 & 1;
-  EdgeListParser parser({" ,;\t"[flags & 3], source, 1 - source, flags & 8 ? 2 : -1, 2, 3 + (flags >> 5), bool(flags & 16)});
+  EdgeListParser parser({" ,;\t"[flags & 3], source, 1 - source, flags & 8 ? 2 : -1, 2,
+                         3 + (flags >> 5), bool(flags & 16)});
   parser.feed(text, 1);
   if (!parser.weights.empty() && parser.weights.size() != parser.sources.size()) std::abort();
 }
@@ -42,9 +45,12 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (size == 0) return 0;
   const std::string_view text(reinterpret_cast<const char*>(data) + 1, size - 1);
   try {
-    if (target == "trees") fuzz_trees(text, data[0]);
-    else if (target == "edges") fuzz_edges(text, data[0]);
-    else parse_gml(text);
+    if (target == "trees")
+      fuzz_trees(text, data[0]);
+    else if (target == "edges")
+      fuzz_edges(text, data[0]);
+    else
+      parse_gml(text);
   } catch (const GraphSyntaxError&) {
   }
   return 0;

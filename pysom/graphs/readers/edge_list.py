@@ -132,8 +132,9 @@ def _find_separator(lines: list[str]) -> str:
         marked = [line for line in bare if mark in line.strip(" ").rstrip("\t")]
         if not marked or 2 * len(marked) < len(bare[-max(len(bare) - 2, 1) :]):
             continue
-        # Tabs here and spaces there; lines above the first tab may be titles.
-        is_mixed = any(mark not in line for line in bare[bare.index(marked[0]) :])
+        # Tabs here and spaces there; lines above a header, which ends in a word, may be titles.
+        is_edge = _NUMBER.fullmatch(marked[0].strip().rpartition(mark)[2])
+        is_mixed = any(mark not in line for line in bare[0 if is_edge else bare.index(marked[0]) :])
         if mark == "\t" and is_mixed and all(" " not in line for line in marked):
             return " "
         if mark == "," and all(

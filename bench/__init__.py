@@ -1,0 +1,1 @@
+"""Benchmarks. Each module has a ``run()`` that prints Markdown tables."""

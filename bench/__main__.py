@@ -1,0 +1,22 @@
+"""python -m bench [NAME ...]"""
+
+import argparse
+import importlib
+import warnings
+
+import pysom
+from pysom import _core
+from pysom.common.threads import count_threads
+
+NAMES = ["classify", "kernels", "paper", "maps", "slides", "graphs", "cluster", "shapes"]
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description="Time pysom beside its peers. Needs PYSOM_DATA.")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {NAMES}; default: all")
+    names = parser.parse_args().names or NAMES
+    if unknown := set(names) - set(NAMES):
+        parser.error(f"there is no benchmark {unknown.pop()}")
+    warnings.simplefilter("ignore", pysom.DataWarning)
+    print(f"pysom {pysom.__version__}, {count_threads(None)} cores, {_core.instruction_set()}")
+    for name in names:
+        importlib.import_module(f"bench.{name}").run()
