@@ -227,8 +227,9 @@ TopTwo top_two(T* scores, Index length) {
     return least;
   };
   V minima[kGroups];
-  Index n_groups = 0;
-  for (Index begin = 0; begin < length; begin += span) minima[n_groups++] = group_minimum(begin);
+  minima[0] = group_minimum(0);
+  Index n_groups = 1;
+  for (Index begin = span; begin < length; begin += span) minima[n_groups++] = group_minimum(begin);
 
   Index group = 0;
   const auto least_position = [&]() -> Id {

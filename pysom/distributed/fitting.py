@@ -85,7 +85,8 @@ def load(partitions: Partitions, y: Any = None) -> list[Lazy]:
 def _with_classes(part: Part, classes: Any) -> Part:
     if np.shape(classes) != (len(part.forest),):
         raise ValueError(
-            f"A partition of {plural(len(part.forest), 'tree')} got classes of shape {np.shape(classes)}."
+            f"A partition of {plural(len(part.forest), 'tree')} got classes of shape "
+            f"{np.shape(classes)}."
         )
     return replace(part, classes=np.asarray(classes), may_be_numbers=False)
 

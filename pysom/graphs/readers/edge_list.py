@@ -132,10 +132,7 @@ def _find_separator(lines: list[str]) -> str:
         marked = [line for line in bare if mark in line.strip(" ").rstrip("\t")]
         if not marked or 2 * len(marked) < len(bare[-max(len(bare) - 2, 1) :]):
             continue
-        # Tabs here and spaces there; lines above a header, which ends in a word, may be titles.
-        is_edge = _NUMBER.fullmatch(marked[0].strip().rpartition(mark)[2])
-        is_mixed = any(mark not in line for line in bare[0 if is_edge else bare.index(marked[0]) :])
-        if mark == "\t" and is_mixed and all(" " not in line for line in marked):
+        if mark == "\t" and _mixes_tabs_and_spaces(bare, marked):
             return " "
         if mark == "," and all(
             re.fullmatch(r"\s*[^\s,]+\s+[^\s,]+\s+\d+,\d+\s*", line) for line in marked
@@ -143,6 +140,14 @@ def _find_separator(lines: list[str]) -> str:
             return " "  # decimal commas
         return mark
     return " "
+
+
+def _mixes_tabs_and_spaces(lines: list[str], tabbed: list[str]) -> bool:
+    # Lines above a header, which ends in a word, may be titles.
+    starts_with_header = not _NUMBER.fullmatch(tabbed[0].split()[-1])
+    lines = lines[lines.index(tabbed[0]) :] if starts_with_header else lines
+    are_alike = len({len(line.split()) for line in lines}) == 1
+    return len(tabbed) < len(lines) and (are_alike or all(" " not in line for line in tabbed))
 
 
 def _split(line: str, separator: str) -> list[str]:
