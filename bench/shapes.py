@@ -3,6 +3,7 @@
 A cell is the time on the large input and, in brackets, its ratio to the time on the small one.
 """
 
+import io
 import random
 import tempfile
 from functools import partial
@@ -68,7 +69,7 @@ def _draw(som, X=None):
     pysom.plot.explorer(som, X)
     axes = Figure().subplots()
     (pysom.plot.graph if X is None else pysom.plot.hits)(som, ax=axes)
-    axes.figure.savefig(tempfile.TemporaryFile(), format="png")
+    axes.figure.savefig(io.BytesIO(), format="png")
 
 
 def time_corpus(folder):
