@@ -1,10 +1,10 @@
-"""Train a classifier on a folder of XML documents, and ask it why."""
+"""Train a classifier on a folder of generated XML documents, and ask it why."""
 
 from sklearn.model_selection import train_test_split
 
 import pysom
 
-folder = pysom.datasets.make_xml_corpus("demo-output/corpus", 1200, random_state=0)  # generated
+folder = pysom.datasets.make_xml_corpus("demo-output/corpus", 1200, separation=0.6, random_state=0)
 X, y = pysom.read_xml(folder)
 X_train, X_test, y_train, y_test = train_test_split(X, y, random_state=0)
 

@@ -15,7 +15,7 @@ def run(command):
 
 
 print("Generating 1,200 XML documents in 6 classes, in demo-output/corpus")
-pysom.datasets.make_xml_corpus("demo-output/corpus", 1200, random_state=0)
+pysom.datasets.make_xml_corpus("demo-output/corpus", 1200, separation=0.6, random_state=0)
 networkx.write_gml(networkx.les_miserables_graph(), "demo-output/les-miserables.gml")
 
 run("evaluate demo-output/corpus")

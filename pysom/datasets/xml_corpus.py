@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator
 from pathlib import Path
 
-from pysom.common.options import check_options, draw_seed, make_rng, whole
+from pysom.common.options import check_options, draw_seed, make_rng, number, whole
 from pysom.common.types import PathLike, Seed
 
 _ROOT = "item"
@@ -22,29 +22,31 @@ _CHILDREN = {
     "review": ["name", "rating", "date", "para"],
     "links": ["url", "sequel", "related"],
 }
-_WORDS = [
-    "amber",
-    "brook",
-    "cedar",
-    "delta",
-    "ember",
-    "fjord",
-    "grove",
-    "heath",
-    "inlet",
-    "juniper",
-]
+_WORDS = ["amber", "brook", "cedar", "delta", "ember", "fjord", "grove", "heath", "inlet", "moss"]
+
+_RULES = {
+    "n_documents": whole(0),
+    "n_classes": whole(1),
+    "separation": number(0, 1),
+    "start": whole(0),
+}
 
 # For each tag, its children in order: (tag, chance to appear, chance to repeat).
 Style = dict[str, list[tuple[str, float, float]]]
 
 
 def generate_xml(
-    n_documents: int, *, n_classes: int = 6, random_state: Seed = None, start: int = 0
+    n_documents: int,
+    *,
+    n_classes: int = 6,
+    separation: float = 0.0,
+    random_state: Seed = None,
+    start: int = 0,
 ) -> Iterator[tuple[str, str]]:
     """Yield (class, XML text) for generated documents, nearly all distinct.
 
-    Every class uses the same tags, and differs in their order and frequency. Documents are
+    Every class uses the same tags, and differs in their order and frequency. ``separation``, from
+    0 to 1, is the share of tags that a class has nearly always or nearly never. Documents are
     numbered from ``start``; one seed and number always give the same document.
 
     Examples
@@ -53,27 +55,32 @@ def generate_xml(
     >>> [name for name, xml in pysom.datasets.generate_xml(3, n_classes=2, random_state=0)]
     ['style1', 'style2', 'style1']
     """
-    check_options({"n_documents": whole(0), "n_classes": whole(1), "start": whole(0)}, locals())
+    check_options(_RULES, locals())
     seed = draw_seed(make_rng(random_state))
     rng = random.Random(seed)
     styles = [_make_style(rng) for _ in range(n_classes)]
-    for number in range(start, start + n_documents):
-        rng.seed((number + 1) << 32 | seed)
-        yield (
-            f"style{number % n_classes + 1}",
-            _element(_ROOT, styles[number % n_classes], rng, "\n"),
-        )
+    styles = [_sharpen(style, separation, rng) for style in styles]
+    for at in range(start, start + n_documents):
+        rng.seed((at + 1) << 32 | seed)
+        yield f"style{at % n_classes + 1}", _element(_ROOT, styles[at % n_classes], rng, "\n")
 
 
 def make_xml_corpus(
-    folder: PathLike, n_documents: int = 600, *, n_classes: int = 6, random_state: Seed = None
+    folder: PathLike,
+    n_documents: int = 600,
+    *,
+    n_classes: int = 6,
+    separation: float = 0.0,
+    random_state: Seed = None,
 ) -> Path:
     """Write the documents of :func:`generate_xml` into a sub-folder for each class."""
-    documents = generate_xml(n_documents, n_classes=n_classes, random_state=random_state)
-    for number, (name, text) in enumerate(documents):
-        if number < n_classes:
+    documents = generate_xml(
+        n_documents, n_classes=n_classes, separation=separation, random_state=random_state
+    )
+    for at, (name, text) in enumerate(documents):
+        if at < n_classes:
             Path(folder, name).mkdir(parents=True, exist_ok=True)
-        Path(folder, name, f"generated-{number:06}.xml").write_text(text + "\n", encoding="utf-8")
+        Path(folder, name, f"generated-{at:06}.xml").write_text(text + "\n", encoding="utf-8")
     return Path(folder)
 
 
@@ -84,6 +91,16 @@ def _make_style(rng: random.Random) -> Style:
         repeats = 0.0 if parent == _ROOT else 0.4
         style[parent] = [(tag, rng.uniform(0.4, 1), rng.uniform(0, repeats)) for tag in order]
     return style
+
+
+def _sharpen(style: Style, separation: float, rng: random.Random) -> Style:
+    def sharp(chance: float) -> float:
+        return rng.choice([0.05, 0.98, 0.98]) if rng.random() < separation else chance
+
+    return {
+        parent: [(tag, sharp(appears), repeats) for tag, appears, repeats in children]
+        for parent, children in style.items()
+    }
 
 
 def _element(tag: str, style: Style, rng: random.Random, indent: str) -> str:

@@ -13,17 +13,16 @@ class _MedianLearner(MatrixLearner):
     """``costs[u, i]`` is item i's neighbourhood-weighted mean dissimilarity, as seen from u."""
 
     def begin(self, costs: Array, medians: Array | None) -> None:
-        self.costs = costs
+        self.costs, self.table = costs, costs.copy()
+        self.medians = np.full(self.grid.n_units, -1) if medians is None else medians
         if medians is None:
             self.choose(np.arange(self.grid.n_units))
-        else:
-            self.medians, self.table = medians, costs.copy()
 
     def choose(self, order: Array) -> None:
-        self.medians = _core.choose_medians(
-            self.matrix, self.costs, self.weights, order, self.threads
-        )
-        self.table = self.matrix[self.medians]
+        medians = _core.choose_medians(self.matrix, self.costs, self.weights, order, self.threads)
+        for unit in np.flatnonzero(medians != self.medians).tolist():
+            self.table[unit] = self.matrix[medians[unit]]
+        self.medians = medians
 
     def terms(self) -> tuple[Array, float, Array, Array]:
         return self.table, 1.0, np.zeros(self.grid.n_units), np.zeros(len(self.matrix))

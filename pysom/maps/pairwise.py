@@ -32,6 +32,8 @@ class MatrixLearner:
         self.matrix, self.weights, self.grid, self.threads = matrix, weights, grid, threads
         self.sums = np.empty((grid.n_units, len(matrix)))
         self.summed_winners: Array = np.empty(0, np.int32)
+        self._members = np.zeros(self.sums.shape)
+        self._member_places: Array = np.empty(0, np.intp)
 
     def terms(self) -> tuple[Array, float, Array, Array]:
         """(table, factor, unit terms, item terms), whose sum is the squared distances."""
@@ -56,10 +58,12 @@ class MatrixLearner:
         self.average(self.sums, radius, out)
 
     def memberships(self) -> Array:
-        """(units, items): each item's weight, in its winner's row."""
-        members = np.zeros_like(self.sums)
-        members[self.assignment.winners, np.arange(len(self.weights))] = self.weights
-        return members
+        """(units, items): each item's weight, in its winner's row. The array is reused."""
+        self._members.ravel()[self._member_places] = 0
+        self._member_places = self.assignment.winners * np.intp(len(self.weights))
+        self._member_places += np.arange(len(self.weights))
+        self._members.ravel()[self._member_places] = self.weights
+        return self._members
 
     def energy(self, radius: float) -> float:
         table, factor, unit_terms, item_terms = self.terms()
