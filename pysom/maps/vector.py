@@ -16,7 +16,8 @@ from pysom.maps.grid import Grid
 from pysom.maps.matrices import check_range
 from pysom.maps.training import WEIGHT, Stage
 
-ITEMS_PER_UNIT = 40
+# While the radius is wide, many units share each item, so fewer items serve.
+ITEMS_PER_UNIT, EARLY_SHARE, WIDE_RADIUS = 40, 0.2, 1.0
 
 
 class VectorData(LocalData):
@@ -36,12 +37,15 @@ class VectorData(LocalData):
 
 
 class _SampleLearner(CodebookLearner):
+    sample: Data
     whole: Data
 
     def represent(self, stage: Stage) -> None:
         super().represent(stage)
         if stage.is_last:
             self.data = self.whole
+        elif stage.radius <= WIDE_RADIUS:
+            self.data = self.sample
 
 
 class CodebookMap(BaseMap):
@@ -83,11 +87,15 @@ class CodebookMap(BaseMap):
         if np.count_nonzero(weights) <= (size := max(ITEMS_PER_UNIT * grid.n_units, 20_000)):
             return self._fit_vectors(items, weights, grid, rng, threads)
         drawn = rng.choice(len(items), size, p=weights / weights.sum())
-        sample, counts = np.unique(drawn, return_counts=True)
-        part = VectorData(items[sample], counts.astype(np.float64), grid, threads)
-        codebook = self._first_codebook(part.items, part.weights, grid, rng)
-        learner = _SampleLearner(part, codebook, grid, threads)
-        learner.whole = VectorData(items, weights, grid, threads)
+
+        def data_of(draws: Array) -> VectorData:
+            sample, counts = np.unique(draws, return_counts=True)
+            return VectorData(items[sample], counts.astype(np.float64), grid, threads)
+
+        early = data_of(drawn[: int(EARLY_SHARE * size)])
+        codebook = self._first_codebook(early.items, early.weights, grid, rng)
+        learner = _SampleLearner(early, codebook, grid, threads)
+        learner.sample, learner.whole = data_of(drawn), VectorData(items, weights, grid, threads)
         self._train(learner, grid)
         self.codebook_ = codebook
         self.labels_, self.hits_ = learner.whole.winners()

@@ -3,7 +3,7 @@
 """Turns documents that lxml has parsed into a Forest, without the GIL."""
 
 from cpython.pycapsule cimport PyCapsule_GetPointer, PyCapsule_New
-from libc.stdio cimport FILE, fclose, ferror, fopen, fread
+from libc.stdio cimport FILE, fclose, ferror, fopen, fread, setbuf
 from libc.string cimport strlen
 from libcpp.algorithm cimport sort
 from libcpp.pair cimport pair
@@ -72,6 +72,7 @@ def read_small_files(list paths, size_t limit):
         for i in range(names.size()):
             file = fopen(names[i].c_str(), b"rb")
             if file != NULL:
+                setbuf(file, NULL)  # a buffer would cost a system call
                 size = fread(buffer.data(), 1, limit, file)
                 if size < limit and not ferror(file):
                     contents[i].assign(buffer.data(), size)
