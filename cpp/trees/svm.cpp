@@ -21,21 +21,34 @@ class LinearScores {
     const float* values = x.values.data() + x.offsets[row];
     return simd::kernels<float>().dot(values, values, x.offsets[row + 1] - x.offsets[row]);
   }
-  double at(Index row) const {
+  // Rows come in random order and a large problem does not fit the cache, so each operation
+  // fetches the row that is `coming` while it works.
+  double at(Index row, Index coming) const {
     float sums[4] = {};
-    Index k = x_.offsets[row];
-    for (const Index end = x_.offsets[row + 1]; k + 4 <= end; k += 4)
-      for (int j = 0; j < 4; ++j) sums[j] += x_.values[k + j] * w_[x_.columns[k + j]];
-    for (; k < x_.offsets[row + 1]; ++k) sums[0] += x_.values[k] * w_[x_.columns[k]];
+    for_each_entry(row, coming,
+                   [&](int lane, Id column, float x) { sums[lane] += x * w_[column]; });
     return (sums[0] + sums[1]) + (sums[2] + sums[3]);
   }
-  void add(Index row, double amount) {
+  void add(Index row, double amount, Index coming) {
     const auto factor = float(amount);
-    for (Index k = x_.offsets[row], end = x_.offsets[row + 1]; k < end; ++k)
-      w_[x_.columns[k]] += factor * x_.values[k];
+    for_each_entry(row, coming, [&](int, Id column, float x) { w_[column] += factor * x; });
   }
 
  private:
+  template <class Use>
+  void for_each_entry(Index row, Index coming, Use use) const {
+    const float* values = x_.values.data();
+    const Id* columns = x_.columns.data();
+    Index k = x_.offsets[row], ahead = x_.offsets[coming];
+    const Index end = x_.offsets[row + 1], last = x_.offsets[coming + 1];
+    for (; k + 16 <= end; k += 16, ahead = std::min(ahead + 16, last)) {
+      __builtin_prefetch(values + ahead), __builtin_prefetch(columns + ahead);
+#pragma GCC unroll 16
+      for (int j = 0; j < 16; ++j) use(j % 4, columns[k + j], values[k + j]);
+    }
+    for (; k < end; ++k) use(0, columns[k], values[k]);
+  }
+
   SparseView<float> x_;
   std::vector<float> w_;
 };
@@ -45,8 +58,8 @@ class GramScores {
   explicit GramScores(Matrix<const float> gram) : gram_(gram), scores_(gram.rows) {}
 
   static double self(Matrix<const float> gram, Index row) { return gram[row][row]; }
-  double at(Index row) const { return scores_[row]; }
-  void add(Index row, double amount) {
+  double at(Index row, Index) const { return scores_[row]; }
+  void add(Index row, double amount, Index) {
     simd::kernels<float>().add_to_doubles(amount, gram_[row], scores_.data(), gram_.cols);
   }
 
@@ -80,7 +93,7 @@ class Machine {
   Machine(Scores scores, std::vector<Row> rows)
       : scores_(std::move(scores)), rows_(std::move(rows)) {
     for (const Row& row : rows_)
-      if (row.dual != 0) move(row, row.dual);
+      if (row.dual != 0) move(row, row.dual, row.index);
   }
 
   // Rows outside the margin are set aside until the rest has nearly converged.
@@ -98,12 +111,12 @@ class Machine {
     return false;
   }
 
-  double score(Index row) const { return scores_.at(row) + intercept_; }
+  double score(Index row, Index coming) const { return scores_.at(row, coming) + intercept_; }
   const std::vector<Row>& rows() const { return rows_; }
 
  private:
-  void move(const Row& row, double change) {
-    scores_.add(row.index, change);
+  void move(const Row& row, double change, Index coming) {
+    scores_.add(row.index, change, coming);
     intercept_ += change;
   }
 
@@ -116,10 +129,12 @@ class Machine {
     for (const Row& row : rows) turn += (row.pushed - row.dual) * (row.dual - row.previous);
     const bool goes_on = run > 0 && turn <= 0;
     const double momentum = goes_on ? run / (run + 3.0) : 0;
-    for (Row& row : rows) {
+    for (Index i = 0; i < active; ++i) {
+      Row& row = rows[i];
       row.pushed = row.dual + momentum * (row.dual - row.previous);
       if (row.pushed > 0 ? row.positive == 0 : row.negative == 0) row.pushed = 0;
-      if (row.pushed != row.dual) move(row, row.pushed - row.dual);
+      if (row.pushed != row.dual)
+        move(row, row.pushed - row.dual, rows[std::min(i + 2, active - 1)].index);
       row.previous = std::exchange(row.dual, row.pushed);
     }
     return goes_on;
@@ -132,12 +147,13 @@ class Machine {
     for (Index i = active; i-- > 0;) {
       if (i % 1024 == 0) checkpoint();
       Row& row = rows_[i];
-      const double now = score(row.index);
+      const Index coming = rows_[std::max<Index>(i - 2, 0)].index;
+      const double now = score(row.index, coming);
       const double change = row.best_dual(now - row.dual * row.self) - row.dual;
       const double gradient = std::abs(change) * (row.self + 1 / (row.positive + row.negative));
       worst = std::max(worst, gradient);
       if (gradient > 0.1 * tolerance || (change != 0 && change == -row.dual)) {
-        move(row, change);
+        move(row, change, rows_[std::max<Index>(i - 3, 0)].index);
         row.dual += change;
       } else if (row.dual == 0 && std::abs(now) > 1 + 0.2 * last_worst_) {
         std::swap(row, rows_[--active]);
@@ -184,7 +200,8 @@ SvmSolution solve_all(const Data& data, Index n_rows, const SvmProblem& problem,
     Machine machine(Scores(data), std::move(rows));
     converged[m] = machine.solve(problem.tolerance);
     for (Index i = 0; i < scored; ++i)
-      solution.scores[m * scored + i] = machine.score(problem.scored_rows[i]);
+      solution.scores[m * scored + i] =
+          machine.score(problem.scored_rows[i], problem.scored_rows[std::min(i + 2, scored - 1)]);
     for (const Row& row : machine.rows())
       if (row.dual != 0) supports[m].emplace_back(row.index, row.dual);
     std::ranges::sort(supports[m]);
