@@ -154,15 +154,14 @@ def reading(folder):
         (folder / "million-edges.txt", read.Read_Ncol, networkx.read_edgelist),
         (folder / "100k-edges.gml", read.Read_GML, networkx.read_gml),
         (folder / "100k-edges.graphml", read.Read_GraphML, networkx.read_graphml),
-        (data.folder() / "graphs/wordnet3.net", read.Read_Pajek, None),
+        (data.folder() / "graphs/wordnet3.net",),  # igraph refuses it, networkx misreads it
     ]:
         ours, times = fastest(pysom.read_graph, path)[0], []
-        for peer in filter(None, peers):
+        for peer in peers:
             with warnings.catch_warnings(action="ignore"):
                 times.append(fastest(peer, str(path))[0])
-        cells = [*map(duration, times), "no arc lists"][:2]
-        whole = duration(command("graph", path))
-        row(path.name, duration(ours), *cells, ratio(min(times), ours), whole)
+        cells = [*map(duration, times), ratio(min(times), ours)] if times else [""] * 3
+        row(path.name, duration(ours), *cells, duration(command("graph", path)))
 
 
 def run():

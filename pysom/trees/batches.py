@@ -100,12 +100,14 @@ def find_classes(
     names = [name for batch in batches for name in batch.files]
     # Folders that wrap the whole of an archive are not classes.
     start = len(common_folder(names)) if in_sole_archive else 0
-    return [_folder_class(name[start:]) for name in names], False
+    folders = [name[start:].rpartition("/")[0] for name in names]
+    classes = {folder: _folder_class(folder) for folder in set(folders)}
+    return [classes[folder] for folder in folders], False
 
 
-def _folder_class(name: str) -> str | None:
+def _folder_class(path: str) -> str | None:
     """The first folder. In one of several archives, the first inside it, or else its name."""
-    *folders, _ = name.split("/")
+    folders = path.split("/") if path else []
     if folders and is_archive(folders[0]):
         stem = re.sub(r"(?i)(\.tar)?\.\w+$", "", folders[0])
         return next((folder for folder in folders[1:3] if folder != stem), stem)

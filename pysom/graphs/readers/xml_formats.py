@@ -1,6 +1,9 @@
 """GraphML and GEXF. networkx would invent the vertices that a wrong edge names."""
 
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+from itertools import count, groupby
 from typing import Any
 
 from pysom.common.xml_parsing import stream_records
@@ -10,25 +13,32 @@ from pysom.graphs.readers.request import Request, as_number
 _NUMERIC_TYPES = {"int", "integer", "long", "float", "double"}
 
 
-@dataclass
+# Few elements at a time, so that they are freed before the garbage collector has to trace them.
+_FEED_BYTES = 1 << 13
+
+
 class _Records:
-    """Vertices or edges: the line of each, and its values by attribute id or XML attribute."""
+    """Vertices or edges: the line of each, some XML attributes, and values by attribute id."""
 
-    lines: list[int] = field(default_factory=list)
-    own: list[dict[str, str]] = field(default_factory=list)
-    data: list[dict[str, str | None]] = field(default_factory=list)
-    declared: dict[str, tuple[str, bool, str | None]] = field(default_factory=dict)
+    def __init__(self, *own_names: str) -> None:
+        self.lines: list[int] = []
+        self.own: dict[str, list[str | None]] = {name: [] for name in own_names}
+        self.data: defaultdict[str, dict[int, str | None]] = defaultdict(dict)
+        self.declared: dict[str, tuple[str, bool, str | None]] = {}
 
-    def add(self, element: Any) -> None:
-        data: dict[str, str | None] = {}
-        for child in element:
-            if (key := child.get("key")) is not None:
-                data[key] = child.text if not len(child) else " ".join(child.itertext()).strip()
-            elif _name(child) == "attvalues":
-                data |= {value.get("for", value.get("id")): value.get("value") for value in child}
-        self.lines.append(element.sourceline)
-        self.own.append(dict(element.items()))
-        self.data.append(data)
+    def add(self, elements: list[Any]) -> None:
+        for at, element in enumerate(elements, len(self.lines)):
+            for child in element if len(element) else ():
+                if (key := child.get("key")) is not None:
+                    text = " ".join(child.itertext()).strip() if len(child) else child.text
+                    self.data[key][at] = text
+                elif _name(child.tag) == "attvalues":
+                    for value in child:
+                        self.data[value.get("for", value.get("id"))][at] = value.get("value")
+        self.lines += [element.sourceline for element in elements]
+        for name, values in self.own.items():
+            key_bytes = name.encode()
+            values += [element.get(key_bytes) for element in elements]
 
     def declare(self, element: Any) -> None:
         key = element.get("id")
@@ -38,43 +48,49 @@ class _Records:
 
     def columns(self) -> dict[str, tuple[list[str | None], bool]]:
         """Each attribute that some record has: its texts, and whether they are numbers."""
-        used = dict.fromkeys(key for data in self.data for key in data)
+        used = dict.fromkeys(self.data)
         used |= dict.fromkeys(key for key, (_, _, default) in self.declared.items() if default)
         columns: dict[str, tuple[list[str | None], bool]] = {}
         for key in used:
             name, is_numeric, default = self.declared.get(key, (str(key), False, None))
             # networkx declares one name twice where its values are of two types.
-            earlier = columns[name][0] if name in columns else [default] * len(self.data)
-            texts = [data.get(key, old) for data, old in zip(self.data, earlier, strict=True)]
-            columns[name] = texts, is_numeric
+            earlier = columns[name][0] if name in columns else [default] * len(self.lines)
+            columns[name] = [*map(self.data[key].get, count(), earlier)], is_numeric
         return columns
 
-    def attribute(self, name: str) -> list[str | None]:
-        return [own.get(name) for own in self.own]
+
+def _name(tag: object) -> str:
+    return str(tag).rpartition("}")[2]
 
 
-def _name(element: Any) -> str:
-    return str(element.tag).rpartition("}")[2]
+def _small_blocks(request: Request) -> Iterator[bytes]:
+    for block in request.blocks():
+        yield from (block[at : at + _FEED_BYTES] for at in range(0, len(block), _FEED_BYTES))
 
 
 def read(request: Request) -> Graph:
-    kinds = {"node": _Records(), "edge": _Records()}
+    kinds = {"node": _Records("id", "label"), "edge": _Records("source", "target", "weight")}
     graphs: dict[Any, bool] = {}
     tags = ["node", "edge", "key", "attribute", "hyperedge"]
-    for records in stream_records(request.blocks, request.path, tags, reads_content=True):
-        for record in records:
-            name = _name(record)
+    for records in stream_records(partial(_small_blocks, request), request.path, tags, True):
+        for (tag, parent), alike in groupby(records, lambda e: (e.tag, e.getparent())):
+            name, run = _name(tag), list(alike)
             if name == "hyperedge":
-                raise request.error(record.sourceline, "hyperedges cannot be read as edges")
-            if name not in kinds:
-                target = record.get("for") or record.getparent().get("class", "all")
-                for kind in kinds if target == "all" else kinds.keys() & {target}:
-                    kinds[kind].declare(record)
+                raise request.error(run[0].sourceline, "hyperedges cannot be read as edges")
+            if name not in kinds and parent is not None:
+                for record in run:
+                    target = record.get("for") or parent.get("class", "all")
+                    for kind in kinds if target == "all" else kinds.keys() & {target}:
+                        kinds[kind].declare(record)
                 continue
-            if (parent := record.getparent()) not in graphs:
+            if parent not in graphs:
                 graphs[parent] = _check_graph(parent, graphs, request)
-            for element in record.iter("{*}node", "{*}edge") if len(record) else [record]:
-                kinds[_name(element)].add(element)
+            children = (child for record in run if len(record) for child in record)
+            if not any(len(child) or child.get("key") is None for child in children):
+                kinds[name].add(run)  # they hold only values, and no graph of their own
+                continue
+            for kind, found in kinds.items():
+                found.add([element for record in run for element in record.iter("{*}" + kind)])
     return _build(kinds["node"], kinds["edge"], any(graphs.values()), request)
 
 
@@ -83,7 +99,7 @@ def _check_graph(parent: Any, seen: dict[Any, bool], request: Request) -> bool:
 
     def graph_of(element: Any) -> Any:
         graphs = [] if element is None else [element, *element.iterancestors()]
-        return next((graph for graph in graphs if _name(graph) == "graph"), None)
+        return next((graph for graph in graphs if _name(graph.tag) == "graph"), None)
 
     graph = graph_of(parent)
     if graph is None:
@@ -94,14 +110,13 @@ def _check_graph(parent: Any, seen: dict[Any, bool], request: Request) -> bool:
 
 
 def _build(nodes: _Records, edges: _Records, is_directed: bool, request: Request) -> Graph:
-    ids = nodes.attribute("id")
+    ids = nodes.own["id"]
     index = request.index_vertices(ids, nodes.lines)
     sources, targets = (
-        request.find_vertices(edges.attribute(side), index, edges.lines)
-        for side in ("source", "target")
+        request.find_vertices(edges.own[side], index, edges.lines) for side in ("source", "target")
     )
     values = {name: texts for name, (texts, _) in edges.columns().items()}
-    if any(own_weights := edges.attribute("weight")):
+    if any(own_weights := edges.own["weight"]):
         values["weight"] = own_weights
     key = request.weight_key(list(values), ["weight"])
     weights = None if key is None else request.parse_weights(values[key], edges.lines)
@@ -112,7 +127,7 @@ def _build(nodes: _Records, edges: _Records, is_directed: bool, request: Request
         for name, (texts, is_numeric) in columns.items()
     }
     key_of_names = next((name for name in ("label", "Label", "name") if name in columns), None)
-    labels = nodes.attribute("label") if key_of_names is None else columns[key_of_names][0]
+    labels = nodes.own["label"] if key_of_names is None else columns[key_of_names][0]
     return Graph(
         Edges(len(ids), sources, targets, weights, key, is_directed),
         names=[label or own for label, own in zip(labels, ids, strict=True)],
