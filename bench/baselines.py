@@ -47,15 +47,25 @@ def dense_epoch():
         return fastest(lambda: [(block @ prototypes).argmin(axis=1) for block in blocks])[0]
 
 
+def _flatten(root, vocabulary):
+    """A document's labels and numbers of children, as flat lists."""
+    labels, degrees = [], []
+    for element in root.iter():
+        labels.append(vocabulary.setdefault(element.tag, len(vocabulary)))
+        degrees.append(len(element))
+    return labels, degrees
+
+
 def lxml_walk(folder):
-    """Each document's labels and numbers of children, as flat lists."""
+    vocabulary, paths = {}, sorted(Path(folder).rglob("*.*"))
+    return [_flatten(etree.parse(path, _PARSER), vocabulary) for path in paths]
+
+
+def lxml_records(path):
     vocabulary, documents = {}, []
-    for path in sorted(Path(folder).rglob("*.xml")):
-        labels, degrees = [], []
-        for element in etree.parse(path, _PARSER).iter():
-            labels.append(vocabulary.setdefault(element.tag, len(vocabulary)))
-            degrees.append(len(element))
-        documents.append((labels, degrees))
+    for _, record in etree.iterparse(path, tag="item", remove_blank_text=True):
+        documents.append(_flatten(record, vocabulary))
+        record.clear()
     return documents
 
 

@@ -1,5 +1,6 @@
 """The main job: reading documents, training SOM-SD, and classifying."""
 
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -72,13 +73,24 @@ def whole_jobs(dense):
 
 
 def reading(folder):
-    pysom.datasets.make_xml_corpus(folder, 20_000, random_state=0)
-    table("Reading 20,000 generated XML files", "Reader", "Time", "Against lxml")
-    peer = fastest(baselines.lxml_walk, folder)[0]
-    row("lxml with a Python walk", duration(peer), "")
-    for threads in (1, 2):
-        seconds = fastest(pysom.read_xml, folder, n_jobs=threads)[0]
-        row(f"`read_xml(n_jobs={threads})`", duration(seconds), ratio(peer, seconds))
+    small = pysom.datasets.make_xml_corpus(folder / "small", 20_000, random_state=0)
+    for copy in range(45):
+        shutil.copytree(data.folder() / "xml-kinds", folder / "real" / str(copy))
+    header = "lxml with a Python walk", "One thread", "Two threads", "Against lxml"
+    table("`read_xml`", "Input", *header)
+
+    def compare(name, source, peer, **options):
+        slow = fastest(peer, source)[0]
+        one, two = (fastest(pysom.read_xml, source, n_jobs=n, **options)[0] for n in (1, 2))
+        row(name, *map(duration, (slow, one, two)), ratio(slow, two))
+
+    compare("20,000 generated files of 0.7 kB", small, baselines.lxml_walk)
+    compare("444 real files, 45 times over", folder / "real", baselines.lxml_walk)
+    texts = (text for _, text in pysom.datasets.generate_xml(50_000, random_state=0))
+    (folder / "records.xml").write_text(f"<all>{''.join(texts)}</all>")
+    compare(
+        "One file of 50,000 records", folder / "records.xml", baselines.lxml_records, record="item"
+    )
 
 
 def scaling(folder):
@@ -100,5 +112,5 @@ def run():
     epochs(dense)
     whole_jobs(dense)
     with tempfile.TemporaryDirectory() as folder:
-        reading(Path(folder, "small"))
+        reading(Path(folder))
         scaling(Path(folder))

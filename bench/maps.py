@@ -1,45 +1,43 @@
 """The maps for vectors, matrices and documents, and the diffusion kernel."""
 
-import contextlib
-import importlib.util
-import io
 import tracemalloc
+from contextlib import suppress
 
 import numpy as np
+from minisom import MiniSom
 from scipy.linalg import expm
 from scipy.sparse.csgraph import laplacian
 from sklearn.datasets import make_blobs
 from sklearn.metrics import euclidean_distances, roc_auc_score
 from sklearn.metrics.cluster import contingency_matrix
 from sklearn.metrics.pairwise import rbf_kernel
+from xpysom import XPySom
 
 import pysom
 from bench import baselines, data
 from bench.measure import duration, fastest, one_thread, ratio, row, table, timed
 from pysom.maps.grid import Grid
 
+Somoclu = None
+with suppress(ImportError):
+    from somoclu import Somoclu
+
 SIDE, EPOCHS = 20, 10
 
 
 def _xpysom(X):
-    from xpysom import XPySom
-
     som = XPySom(SIDE, SIDE, X.shape[1], random_seed=0, xp=np)
     som.train(X, EPOCHS)
     return som.get_weights()
 
 
 def _somoclu(X):
-    from somoclu import Somoclu
-
     som = Somoclu(SIDE, SIDE)
     som.train(X, epochs=EPOCHS)
     return som.codebook
 
 
 def _minisom(X):
-    from minisom import MiniSom
-
     som = MiniSom(SIDE, SIDE, X.shape[1], sigma=SIDE / 5, random_seed=0)
     som.train(X, EPOCHS, use_epochs=True)
     return som.get_weights()
@@ -66,14 +64,12 @@ def vectors():
         runs = {"xpysom": [_xpysom], "pysom": [_pysom, 1], "pysom, two threads": [_pysom, 2]}
         if width == 64:
             runs["MiniSom"] = [_minisom]
-            if importlib.util.find_spec("somoclu"):
+            if Somoclu:
                 runs["somoclu"] = [_somoclu]
         times = []
         for name, (fit, *arguments) in runs.items():
-            with contextlib.redirect_stdout(io.StringIO()):
-                __import__("somoclu" if name == "somoclu" else "xpysom")
-                with one_thread():
-                    seconds, codebook = fastest(fit, X, *arguments)
+            with one_thread():
+                seconds, codebook = fastest(fit, X, *arguments)
             times.append(seconds)
             row(width, name, duration(seconds), ratio(times[0], seconds), *map_errors(X, codebook))
 
@@ -159,17 +155,21 @@ def documents():
     name = "INEX 2005 test error at 20 x 20, units named by majority"
     row(name, f"{np.mean(errors):.2%}", spread, duration(np.median(times)))
 
-    areas, times = [], []
-    for seed in range(5):
-        odd = np.random.default_rng(seed).choice(np.flatnonzero(y == y.max() - seed), 10)
-        usual = np.flatnonzero(y != y.max() - seed)
-        items = X[np.r_[usual, odd]]
-        seconds, som = timed(pysom.TreeSOM(random_state=seed).fit, items)
-        areas.append(roc_auc_score(np.arange(len(items)) < len(usual), som.score_samples(items)))
-        times.append(seconds)
-    name = "ROC area for 10 INEX 2005 trees planted among those of the other classes"
-    spread = f"{min(areas):.3f} to {max(areas):.3f}"
-    row(name, f"{np.mean(areas):.3f}", spread, duration(np.median(times)))
+
+def outliers():
+    title = "`score_samples`: ROC area for a few items of each class, planted among the others"
+    table(title, "Corpus", "Planted", "Mean", "Range")
+    for name, (X, y), count in [
+        ("444 real XML files of 11 kinds", pysom.read_xml(data.folder() / "xml-kinds"), 3),
+        ("INEX 2005 train", data.inex()[:2], 10),
+    ]:
+        rng, areas = np.random.default_rng(0), []
+        for kind in np.unique(y):
+            usual, odd = np.flatnonzero(y != kind), rng.permutation(np.flatnonzero(y == kind))
+            items = X[np.r_[usual, odd[:count]]]
+            scores = pysom.TreeSOM(random_state=0).fit(items).score_samples(items)
+            areas.append(roc_auc_score(np.arange(len(items)) < len(usual), scores))
+        row(name, count, f"{np.mean(areas):.2f}", f"{min(areas):.2f} to {max(areas):.2f}")
 
 
 def run():
@@ -177,3 +177,4 @@ def run():
     matrices()
     diffusion()
     documents()
+    outliers()

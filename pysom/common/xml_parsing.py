@@ -125,7 +125,13 @@ def stream_records(
     """The outermost elements with these tags, some at a time; each list is freed after use."""
     patterns = [tag if tag.startswith("{") else "{*}" + tag.rpartition(":")[2] for tag in tags]
     entities_of = open_blocks() if reads_content else None
-    parser = _make_parser(etree.XMLPullParser, entities_of, events=("start", "end"), tag=patterns)
+    parser = _make_parser(
+        etree.XMLPullParser,
+        entities_of,
+        events=("start", "end"),
+        tag=patterns,
+        remove_blank_text=not reads_content,
+    )
     blocks, depth, is_open = open_blocks(), 0, True
     while is_open:
         failure = None

@@ -32,7 +32,7 @@ class BaseMap(BaseEstimator):
     n_epochs : int
     radius : (first, last), float or "auto"
         The deviation of the Gaussian neighbourhood, in units. It falls geometrically.
-        "auto" goes from a fifth of the longer side to 0.64, or less on a map under 7 units a side.
+        "auto" goes from a quarter of the longer side to 0.64, or less on a map under 7 a side.
     random_state : int, generator or None
         The same seed gives the same map on any number of threads.
     n_jobs : int or None
@@ -90,7 +90,7 @@ class BaseMap(BaseEstimator):
 
     def _automatic_radii(self, grid: Grid) -> tuple[float, float]:
         side = max(grid.shape)
-        return max(side / 5, 1.0), min(side / 10, 0.64)
+        return max(side / 4, 1.0), min(side / 10, 0.64)
 
     def _radii(self, grid: Grid) -> tuple[float, float]:
         if isinstance(self.radius, str):
