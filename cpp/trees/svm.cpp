@@ -29,9 +29,15 @@ class LinearScores {
                    [&](int lane, Id column, float x) { sums[lane] += x * w_[column]; });
     return (sums[0] + sums[1]) + (sums[2] + sums[3]);
   }
-  void add(Index row, double amount, Index coming) {
+  // Returns the row's score before the change.
+  double add(Index row, double amount, Index coming) {
     const auto factor = float(amount);
-    for_each_entry(row, coming, [&](int, Id column, float x) { w_[column] += factor * x; });
+    float sums[4] = {};
+    for_each_entry(row, coming, [&](int lane, Id column, float x) {
+      sums[lane] += x * w_[column];
+      w_[column] += factor * x;
+    });
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
   }
 
  private:
@@ -59,8 +65,10 @@ class GramScores {
 
   static double self(Matrix<const float> gram, Index row) { return gram[row][row]; }
   double at(Index row, Index) const { return scores_[row]; }
-  void add(Index row, double amount, Index) {
+  double add(Index row, double amount, Index) {
+    const double before = scores_[row];
     simd::kernels<float>().add_to_doubles(amount, gram_[row], scores_.data(), gram_.cols);
+    return before;
   }
 
  private:
@@ -85,6 +93,15 @@ struct Row {
     if (score < -1) return positive * (1 - rest) / (1 + positive * self);
     return both;
   }
+
+  // The row's own term of the dual objective: the conjugate of its loss.
+  double penalty() const {
+    double f = (positive - negative - dual) / (positive + negative);
+    if (f > 1 && negative > 0) f = -1 - dual / negative;
+    if (f < -1 && positive > 0) f = 1 - dual / positive;
+    const double under = std::max(0.0, 1 - f), over = std::max(0.0, 1 + f);
+    return -dual * f - (positive * under * under + negative * over * over) / 2;
+  }
 };
 
 template <class Scores>
@@ -92,8 +109,8 @@ class Machine {
  public:
   Machine(Scores scores, std::vector<Row> rows)
       : scores_(std::move(scores)), rows_(std::move(rows)) {
-    for (const Row& row : rows_)
-      if (row.dual != 0) move(row, row.dual, row.index);
+    for (Row& row : rows_)
+      if (row.dual != 0) move(row, std::exchange(row.dual, 0), row.index);
   }
 
   // Rows outside the margin are set aside until the rest has nearly converged.
@@ -103,9 +120,13 @@ class Machine {
       double worst = pass(active, tolerance);
       if (worst <= tolerance) return true;
       const double goal = std::max(0.7 * tolerance, 0.1 * worst);
+      double least = objective_;
       for (Index run = -kPlainPasses; ++passes < kMaxPasses && worst > goal; ++run) {
         if (run >= 0 && !push_ahead(active, run)) run = 0;
         worst = pass(active, tolerance);
+        // Momentum alone can diverge, so it waits until plain passes have made up any loss.
+        if (objective_ > least) run = std::min<Index>(run, -1);
+        least = std::min(least, objective_);
       }
     }
     return false;
@@ -115,9 +136,12 @@ class Machine {
   const std::vector<Row>& rows() const { return rows_; }
 
  private:
-  void move(const Row& row, double change, Index coming) {
-    scores_.add(row.index, change, coming);
+  void move(Row& row, double dual, Index coming) {
+    const double change = dual - row.dual, old_penalty = row.penalty();
+    const double old_score = scores_.add(row.index, change, coming) + intercept_;
+    row.dual = dual;
     intercept_ += change;
+    objective_ += change * (old_score + change * row.self / 2) + row.penalty() - old_penalty;
   }
 
   // Nesterov's momentum between passes. Near-equal rows of different classes have huge opposed
@@ -133,9 +157,8 @@ class Machine {
       Row& row = rows[i];
       row.pushed = row.dual + momentum * (row.dual - row.previous);
       if (row.pushed > 0 ? row.positive == 0 : row.negative == 0) row.pushed = 0;
-      if (row.pushed != row.dual)
-        move(row, row.pushed - row.dual, rows[std::min(i + 2, active - 1)].index);
-      row.previous = std::exchange(row.dual, row.pushed);
+      row.previous = row.dual;
+      if (row.pushed != row.dual) move(row, row.pushed, rows[std::min(i + 2, active - 1)].index);
     }
     return goes_on;
   }
@@ -149,12 +172,11 @@ class Machine {
       Row& row = rows_[i];
       const Index coming = rows_[std::max<Index>(i - 2, 0)].index;
       const double now = score(row.index, coming);
-      const double change = row.best_dual(now - row.dual * row.self) - row.dual;
+      const double best = row.best_dual(now - row.dual * row.self), change = best - row.dual;
       const double gradient = std::abs(change) * (row.self + 1 / (row.positive + row.negative));
       worst = std::max(worst, gradient);
-      if (gradient > 0.1 * tolerance || (change != 0 && change == -row.dual)) {
-        move(row, change, rows_[std::max<Index>(i - 3, 0)].index);
-        row.dual += change;
+      if (gradient > 0.1 * tolerance || (change != 0 && best == 0)) {
+        move(row, best, rows_[std::max<Index>(i - 3, 0)].index);
       } else if (row.dual == 0 && std::abs(now) > 1 + 0.2 * last_worst_) {
         std::swap(row, rows_[--active]);
       }
@@ -164,6 +186,7 @@ class Machine {
 
   Scores scores_;
   std::vector<Row> rows_;
+  double objective_ = 0;  // of the dual problem, to be minimised
   double intercept_ = 0, last_worst_ = 0;
   Hash draws_ = 0;
 };
