@@ -13,7 +13,7 @@ import pysom
 from bench.measure import duration, in_new_process, memory_mb, ratio, row, table, timed
 from pysom import distributed
 
-PER_ARCHIVE, ARCHIVES, WORKER_MEMORY = 10_000, 100, 1e9
+PER_ARCHIVE, ARCHIVES, WORKER_MEMORY = 10_000, 100, 0.7e9
 
 
 def write_archive(path, number):
@@ -62,16 +62,17 @@ def run():
             list(pool.map(write_archive, [*paths, test], range(ARCHIVES + 1)))
         size = sum(path.stat().st_size for path in paths)
         header = "Workers", "Read", "Fit", "An epoch", "Moved in an epoch", "Client's peak"
-        title = f"SOM-SD on {size / 1e9:.1f} GB of XML, {WORKER_MEMORY / 1e9:g} GB for each worker"
+        title = f"SOM-SD on up to {size / 1e6:.0f} MB, with {WORKER_MEMORY / 1e6:.0f} MB a worker"
         table(title, "Documents", *header)
-        totals = []
-        for count, n_workers in [(ARCHIVES // 10, 2), (ARCHIVES, 1), (ARCHIVES, 2)]:
-            with cluster(n_workers) as address:
-                *times, moved, peak = in_new_process(_train_map, address, paths[:count])
-            sizes = f"{moved / 1e6:.1f} MB", f"{peak:.0f} MB"
-            row(f"{count * PER_ARCHIVE:,}", n_workers, *map(duration, times), *sizes)
-            totals.append(times)
-        row("Two workers against one", "", *map(ratio, *totals[1:]), "", "")
+        for count in (ARCHIVES // 10, ARCHIVES):
+            totals = []
+            for n_workers in (1, 2):
+                with cluster(n_workers) as address:
+                    *times, moved, peak = in_new_process(_train_map, address, paths[:count])
+                sizes = f"{moved / 1e6:.1f} MB", f"{peak:.0f} MB"
+                row(f"{count * PER_ARCHIVE:,}", n_workers, *map(duration, times), *sizes)
+                totals.append(times)
+            row("", "2 against 1", *map(ratio, *totals), "", "")
 
         header = "Read and fit", "Error on 10,000 more", "Client's peak"
         table("`TreeClassifier()` on two workers", "Documents", *header)

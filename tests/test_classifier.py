@@ -2,7 +2,9 @@ import networkx as nx
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
 from sklearn.model_selection import cross_val_score
+from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
 import pysom
@@ -40,6 +42,18 @@ def test_the_solver_reaches_liblinears_solution(documents, monkeypatch, cost):
     for model, table in [(linear, features), (kernel, TreeKernel("st").fit(X).features(X))]:
         reference = LinearSVC(C=cost, tol=1e-9, dual=False, max_iter=10_000).fit(table, y, weights)
         assert_allclose(model.decision_function(X), reference.decision_function(table), atol=3e-3)
+
+
+def test_the_solver_converges_where_momentum_alone_would_diverge():
+    rng, size, width, cost = np.random.default_rng(0), 20_000, 100, 30
+    places = np.repeat(np.arange(size), width), rng.zipf(1.2, size * width) % 5000
+    features = normalize(sparse.csr_matrix((np.ones(size * width, np.float32), places)).sqrt())
+    classes = 1 * (rng.random(size) < 0.17)
+    examples = svm.Examples(np.arange(size), classes, np.ones(size), size, 2)
+    duals = svm.solve(features, examples, cost, 1)[0].toarray()[0]
+    scores, signs = features @ (duals @ features) + duals.sum(), 2 * classes - 1
+    # At the optimum each dual is the slope of its row's loss.
+    assert_allclose(duals / (2 * cost), signs * (1 - signs * scores).clip(min=0), atol=0.1)
 
 
 def test_a_kernel_model_keeps_only_its_support_trees():
