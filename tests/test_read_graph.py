@@ -160,3 +160,12 @@ def test_real_files(data, name, vertices, listed):
     assert (len(graph), graph.report.edges_read) == (vertices, listed)
     if "lesmis" in name:
         assert graph.adjacency.sum() == 2 * 820
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("a.txt", "\t\x1f"), ("a.mtx", "2 2 1\n2 1 2.5\n"), ("a.xml", '<?xml version="1.0"?><key/>')],
+)
+def test_what_only_resembles_a_graph_is_refused(write, name, text):
+    with pytest.raises(DataError):
+        read_graph(write(name, text))

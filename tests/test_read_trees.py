@@ -109,3 +109,8 @@ def test_labels_by_line_or_by_name(write, text, form):
 def test_labels_that_do_not_fit_are_refused(write, text, message):
     with pytest.raises(DataError, match=message):
         read_labels(write("labels.csv", text), NAMES)
+
+
+def test_names_match_however_their_accents_are_stored(write):
+    path = write("labels.csv", "zo\xe9.xml,p\nb\xa0c.xml,q\n")
+    assert read_labels(path, ["b c.xml", "zoe\u0301.xml"]).tolist() == ["q", "p"]

@@ -53,6 +53,12 @@ def test_saved_forms_read_alike(write, form):
     assert strings(path.parent, text=True) == ["(livre (titre Été 中文))"]
 
 
+def test_a_no_break_space_parts_words(write):
+    assert strings(write("a.xml", "<a>\xa0voilà\xa0\xa0© b\xa0</a>"), text=True) == [
+        "(a voilà © b)"
+    ]
+
+
 def test_strays_are_counted_and_other_extensions_read(write, tmp_path):
     for name, content in {
         "a/x.svg": "<svg/>",

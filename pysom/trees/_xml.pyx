@@ -46,8 +46,11 @@ cdef inline string_view view(const string& text) noexcept nogil:
     return string_view(text.data(), text.size())
 
 
-cdef inline bint is_space(char c) noexcept nogil:
-    return c == 32 or 9 <= c <= 13
+cdef inline size_t space_length(const char* text) noexcept nogil:
+    """The bytes of the space that starts here, be it a no-break one; else 0."""
+    if text[0] == 32 or 9 <= text[0] <= 13:
+        return 1
+    return 2 if <unsigned char>text[0] == 0xC2 and <unsigned char>text[1] == 0xA0 else 0
 
 
 cdef int append_name(string& out, tree.xmlNs* namespace, const unsigned char* name) except -1 nogil:
@@ -176,13 +179,14 @@ cdef class Builder:
         return 0
 
     cdef int add_words(self) except -1 nogil:
-        cdef size_t start = 0, at, size = self.text.size()
+        cdef size_t start = 0, at, gap, size = self.text.size()
         if size == 0:
             return 0
         for at in range(size + 1):
-            if at == size or is_space(self.text[at]):
+            gap = space_length(self.text.c_str() + at)
+            if at == size or gap:
                 if at > start:
                     self.builder.leaf(string_view(self.text.data() + start, at - start))
-                start = at + 1
+                start = at + gap
         self.text.clear()
         return 0

@@ -3,6 +3,7 @@
 import csv
 import io
 import posixpath
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -59,6 +60,11 @@ def _rows(text: str, separator: str, path: PathLike) -> Iterator[Row]:
         raise DataError(path, reader.line_num, f"{error}; is a quote left open?") from None
 
 
+def _fold(name: str) -> str:
+    """macOS stores an accent apart from its letter, and a spreadsheet together with it."""
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
 class _NameFinder:
     def __init__(self, names: Sequence[str]) -> None:
         self.names = names
@@ -70,7 +76,7 @@ class _NameFinder:
 
     @staticmethod
     def _forms(name: str) -> set[str]:
-        parts = name.casefold().split("/")
+        parts = _fold(name).split("/")
         tails = {"/".join(parts[start:]) for start in range(len(parts))}
         if ":" in parts[-1] or "#" in parts[-1]:  # one of a file's many trees
             return tails
@@ -79,13 +85,13 @@ class _NameFinder:
     def find(self, typed: str) -> list[int]:
         if typed in self.exact:
             return [self.exact[typed]]
-        path = typed.replace("\\", "/").casefold()
+        path = _fold(typed.replace("\\", "/"))
         if path in self.loose:
             return self.loose[path]
         # A longer path than the item's name, such as an absolute one.
         while "/" in path:
             path = path.partition("/")[2]
-            if whole := [i for i in self.loose.get(path, []) if self.names[i].casefold() == path]:
+            if whole := [i for i in self.loose.get(path, []) if _fold(self.names[i]) == path]:
                 return whole
         return []
 

@@ -20,7 +20,7 @@ _READERS = {
     "pajek": pajek.read,
     "mtx": matrix_market.read,
 }
-_SUFFIXES = {".gml": "gml", ".graphml": "graphml", ".gexf": "gexf", ".csv": "edgelist"}
+_SUFFIXES = {".gml": "gml", ".graphml": "graphml", ".gexf": "gexf", ".mtx": "mtx"}
 _SIGNATURES = {
     "graphml": rb"\A\s*<(\?xml|!--|!DOCTYPE|graphml|gexf)",
     "mtx": rb"\A\s*%+MatrixMarket",

@@ -144,7 +144,7 @@ def _find_separator(lines: list[str]) -> str:
 
 def _mixes_tabs_and_spaces(lines: list[str], tabbed: list[str]) -> bool:
     # Lines above a header, which ends in a word, may be titles.
-    starts_with_header = not _NUMBER.fullmatch(tabbed[0].split()[-1])
+    starts_with_header = not any(map(_NUMBER.fullmatch, tabbed[0].split()[-1:]))
     lines = lines[lines.index(tabbed[0]) :] if starts_with_header else lines
     are_alike = len({len(line.split()) for line in lines}) == 1
     return len(tabbed) < len(lines) and (are_alike or all(" " not in line for line in tabbed))
