@@ -98,3 +98,11 @@ def test_labels_never_overlap_and_70_classes_are_all_named():
         boxes = [text.get_window_extent() for text in ax.texts if text.get_visible()]
         assert len(boxes) > 12
         assert not any(first.overlaps(second) for first, second in combinations(boxes, 2))
+
+
+def test_long_names_at_the_edge_stay_inside_the_frame():
+    graph = nx.relabel_nodes(nx.ring_of_cliques(8, 6), "a rather long name {}".format)
+    ax = plot.graph(pysom.GraphSOM(random_state=0).fit(graph), ax=Figure().subplots())
+    ax.figure.draw_without_rendering()
+    boxes = [text.get_window_extent() for text in ax.texts if text.get_visible()]
+    assert ax.bbox.x0 <= min(box.x0 for box in boxes) < max(box.x1 for box in boxes) <= ax.bbox.x1

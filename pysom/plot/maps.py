@@ -135,7 +135,7 @@ def group_legend(
     texts = [f"{tags[g]}{labels.printable(groups.names[g], length)} ({sizes[g]:,})" for g in shown]
     if len(shown) < len(sizes):
         handles.append(Patch(color="none"))
-        texts.append(f"and {len(sizes) - len(shown):,} smaller")
+        texts.append(f"({len(sizes) - len(shown):,} more not listed)")
     labels.add_legend(ax, handles, texts, title)
 
 
