@@ -47,11 +47,15 @@ def spectral(graph, count, seed):
 
 
 def edge_locality(graph, som, seed=None):
-    """The share of edges within a unit or between neighbours; with a seed, of shuffled units."""
+    """Of all edges, and of those between units, the share that span at most neighbouring units.
+
+    With a seed, the units are first shuffled on the grid.
+    """
     places = np.arange(len(som.hits_))
     places = places if seed is None else np.random.default_rng(seed).permutation(places)
     edges, units = graph.adjacency.tocoo(), places[som.labels_]
-    return som.grid_.touch(units[edges.row], units[edges.col]).mean()
+    is_short = som.grid_.touch(units[edges.row], units[edges.col])
+    return is_short.mean(), is_short[units[edges.row] != units[edges.col]].mean()
 
 
 def _scores(name, seed):
@@ -70,17 +74,21 @@ def _scores(name, seed):
         of_whole.clusters(count)[is_inside],
         of_whole.clusters()[is_inside],
     ]
-    locality = edge_locality(graph, som), edge_locality(graph, som, seed)
+    locality = np.ravel([edge_locality(graph, som), edge_locality(graph, som, seed)], "F")
     return [*(nmi(truth, groups) for groups in found), *locality]
 
 
 def real_graphs():
-    header = "`clusters(k)`", "Spectral", "`clusters()`", "Leiden"
-    header += "Whole graph, k", "Whole graph", "Short edges", "Shuffled"
-    table("NMI on the largest component, over 5 seeds", "Graph", *header)
     scores = [np.mean([_scores(name, seed) for seed in SEEDS], axis=0) for name in CLASSES]
-    for name, values in zip([*CLASSES, "Mean"], [*scores, np.mean(scores, axis=0)], strict=True):
-        row(name, *(f"{value:.3f}" for value in values))
+    rows = dict(zip([*CLASSES, "Mean"], [*scores, np.mean(scores, axis=0)], strict=True))
+    header = "`clusters(k)`", "Spectral", "`clusters()`", "Leiden", "Whole graph, k", "Whole graph"
+    table("NMI on the largest component, over 5 seeds", "Graph", *header)
+    for name, values in rows.items():
+        row(name, *(f"{value:.3f}" for value in values[:6]))
+    header = "Of all edges", "Units shuffled", "Of edges between units", "Units shuffled"
+    table("Edges within a unit or between neighbours", "Graph", *header)
+    for name, values in rows.items():
+        row(name, *(f"{value:.0%}" for value in values[6:]))
 
 
 def lfr_graph(size, mixing, seed):

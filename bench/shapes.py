@@ -50,7 +50,12 @@ GRAPHS = {
     "Scale-free": partial(networkx.barabasi_albert_graph, m=3, seed=0),
     "Many components": lambda n: networkx.caveman_graph(n // 5, 5),
 }
-KERNEL_NODES = 30_000  # of the large corpus; a Gram matrix takes time in their square
+# Items, features, and the items of the maps on a matrix, at scale n.
+TABLES = {
+    "Tall": lambda n: (50_000 * n, 2, 500 * n),
+    "Wide": lambda n: (500, 1000 * n, 500),
+}
+KERNEL_NODES = 30_000  # a Gram matrix takes time in their square
 
 
 def write_corpus(folder, form, n_documents, n_tags, n_labels, n_classes):
@@ -104,6 +109,20 @@ def time_graph(graph, path):
     return times
 
 
+def time_table(n_items, n_features, n_pairwise):
+    X, times = np.random.default_rng(0).random((n_items, n_features)), {}
+    for kind, options, items in [
+        (pysom.SOM, {}, X),
+        (pysom.KernelSOM, {"kernel": "rbf"}, X[:n_pairwise]),
+        (pysom.RelationalSOM, {"metric": "euclidean"}, X[:n_pairwise]),
+        (pysom.MedianSOM, {"metric": "euclidean"}, X[:n_pairwise]),
+    ]:
+        som = kind(shape=(15, 15), random_state=0, **options)
+        times[f"`{kind.__name__}.fit`"] = timed(som.fit, items)[0]
+        times[f"`{kind.__name__}.predict`, one item"] = fastest(som.predict, X[:1])[0]
+    return times
+
+
 def print_growth(title, results):
     table(title, "", *results)
     for job in next(iter(results.values()))[0]:
@@ -115,22 +134,12 @@ def kernels(folder):
     table("Gram matrices on one thread, against the pairwise baseline", "Trees", "ST", "SST", "PT")
     for name in CORPORA:
         X = pysom.read_xml(folder / f"{name}-1")[0]
-        X, cells = (
-            X[
-                np.linspace(
-                    0, len(X) - 1, min(len(X), KERNEL_NODES * len(X) // X.n_nodes), dtype=int
-                )
-            ],
-            [],
-        )
+        X, cells = X[:: -(-X.n_nodes // KERNEL_NODES)], []
         for kind in ("st", "sst", "pt"):
             seconds = fastest(pysom.tree_kernel, X, kind=kind, n_jobs=1)[0]
-            against = (
-                ""
-                if kind == "pt"
-                else f" ({ratio(baselines.pairwise_kernel(X, kind)[0], seconds)})"
-            )
-            cells.append(duration(seconds) + against)
+            cells.append(duration(seconds))
+            if kind != "pt":
+                cells[-1] += f" ({ratio(baselines.pairwise_kernel(X, kind)[0], seconds)})"
         row(f"{name}, {len(X)} trees", *cells)
 
 
@@ -143,6 +152,8 @@ def run():
         }
         print_growth("Corpora of 200,000 to 500,000 nodes (and against a tenth)", corpora)
         kernels(folder)
+        tables = {name: [time_table(*plan(n)) for n in (1, 10)] for name, plan in TABLES.items()}
+        print_growth("Vectors on a 15 x 15 map (and against a tenth)", tables)
         graphs = {
             name: [time_graph(make(n), folder / "edges.txt") for n in (10_000, 100_000)]
             for name, make in GRAPHS.items()
