@@ -18,7 +18,7 @@ from pysom.common.errors import DataError
 from pysom.common.memory import require_memory
 from pysom.common.options import draw_seed
 from pysom.common.progress import progress
-from pysom.common.types import Array
+from pysom.common.types import Array, Sparse
 from pysom.distributed import tasks
 from pysom.distributed.maps import fit_somsd
 from pysom.distributed.partitions import Part
@@ -32,6 +32,8 @@ from pysom.trees.forest import Forest
 from pysom.trees.linear_model import LinearModel, fit_linear_model
 
 FIRST_SET, ADDED_PER_ROUND, MAX_ROUNDS = 20_000, 50_000, 100
+# Trees this close outside the margin are held too, or they would leave and return round by round.
+NEAR_MARGIN = 0.2
 BYTES_PER_NODE = 300  # of features, and of the solver's state
 
 
@@ -98,15 +100,21 @@ def _sample(held: _Held, share: float, seed: int) -> _Held:
     return held.subset(np.sort(rng.permutation(size)[: int(np.ceil(share * size))]))
 
 
-def _within_margin(held: _Held, shared: tuple[LinearModel, Array, int], known: Array) -> _Held:
-    """The worst trees that the working set, which has those ``known``, lacks."""
-    model, factors, most = shared
+def _depths(held: _Held, model: LinearModel, factors: Array, threads: int) -> Array:
+    """How far inside its worst margin each tree lies; negative outside them all."""
     distinct, rows = held.forest.distinct()
     signs = np.where(held.codes[:, None] == svm.targets_for(len(factors)), 1, -1)
-    depths = (1 - signs * model.scores(distinct, 1)[rows]).max(axis=1) * (factors[held.codes] > 0)
-    depths[known] = 0
-    worst = np.argsort(-depths, kind="stable")[:most]
-    return held.subset(np.sort(worst[depths[worst] > svm.FINAL_TOLERANCE]))
+    depths = (1 - signs * model.scores(distinct, threads)[rows]).max(axis=1)
+    return np.where(factors[held.codes] > 0, depths, -np.inf)
+
+
+def _within_margin(held: _Held, shared: tuple[LinearModel, Array, int], known: Array) -> _Held:
+    """The worst trees that the working set, which has those ``known``, lacks; if any matters."""
+    model, factors, most = shared
+    depths = _depths(held, model, factors, 1)
+    depths[known] = -np.inf
+    worst = np.argsort(-depths, kind="stable")[: most if depths.max() > svm.FINAL_TOLERANCE else 0]
+    return held.subset(np.sort(worst[depths[worst] > -NEAR_MARGIN]))
 
 
 def fit_classifier(estimator: TreeClassifier, parts: Sequence[Lazy]) -> TreeClassifier:
@@ -136,6 +144,7 @@ def fit_classifier(estimator: TreeClassifier, parts: Sequence[Lazy]) -> TreeClas
     fit_somsd(som, tasks.persist([part.forest for part in samples(MAP_SAMPLE_NODES / n_nodes)]))
 
     held, choice = _Held.join(tasks.compute(samples(FIRST_SET / sizes.sum()))), None
+    duals: Sparse | None = None
     for _ in progress(iter(range(MAX_ROUNDS)), "Rounds of the SVM", search.verbose):
         require_memory(
             BYTES_PER_NODE * held.forest.n_nodes,
@@ -144,11 +153,17 @@ def fit_classifier(estimator: TreeClassifier, parts: Sequence[Lazy]) -> TreeClas
         )
         distinct, rows = held.forest.distinct()
         examples = svm.Examples(rows, held.codes, factors[held.codes], len(distinct), len(classes))
-        model, latest, support = fit_linear_model(som, recipe, epsilons, distinct, examples, search)
+        if duals is not None:  # the trees that stayed come first
+            duals.resize(duals.shape[0], len(distinct))
+        model, latest, duals = fit_linear_model(
+            som, recipe, epsilons, distinct, examples, search, duals
+        )
         # Settings are chosen once, on the first set, which is a fair sample.
         choice = choice or latest
         epsilons, search = [choice.setting], replace(search, costs=[choice.cost], verbose=0)
-        held = held.subset(np.isin(rows, support))
+        is_near = _depths(held, model, factors, search.threads) > -NEAR_MARGIN
+        kept = np.union1d(duals.indices, rows[is_near])
+        held, duals = held.subset(np.isin(rows, kept)), duals[:, kept]
         shared = tasks.share((model, factors, -(-ADDED_PER_ROUND // len(remote))))
         known = (held.origins[held.origins[:, 0] == at, 1] for at in range(len(remote)))
         added = tasks.compute(

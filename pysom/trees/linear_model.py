@@ -64,9 +64,10 @@ def fit_linear_model(
     forest: Forest,
     examples: svm.Examples,
     search: svm.Search,
-) -> tuple[LinearModel, svm.Choice, Array]:
-    """The model, its settings, and which items of ``forest`` are its support."""
+    start: Sparse | None = None,
+) -> tuple[LinearModel, svm.Choice, Sparse]:
+    """The model, its settings, and its duals, which may start a later fit."""
     parts = TreeParts(forest, som, recipe, search.threads)
-    choice, features, duals = search.fit(examples, epsilons, parts.matrix)
+    choice, features, duals = search.fit(examples, epsilons, parts.matrix, start)
     model = LinearModel.from_duals(som, choice.setting, recipe, features, parts.keys, duals)
-    return model, choice, np.unique(duals.indices)
+    return model, choice, duals

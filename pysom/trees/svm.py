@@ -115,9 +115,16 @@ class Search:
     verbose: int
 
     def fit(
-        self, examples: Examples, settings: Sequence[float], data_for: Callable[[float], Any]
+        self,
+        examples: Examples,
+        settings: Sequence[float],
+        data_for: Callable[[float], Any],
+        start: Sparse | None = None,
     ) -> tuple[Choice, Any, Sparse]:
-        """Choose, and refit on all examples. Returns the choice, its data and the duals."""
+        """Choose, and refit on all examples. Returns the choice, its data and the duals.
+
+        The refit starts from the duals ``start``, or else from those of the validation fit.
+        """
         latest: dict[float, Any] = {}
 
         def data(setting: float) -> Any:
@@ -136,7 +143,8 @@ class Search:
 
         choice = self.choose(settings, validate if len(held.rows) else None)
         best = data(choice.setting)
-        return choice, best, solve(best, examples, choice.cost, self.threads, start=choice.state)[0]
+        start = choice.state if start is None else start
+        return choice, best, solve(best, examples, choice.cost, self.threads, start=start)[0]
 
     def choose(self, settings: Sequence[float], validate: Validate | None) -> Choice:
         """With nothing to validate on, the first setting and the middle cost serve."""
