@@ -4,6 +4,9 @@ import argparse
 import importlib
 import warnings
 
+import numpy as np  # noqa: F401  (loads its BLAS)
+from threadpoolctl import threadpool_info
+
 import pysom
 from pysom import _core
 from pysom.common.threads import count_threads
@@ -18,5 +21,7 @@ if __name__ == "__main__":
         parser.error(f"there is no benchmark {unknown.pop()}")
     warnings.simplefilter("ignore", pysom.DataWarning)
     print(f"pysom {pysom.__version__}, {count_threads(None)} cores, {_core.instruction_set()}")
+    # Peers lose up to half their speed if OPENBLAS_CORETYPE holds BLAS to older instructions.
+    print("BLAS:", *{pool.get("architecture") for pool in threadpool_info()} - {None})
     for name in names:
         importlib.import_module(f"bench.{name}").run()

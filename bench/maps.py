@@ -25,26 +25,26 @@ with suppress(ImportError):
 SIDE, EPOCHS = 20, 10
 
 
-def _xpysom(X):
-    som = XPySom(SIDE, SIDE, X.shape[1], random_seed=0, xp=np)
+def _xpysom(X, seed):
+    som = XPySom(SIDE, SIDE, X.shape[1], random_seed=seed, xp=np)
     som.train(X, EPOCHS)
     return som.get_weights()
 
 
-def _somoclu(X):
+def _somoclu(X, _):
     som = Somoclu(SIDE, SIDE)
     som.train(X, epochs=EPOCHS)
     return som.codebook
 
 
-def _minisom(X):
-    som = MiniSom(SIDE, SIDE, X.shape[1], sigma=SIDE / 5, random_seed=0)
+def _minisom(X, seed):
+    som = MiniSom(SIDE, SIDE, X.shape[1], sigma=SIDE / 5, random_seed=seed)
     som.train(X, EPOCHS, use_epochs=True)
     return som.get_weights()
 
 
-def _pysom(X, n_jobs):
-    som = pysom.SOM(shape=(SIDE, SIDE), n_epochs=EPOCHS, random_state=0, n_jobs=n_jobs)
+def _pysom(X, seed, n_jobs):
+    som = pysom.SOM(shape=(SIDE, SIDE), n_epochs=EPOCHS, random_state=seed, n_jobs=n_jobs)
     return som.fit(X).codebook_
 
 
@@ -53,7 +53,7 @@ def map_errors(X, codebook):
     distances = euclidean_distances(X.astype(np.float64), codebook.reshape(SIDE * SIDE, -1))
     best = np.argpartition(distances, 1, axis=1)
     misplaced = ~Grid((SIDE, SIDE)).touch(best[:, 0], best[:, 1])
-    return f"{distances.min(axis=1).mean():.4g}", f"{misplaced.mean():.3f}"
+    return distances.min(axis=1).mean(), misplaced.mean()
 
 
 def vectors():
@@ -68,10 +68,18 @@ def vectors():
                 runs["somoclu"] = [_somoclu]
         times = []
         for name, (fit, *arguments) in runs.items():
+            seeds = range(1 if name in ("MiniSom", "somoclu") else 5)
             with one_thread():
-                seconds, codebook = fastest(fit, X, *arguments)
-            times.append(seconds)
-            row(width, name, duration(seconds), ratio(times[0], seconds), *map_errors(X, codebook))
+                fits = [timed(fit, X, seed, *arguments) for seed in seeds]
+            times.append(seconds := min(seconds for seconds, _ in fits))
+            errors = np.mean([map_errors(X, codebook) for _, codebook in fits], axis=0)
+            cells = (
+                duration(seconds),
+                ratio(times[0], seconds),
+                f"{errors[0]:.4g}",
+                f"{errors[1]:.3f}",
+            )
+            row(width, name, *cells)
 
 
 def _compare(name, baseline, ours, *extra):

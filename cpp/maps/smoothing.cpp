@@ -81,7 +81,7 @@ class Smoother {
   void for_each_panel(Matrix<const double> values, int threads, Use use) const {
     require(values.rows == grid_.size(), "smoothing needs one row for each unit");
     const bool is_small = values.rows * values.cols < 20'000;
-    parallel_blocks(values.cols, kPanel, is_small ? 1 : threads, [&](Index begin, Index end, int) {
+    const auto smooth_panel = [&](Index begin, Index end) {
       const Index size = grid_.size() * kPanel, line = grid_.cols * kPanel;
       // Kept between calls: fresh pages would cost as much as the arithmetic.
       thread_local Aligned<double> scratch;
@@ -104,6 +104,11 @@ class Smoother {
               {partial(source) + row * line, grid_.cols, kPanel},
               {panel.data + row * line, grid_.cols, kPanel}, source > 0);
       use(begin, panel.block(0, 0, panel.rows, end - begin));
+    };
+    // Adjacent panels share cache lines, so a thread takes several.
+    const Index block = kPanel * ceil_div(values.cols, 16 * kPanel);
+    parallel_blocks(values.cols, block, is_small ? 1 : threads, [&](Index begin, Index end, int) {
+      for (; begin < end; begin += kPanel) smooth_panel(begin, std::min(begin + kPanel, end));
     });
   }
 

@@ -40,6 +40,18 @@ class Encoder {
     return space_.label_weight * label_norm + space_.slot_weight * slot_norm;
   }
 
+  Hash hash(Id input, const std::vector<Id>& winners) const {
+    Hash hash = inputs_.label(input);
+    for (Id slot : inputs_.slots(input)) hash = combine(hash, unit_in(slot, winners));
+    return scramble(hash);
+  }
+
+  bool are_equal(Id first, Id second, const std::vector<Id>& winners) const {
+    const auto unit = [&](Id slot) { return unit_in(slot, winners); };
+    return inputs_.label(first) == inputs_.label(second) &&
+           std::ranges::equal(inputs_.slots(first), inputs_.slots(second), {}, unit, unit);
+  }
+
   std::vector<double> metric() const {
     std::vector<double> weights(n_features_, space_.slot_weight);
     std::fill_n(weights.begin(), space_.label_features.n_columns, space_.label_weight);
@@ -47,6 +59,10 @@ class Encoder {
   }
 
  private:
+  static Id unit_in(Id slot, const std::vector<Id>& winners) {
+    return slot == kNone ? kNone : winners[slot];
+  }
+
   const NodeInputs& inputs_;
   const InputSpace& space_;
   Index n_features_;
@@ -62,8 +78,21 @@ Assignment assign_inputs(const NodeInputs& inputs, const InputSpace& space,
   const SparseSearch<T> search(space.grid, codebook, encoder.metric(), threads);
   Assignment result(inputs.size());
   PerWorker<typename SparseSearch<T>::Query> queries(threads);
+  // Different subtrees often win the same units, and so make equal inputs. The first stands for
+  // all.
+  IdTable seen;
+  std::vector<Id> firsts, stand_ins;
   for (Index level = 0; level < inputs.levels().size(); ++level) {
-    const auto members = inputs.levels()[level];
+    const std::size_t n_searched = firsts.size();
+    stand_ins.clear();
+    for (Id input : inputs.levels()[level]) {
+      const auto [id, is_new] = seen.insert(encoder.hash(input, result.winners), [&](Id other) {
+        return encoder.are_equal(input, firsts[other], result.winners);
+      });
+      if (is_new) firsts.push_back(input);
+      stand_ins.push_back(firsts[id]);
+    }
+    const auto members = std::span(firsts).subspan(n_searched);
     const Index block = std::clamp<Index>(std::ssize(members) / 16, 8, 128);
     parallel_blocks(std::ssize(members), block, threads, [&](Index begin, Index end, int worker) {
       auto& query = queries[worker];
@@ -79,6 +108,12 @@ Assignment assign_inputs(const NodeInputs& inputs, const InputSpace& space,
         result.distances[input] = std::sqrt(std::max(0.0, self + score));
       }
     });
+    const Id* stand_in = stand_ins.data();
+    for (Id input : inputs.levels()[level]) {
+      result.winners[input] = result.winners[*stand_in];
+      result.runners_up[input] = result.runners_up[*stand_in];
+      result.distances[input] = result.distances[*stand_in++];
+    }
   }
   return result;
 }
