@@ -21,38 +21,36 @@ class LinearScores {
     const float* values = x.values.data() + x.offsets[row];
     return simd::kernels<float>().dot(values, values, x.offsets[row + 1] - x.offsets[row]);
   }
-  // Rows come in random order and a large problem does not fit the cache, so each operation
-  // fetches the row that is `coming` while it works.
   double at(Index row, Index coming) const {
-    float sums[4] = {};
-    for_each_entry(row, coming,
-                   [&](int lane, Id column, float x) { sums[lane] += x * w_[column]; });
-    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    return dot(row, coming, [](Id, float) {});
   }
   // Returns the row's score before the change.
   double add(Index row, double amount, Index coming) {
     const auto factor = float(amount);
-    float sums[4] = {};
-    for_each_entry(row, coming, [&](int lane, Id column, float x) {
-      sums[lane] += x * w_[column];
-      w_[column] += factor * x;
-    });
-    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    return dot(row, coming, [&](Id column, float x) { w_[column] += factor * x; });
   }
 
  private:
-  template <class Use>
-  void for_each_entry(Index row, Index coming, Use use) const {
+  // Calls then(column, value) after each term. Rows come in random order and a large problem does
+  // not fit the cache, so it also fetches the row that is `coming`.
+  template <class Then>
+  double dot(Index row, Index coming, Then then) const {
     const float* values = x_.values.data();
     const Id* columns = x_.columns.data();
+    float sums[4] = {};
+    const auto term = [&](int lane, Id column, float x) {
+      sums[lane] += x * w_[column];
+      then(column, x);
+    };
     Index k = x_.offsets[row], ahead = x_.offsets[coming];
     const Index end = x_.offsets[row + 1], last = x_.offsets[coming + 1];
     for (; k + 16 <= end; k += 16, ahead = std::min(ahead + 16, last)) {
       __builtin_prefetch(values + ahead), __builtin_prefetch(columns + ahead);
 #pragma GCC unroll 16
-      for (int j = 0; j < 16; ++j) use(j % 4, columns[k + j], values[k + j]);
+      for (int j = 0; j < 16; ++j) term(j % 4, columns[k + j], values[k + j]);
     }
-    for (; k < end; ++k) use(0, columns[k], values[k]);
+    for (; k < end; ++k) term(0, columns[k], values[k]);
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
   }
 
   SparseView<float> x_;

@@ -100,18 +100,17 @@ def _sample(held: _Held, share: float, seed: int) -> _Held:
     return held.subset(np.sort(rng.permutation(size)[: int(np.ceil(share * size))]))
 
 
-def _depths(held: _Held, model: LinearModel, factors: Array, threads: int) -> Array:
-    """How far inside its worst margin each tree lies; negative outside them all."""
-    distinct, rows = held.forest.distinct()
-    signs = np.where(held.codes[:, None] == svm.targets_for(len(factors)), 1, -1)
-    depths = (1 - signs * model.scores(distinct, threads)[rows]).max(axis=1)
-    return np.where(factors[held.codes] > 0, depths, -np.inf)
+def _depths(scores: Array, codes: Array, factors: Array) -> Array:
+    """How far inside its worst margin each tree lies. A tree of no weight is never inside."""
+    depths = svm.margin_depths(scores, codes, len(factors)).max(axis=1)
+    return np.where(factors[codes] > 0, depths, -np.inf)
 
 
 def _within_margin(held: _Held, shared: tuple[LinearModel, Array, int], known: Array) -> _Held:
     """The worst trees that the working set, which has those ``known``, lacks; if any matters."""
     model, factors, most = shared
-    depths = _depths(held, model, factors, 1)
+    distinct, rows = held.forest.distinct()
+    depths = _depths(model.scores(distinct, 1)[rows], held.codes, factors)
     depths[known] = -np.inf
     worst = np.argsort(-depths, kind="stable")[: most if depths.max() > svm.FINAL_TOLERANCE else 0]
     return held.subset(np.sort(worst[depths[worst] > -NEAR_MARGIN]))
@@ -161,8 +160,8 @@ def fit_classifier(estimator: TreeClassifier, parts: Sequence[Lazy]) -> TreeClas
         # Settings are chosen once, on the first set, which is a fair sample.
         choice = choice or latest
         epsilons, search = [choice.setting], replace(search, costs=[choice.cost], verbose=0)
-        is_near = _depths(held, model, factors, search.threads) > -NEAR_MARGIN
-        kept = np.union1d(duals.indices, rows[is_near])
+        depths = _depths(model.scores(distinct, search.threads)[rows], held.codes, factors)
+        kept = np.union1d(duals.indices, rows[depths > -NEAR_MARGIN])
         held, duals = held.subset(np.isin(rows, kept)), duals[:, kept]
         shared = tasks.share((model, factors, -(-ADDED_PER_ROUND // len(remote))))
         known = (held.origins[held.origins[:, 0] == at, 1] for at in range(len(remote)))

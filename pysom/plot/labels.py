@@ -8,7 +8,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.patheffects import withStroke
 from matplotlib.text import Annotation
-from matplotlib.transforms import Bbox, BboxBase
+from matplotlib.transforms import Bbox
 
 from pysom.plot.cells import INK
 from pysom.trees.outline import shorten
@@ -50,14 +50,14 @@ def add_legend(ax: Axes, handles: Sequence[Artist], labels: Sequence[str], title
 class _Placer(Artist):
     """Moves or hides labels just before they are drawn, when their true sizes are known."""
 
-    def __init__(
-        self, labels: list[Annotation], moves: list[tuple[float, float]], frame: BboxBase
-    ) -> None:
+    def __init__(self, labels: list[Annotation], moves: list[tuple[float, float]]) -> None:
         super().__init__()
-        self.labels, self.moves, self.frame = labels, moves, frame
+        self.labels, self.moves = labels, moves
         self.set(zorder=-1, in_layout=False)
 
     def draw(self, renderer: Any) -> None:
+        assert self.axes is not None
+        frame = self.axes.bbox
         taken: list[Bbox] = []
         points = 1 / renderer.points_to_pixels(1)
         for label in self.labels:
@@ -67,7 +67,7 @@ class _Placer(Artist):
             for across, up in self.moves:
                 sideways = across * (box.width / 2 + box.height / 2)
                 # Past the frame a label could be cut off, or run into the legend.
-                sideways = min(max(sideways, self.frame.x0 - box.x0), self.frame.x1 - box.x1)
+                sideways = min(max(sideways, frame.x0 - box.x0), frame.x1 - box.x1)
                 shift = sideways, up * box.height * 0.6
                 if not (moved := box.translated(*shift)).count_overlaps(taken):
                     label.xyann = (shift[0] * points, shift[1] * points)
@@ -99,4 +99,4 @@ def add_labels(
         for text, place in labels
     ]
     moves = [(0.0, 0.0)] * (not above) + [(0, 1.3), (0, -1.3), (1, 0), (-1, 0)] * may_move
-    ax.add_artist(_Placer(texts, moves, ax.bbox))
+    ax.add_artist(_Placer(texts, moves))

@@ -47,8 +47,8 @@ class Examples:
 
     def misfit(self, scores: Array) -> Misfit:
         """The weighted error rate of (items, machines) scores, and a loss that breaks its ties."""
-        signs = np.where(self.classes[:, None] == targets_for(self.n_classes), 1, -1)
-        loss = np.square(np.maximum(0, 1 - signs * scores)).sum(axis=1)
+        depths = margin_depths(scores, self.classes, self.n_classes)
+        loss = np.square(np.maximum(0, depths)).sum(axis=1)
         wrong = winning_classes(scores) != self.classes
         error, mean_loss = (np.average(x, weights=self.weights) for x in (wrong, loss))
         return round(float(error), 12), float(mean_loss)
@@ -57,6 +57,12 @@ class Examples:
 def targets_for(n_classes: int) -> Array:
     """The positive class of each machine; two classes need only one."""
     return np.arange(n_classes) if n_classes > 2 else np.array([1])
+
+
+def margin_depths(scores: Array, classes: Array, n_classes: int) -> Array:
+    """(items, machines): how far each item lies inside each margin; negative outside it."""
+    depths: Array = 1 - np.where(classes[:, None] == targets_for(n_classes), 1, -1) * scores
+    return depths
 
 
 def winning_classes(scores: Array) -> Array:

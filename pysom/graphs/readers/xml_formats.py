@@ -78,20 +78,29 @@ def read(request: Request) -> Graph:
             if name == "hyperedge":
                 raise request.error(run[0].sourceline, "hyperedges cannot be read as edges")
             if name not in kinds and parent is not None:
-                for record in run:
-                    target = record.get("for") or parent.get("class", "all")
-                    for kind in kinds if target == "all" else kinds.keys() & {target}:
-                        kinds[kind].declare(record)
+                _declare(run, parent, kinds)
                 continue
             if parent not in graphs:
                 graphs[parent] = _check_graph(parent, graphs, request)
-            children = (child for record in run if len(record) for child in record)
-            if not any(len(child) or child.get("key") is None for child in children):
-                kinds[name].add(run)  # they hold only values, and no graph of their own
-                continue
-            for kind, found in kinds.items():
-                found.add([element for record in run for element in record.iter("{*}" + kind)])
+            _collect(run, name, kinds)
     return _build(kinds["node"], kinds["edge"], any(graphs.values()), request)
+
+
+def _declare(declarations: list[Any], parent: Any, kinds: dict[str, _Records]) -> None:
+    for declaration in declarations:
+        target = declaration.get("for") or parent.get("class", "all")
+        for kind in kinds if target == "all" else kinds.keys() & {target}:
+            kinds[kind].declare(declaration)
+
+
+def _collect(run: list[Any], name: str, kinds: dict[str, _Records]) -> None:
+    """Add vertices or edges, and those of any graph nested in them."""
+    children = (child for record in run if len(record) for child in record)
+    if any(len(child) or child.get("key") is None for child in children):
+        for kind, found in kinds.items():
+            found.add([element for record in run for element in record.iter("{*}" + kind)])
+    else:  # they hold only values, so the slower search would find nothing more
+        kinds[name].add(run)
 
 
 def _check_graph(parent: Any, seen: dict[Any, bool], request: Request) -> bool:
