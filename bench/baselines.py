@@ -1,16 +1,19 @@
-"""Stand-ins for the peers that do not install from PyPI."""
+"""Peers that several benchmarks share, and stand-ins for those that do not install from PyPI."""
 
 import ctypes
 import os
+import random
 import subprocess
 import tempfile
 from functools import cache
 from pathlib import Path
 
+import igraph
 import numpy as np
 from lxml import etree
+from scipy import sparse
 
-from bench.measure import fastest, one_thread
+from bench.measure import fastest, one_thread, timed
 
 
 @cache
@@ -70,6 +73,15 @@ def lxml_records(path):
 
 
 _PARSER = etree.XMLParser(huge_tree=True, remove_blank_text=True)
+
+
+def leiden(graph, seed=0):
+    """Seconds, not counting the conversion, and the communities. Weights are ignored."""
+    edges = sparse.triu(graph.adjacency, 1).tocoo()
+    converted = igraph.Graph(len(graph), np.column_stack([edges.row, edges.col]))
+    random.seed(seed)
+    seconds, found = timed(converted.community_leiden, "modularity", n_iterations=2)
+    return seconds, np.array(found.membership), found.modularity
 
 
 def _neighbourhood(side, radius):

@@ -16,6 +16,7 @@ from bench.measure import (
     memory_mb,
     ratio,
     row,
+    speedups,
     table,
     timed,
 )
@@ -43,7 +44,7 @@ def epochs(dense):
         maps = [pysom.SOMSD(encoding=encoding, random_state=0, n_jobs=n) for n in (1, 2)]
         # A whole fit, set-up included, shared among its epochs.
         one, two = (fastest(som.fit, X)[0] / som.n_epochs for som in maps)
-        row(encoding, duration(one), ratio(dense, one), duration(two), ratio(one, two))
+        row(encoding, *speedups(dense, one, two))
 
 
 def _whole_inex():

@@ -1,6 +1,5 @@
 """GraphSOM beside igraph's Leiden and scikit-learn's spectral clustering."""
 
-import random
 import tempfile
 import warnings
 from pathlib import Path
@@ -15,6 +14,7 @@ from sklearn.metrics import normalized_mutual_info_score as nmi
 
 import pysom
 from bench import data
+from bench.baselines import leiden
 from bench.measure import (
     command,
     duration,
@@ -29,15 +29,6 @@ from bench.measure import (
 
 CLASSES = {"football": "value", "polbooks": "value", "polblogs": "value", "cora": "gt"}
 SEEDS = range(5)
-
-
-def leiden(graph, seed=0):
-    """Seconds, not counting the conversion, and the communities. Weights are ignored."""
-    edges = sparse.triu(graph.adjacency, 1).tocoo()
-    converted = igraph.Graph(len(graph), np.column_stack([edges.row, edges.col]))
-    random.seed(seed)
-    seconds, found = timed(converted.community_leiden, "modularity", n_iterations=2)
-    return seconds, np.array(found.membership), found.modularity
 
 
 def spectral(graph, count, seed):

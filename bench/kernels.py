@@ -5,7 +5,7 @@ import numpy as np
 import pysom
 from bench import data
 from bench.baselines import pairwise_kernel
-from bench.measure import duration, fastest, in_new_process, memory_mb, ratio, row, table
+from bench.measure import duration, fastest, in_new_process, memory_mb, ratio, row, speedups, table
 
 
 def compare(name, X, kinds):
@@ -17,8 +17,7 @@ def compare(name, X, kinds):
             np.testing.assert_allclose(np.tril(raw), expected, rtol=1e-9)
             del raw, expected
         one, two = (fastest(pysom.tree_kernel, X, kind=kind, n_jobs=n)[0] for n in (1, 2))
-        times = duration(baseline), duration(one), ratio(baseline, one)
-        row(name, kind.upper(), *times, duration(two), ratio(one, two))
+        row(name, kind.upper(), duration(baseline), *speedups(baseline, one, two))
 
 
 def unshared_trees(count):

@@ -15,7 +15,7 @@ from xpysom import XPySom
 
 import pysom
 from bench import baselines, data
-from bench.measure import duration, fastest, one_thread, ratio, row, table, timed
+from bench.measure import duration, fastest, one_thread, ratio, row, speedups, table, timed
 from pysom.maps.grid import Grid
 
 Somoclu = None
@@ -86,8 +86,7 @@ def _compare(name, baseline, ours, *extra):
     with one_thread():
         slow, one = fastest(baseline)[0], fastest(ours, 1)[0]
     two = fastest(ours, 2)[0]
-    times = duration(slow), duration(one), ratio(slow, one), duration(two), ratio(one, two)
-    row(name, *times, *extra)
+    row(name, duration(slow), *speedups(slow, one, two), *extra)
 
 
 def _peak_mb(function, *arguments):

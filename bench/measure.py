@@ -66,6 +66,11 @@ def ratio(slow, fast):
     return f"{slow / fast:.0f}x" if slow / fast >= 10 else f"{slow / fast:.2g}x"
 
 
+def speedups(baseline, one, two):
+    """Cells for the time on one thread against a baseline, and on two against one."""
+    return duration(one), ratio(baseline, one), duration(two), ratio(one, two)
+
+
 def table(title, *header):
     print(f"\n### {title}\n")
     row(*header)

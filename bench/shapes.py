@@ -15,7 +15,6 @@ from matplotlib.figure import Figure
 
 import pysom
 from bench import baselines
-from bench.graphs import leiden
 from bench.measure import command, duration, fastest, ratio, row, table, timed
 
 
@@ -102,7 +101,7 @@ def time_graph(graph, path):
     networkx.write_edgelist(networkx.convert_node_labels_to_integers(graph), path, data=False)
     times = {}
     times["`read_graph`"], graph = fastest(pysom.read_graph, path)
-    times["Leiden (peer)"] = leiden(graph)[0]
+    times["Leiden (peer)"] = baselines.leiden(graph)[0]
     times["`GraphSOM.fit`"], som = timed(pysom.GraphSOM(random_state=0).fit, graph)
     times["Picture and explorer"] = timed(_draw, som)[0]
     times["`pysom graph`"] = command("graph", path)
