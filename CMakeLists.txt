@@ -52,10 +52,10 @@ if(SKBUILD)
   execute_process(
     COMMAND "${Python_EXECUTABLE}" -c "import lxml; print(';'.join(lxml.get_include()), end='')"
     OUTPUT_VARIABLE lxml_includes COMMAND_ERROR_IS_FATAL ANY)
-  cython_transpile(pysom/trees/_xml.pyx LANGUAGE CXX MODULE_NAME pysom.trees._xml
-                   OUTPUT_VARIABLE xml_source)
-  python_add_library(_xml MODULE WITH_SOABI "${xml_source}")
-  target_include_directories(_xml PRIVATE ${lxml_includes})
-  target_link_libraries(_xml PRIVATE pysom_core)
-  install(TARGETS _xml DESTINATION pysom/trees)
+  cython_transpile(pysom/trees/readers/_markup.pyx LANGUAGE CXX
+                   MODULE_NAME pysom.trees.readers._markup OUTPUT_VARIABLE xml_source)
+  python_add_library(_markup MODULE WITH_SOABI "${xml_source}")
+  target_include_directories(_markup PRIVATE ${lxml_includes})
+  target_link_libraries(_markup PRIVATE pysom_core)
+  install(TARGETS _markup DESTINATION pysom/trees/readers)
 endif()

@@ -5,7 +5,7 @@ export PATH := $(BIN):$(PATH)
 
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 CPP_FILES := $(shell find cpp bench tests -name '*.[ch]pp')
-COMPILED := $(filter cpp/%,$(CPP_FILES)) pysom/trees/_xml.pyx CMakeLists.txt cpp/CMakeLists.txt
+COMPILED := $(filter cpp/%,$(CPP_FILES)) $(shell find pysom -name '*.pyx') CMakeLists.txt cpp/CMakeLists.txt
 CMAKE := $(BIN)/cmake -S . -G Ninja -DPYSOM_TESTS=ON -DPython_EXECUTABLE=$(BIN)/python
 FUZZ_SECONDS ?= 600
 
@@ -78,8 +78,8 @@ FUZZ := -max_total_time=$(FUZZ_SECONDS) -max_len=2048 -timeout=60 -dict=tests/fu
 build/fuzz-parsers: $(CPP_FILES)
 	@mkdir -p build
 	clang++ -std=c++20 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -Icpp -o $@ \
-		tests/fuzz/parsers.cpp cpp/common/parallel.cpp cpp/graphs/edge_list.cpp cpp/graphs/gml.cpp \
-		$(addprefix cpp/trees/,brackets.cpp collapse.cpp forest.cpp tree_file.cpp)
+		tests/fuzz/parsers.cpp cpp/common/parallel.cpp cpp/graphs/readers/edge_list.cpp cpp/graphs/readers/gml.cpp \
+		$(wildcard cpp/trees/forest/*.cpp cpp/trees/readers/*.cpp)
 
 fuzz-core-%: build/fuzz-parsers
 	PYSOM_FUZZ=$* $< $(FUZZ)

@@ -14,16 +14,16 @@ from .maps.median import MedianSOM as MedianSOM
 from .maps.vector import SOM as SOM
 from .saving import load as load
 from .saving import save as save
-from .trees.classifier import TreeClassifier as TreeClassifier
-from .trees.forest import Forest as Forest
-from .trees.kernels import TreeKernel as TreeKernel
-from .trees.kernels import tree_kernel as tree_kernel
-from .trees.label_file import read_labels as read_labels
-from .trees.mask import ActivationMask as ActivationMask
-from .trees.somsd import SOMSD as SOMSD
-from .trees.somsd_classifier import SOMSDClassifier as SOMSDClassifier
-from .trees.tree_reader import read_trees as read_trees
-from .trees.tree_som import TreeSOM as TreeSOM
-from .trees.xml_reader import read_xml as read_xml
+from .trees.classify.estimator import TreeClassifier as TreeClassifier
+from .trees.classify.nearest_root import SOMSDClassifier as SOMSDClassifier
+from .trees.forest.container import Forest as Forest
+from .trees.kernels.estimator import TreeKernel as TreeKernel
+from .trees.kernels.estimator import tree_kernel as tree_kernel
+from .trees.mapping.estimator import TreeSOM as TreeSOM
+from .trees.readers.brackets import read_trees as read_trees
+from .trees.readers.label_file import read_labels as read_labels
+from .trees.readers.xml import read_xml as read_xml
+from .trees.somsd.estimator import SOMSD as SOMSD
+from .trees.somsd.mask import ActivationMask as ActivationMask
 
 __version__: str

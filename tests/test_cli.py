@@ -6,7 +6,7 @@ import pytest
 
 import pysom
 from pysom.cli import main
-from pysom.trees import any_reader
+from pysom.trees.readers import any_reader
 
 
 @pytest.fixture

@@ -23,6 +23,7 @@ void register_forest(py::module_& module);
 void register_trees(py::module_& module);
 void register_tree_kernels(py::module_& module);
 void register_graphs(py::module_& module);
+void register_graph_readers(py::module_& module);
 
 template <class T, int Flags>
 std::span<const T> span_of(const py::array_t<T, Flags>& array) {

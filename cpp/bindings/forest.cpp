@@ -1,9 +1,9 @@
-#include "trees/forest.hpp"
+#include "trees/forest/forest.hpp"
 
 #include "bindings/arrays.hpp"
-#include "trees/brackets.hpp"
-#include "trees/collapse.hpp"
-#include "trees/tree_file.hpp"
+#include "trees/forest/brackets.hpp"
+#include "trees/forest/collapse.hpp"
+#include "trees/readers/tree_file.hpp"
 
 namespace pysom::bindings {
 namespace {
@@ -107,7 +107,21 @@ void register_forest(py::module_& module) {
           no_gil)
       .def("__len__", &Forest::size)
       .def("arrays", &to_arrays)
-      .def("labels", [](const Forest& forest) { return to_list(forest.labels); })
+      .def("labels",
+           [](const Forest& forest) {
+             py::list labels(forest.labels.size());
+             for (Index id = 0; id < forest.labels.size(); ++id)
+               labels[id] = py::cast(unmarked(forest.labels[id]));
+             return labels;
+           })
+      .def("text_labels",
+           [](const Forest& forest) {
+             py::array_t<bool> are_text(forest.labels.size());
+             for (Index id = 0; id < forest.labels.size(); ++id)
+               are_text.mutable_data()[id] = is_text(forest.labels[id]);
+             return are_text;
+           })
+      .def("without_text_marks", &without_text_marks, no_gil)
       .def_property_readonly("node_hashes", array_property<Forest>(&Forest::node_hashes))
       .def_property_readonly("label_hashes",
                              array_property<Forest>([](const Forest& forest) -> const auto& {

@@ -2,56 +2,9 @@
 #include "graphs/chebyshev.hpp"
 #include "graphs/diffusion.hpp"
 #include "graphs/directions.hpp"
-#include "graphs/edge_list.hpp"
-#include "graphs/gml.hpp"
 #include "graphs/modularity.hpp"
 
 namespace pysom::bindings {
-namespace {
-
-py::tuple to_tuple(GmlTable& table) {
-  return py::make_tuple(to_array(std::move(table.lines)), to_array(std::move(table.records)),
-                        to_array(std::move(table.keys)), to_array(std::move(table.values)));
-}
-
-void register_parsers(py::module_& module) {
-  static const py::handle syntax_error =
-      py::exception<GraphSyntaxError>(module, "GraphSyntaxError").release();
-  py::register_local_exception_translator([](std::exception_ptr pointer) {
-    try {
-      if (pointer) std::rethrow_exception(pointer);
-    } catch (const GraphSyntaxError& error) {
-      py::set_error(syntax_error, py::make_tuple(error.line, error.cause));
-    }
-  });
-  using Parser = EdgeListParser;
-  py::class_<Parser>(module, "EdgeListParser")
-      .def(py::init([](char separator, Index source, Index target, Index weight, Index least,
-                       Index most, bool hash_starts_names) {
-        return Parser({separator, source, target, weight, least, most, hash_starts_names});
-      }))
-      .def("feed", &Parser::feed, py::call_guard<py::gil_scoped_release>())
-      .def("names", [](const Parser& parser) { return to_list(parser.names.strings()); })
-      .def("number_styles",
-           [](const Parser& parser) {
-             return std::tuple(parser.styles.point, parser.styles.comma,
-                               parser.styles.comma_or_thousands);
-           })
-      .def("release",
-           [](Parser& parser) {
-             return py::make_tuple(
-                 to_array(std::move(parser.sources)), to_array(std::move(parser.targets)),
-                 to_array(std::move(parser.weights)), to_array(std::move(parser.first_lines)));
-           })
-      .def_readonly("doubtful_comment", &Parser::doubtful_comment);
-  module.def("parse_gml", [](std::string_view text) {
-    Gml gml = without_gil([&] { return parse_gml(text); });
-    return py::make_tuple(to_list(gml.keys.strings()), to_list(gml.values.strings()),
-                          to_tuple(gml.graphs), to_tuple(gml.nodes), to_tuple(gml.edges));
-  });
-}
-
-}  // namespace
 
 void register_graphs(py::module_& module) {
   py::class_<Graph>(module, "Graph")
@@ -107,7 +60,6 @@ void register_graphs(py::module_& module) {
                       threads);
     });
   });
-  register_parsers(module);
 }
 
 }  // namespace pysom::bindings

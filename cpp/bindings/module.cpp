@@ -17,4 +17,5 @@ PYBIND11_MODULE(_core, module) {
   pysom::bindings::register_trees(module);
   pysom::bindings::register_tree_kernels(module);
   pysom::bindings::register_graphs(module);
+  pysom::bindings::register_graph_readers(module);
 }

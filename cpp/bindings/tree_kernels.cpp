@@ -1,5 +1,5 @@
 #include "bindings/arrays.hpp"
-#include "trees/kernels.hpp"
+#include "trees/kernels/kernels.hpp"
 
 namespace pysom::bindings {
 namespace {

@@ -1,7 +1,7 @@
 #include "bindings/arrays.hpp"
-#include "trees/features.hpp"
-#include "trees/somsd.hpp"
-#include "trees/svm.hpp"
+#include "trees/classify/svm.hpp"
+#include "trees/features/features.hpp"
+#include "trees/somsd/somsd.hpp"
 
 namespace pysom::bindings {
 namespace {

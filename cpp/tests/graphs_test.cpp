@@ -3,8 +3,8 @@
 #include <set>
 
 #include "graphs/diffusion.hpp"
-#include "graphs/edge_list.hpp"
 #include "graphs/modularity.hpp"
+#include "graphs/readers/edge_list.hpp"
 
 namespace pysom {
 namespace {

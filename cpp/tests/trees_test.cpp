@@ -1,11 +1,11 @@
 #include <gtest/gtest.h>
 
-#include "trees/brackets.hpp"
-#include "trees/collapse.hpp"
-#include "trees/kernels.hpp"
-#include "trees/node_inputs.hpp"
-#include "trees/svm.hpp"
-#include "trees/tree_file.hpp"
+#include "trees/classify/svm.hpp"
+#include "trees/forest/brackets.hpp"
+#include "trees/forest/collapse.hpp"
+#include "trees/kernels/kernels.hpp"
+#include "trees/readers/tree_file.hpp"
+#include "trees/somsd/node_inputs.hpp"
 
 namespace pysom {
 namespace {

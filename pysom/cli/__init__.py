@@ -42,7 +42,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _connection(scheduler: str | None) -> AbstractContextManager[None]:
     if scheduler is None:
         return nullcontext()
-    from pysom.cli.cluster import connect
+    from pysom.cli.on_dask import connect
 
     return connect(scheduler)
 

@@ -2,19 +2,19 @@
 
 import os
 from argparse import Namespace
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from pysom.cli.messages import say
 from pysom.common.errors import DataError, plural
 from pysom.common.threads import count_threads
 from pysom.common.types import Array
-from pysom.trees import sources
-from pysom.trees.any_reader import XML_OPTIONS, holds_xml, reader_for
-from pysom.trees.batches import Leftovers, gather
-from pysom.trees.forest import Forest
-from pysom.trees.label_file import read_labels
-from pysom.trees.sources import Entry
+from pysom.files import sources
+from pysom.files.sources import Entry
+from pysom.trees.forest.container import Forest
+from pysom.trees.forest.reading import Reading
+from pysom.trees.readers.any_reader import XML_OPTIONS, holds_xml, reader_for
+from pysom.trees.readers.batches import Leftovers, gather
+from pysom.trees.readers.label_file import read_labels
 
 
 def list_entries(paths: Sequence[str], arguments: Namespace) -> list[Entry]:
@@ -38,23 +38,19 @@ def list_entries(paths: Sequence[str], arguments: Namespace) -> list[Entry]:
 _RESULT_SUFFIXES = (".csv", ".html", ".pdf", ".png", ".pysom")
 
 
-def requested_reading(entries: list[Entry], arguments: Namespace) -> dict[str, Any]:
+def requested_reading(entries: list[Entry], arguments: Namespace) -> Reading:
     xml_options = {name: getattr(arguments, name) for name in XML_OPTIONS}
     is_xml = holds_xml(entries) if arguments.format is None else arguments.format == "xml"
     if is_xml and arguments.tree is not None:
         raise ValueError("--tree is for files of bracketed trees, but the data are XML.")
     if not is_xml and (used := [name for name, value in xml_options.items() if value]):
         raise ValueError(f"--{used[0].replace('_', '-')} is for XML, but the data are not XML.")
-    return {
-        "collapsed": arguments.collapse,
-        **(xml_options if is_xml else {"tree": arguments.tree}),
-    }
+    form = "xml" if is_xml else "trees"
+    return Reading(form, **xml_options, tree=arguments.tree, collapsed=arguments.collapse)
 
 
-def check_same_format(
-    reading: Mapping[str, Any], entries: list[Entry], paths: Sequence[str]
-) -> None:
-    if "text" not in reading and holds_xml(entries):
+def check_same_format(reading: Reading, entries: list[Entry], paths: Sequence[str]) -> None:
+    if reading.format != "xml" and holds_xml(entries):
         raise DataError(paths[0], None, "it is XML, but the model was trained on bracketed trees")
 
 
@@ -62,7 +58,7 @@ def read_data(
     paths: Sequence[str],
     arguments: Namespace,
     labels: str | None,
-    reading: Mapping[str, Any] | None = None,
+    reading: Reading | None = None,
     needs_classes: bool = True,
 ) -> tuple[Forest, Array | None]:
     """Read as the options say or, given a model's ``reading``, as its training data were."""
@@ -79,7 +75,7 @@ def read_data(
         source=" ".join(paths),
         what=reader.what,
         classes=labels is None and (needs_classes or None),
-        from_folders=reading.get("class_attribute") is None,
+        from_folders=reading.class_attribute is None,
         verbose=arguments.verbose,
     )
     if labels is not None:
@@ -91,13 +87,13 @@ def read_data(
     )
     say(arguments, f"Read {plural(len(forest), 'tree')} ({plural(forest.n_nodes, 'node')}){kinds}.")
     report_strays(arguments, leftovers)
-    return forest.collapse() if reading["collapsed"] else forest, classes
+    return forest.collapse() if reading.collapsed else forest, classes
 
 
-def no_classes(paths: Sequence[str], reading: Mapping[str, Any]) -> DataError:
+def no_classes(paths: Sequence[str], reading: Reading) -> DataError:
     cause = (
-        f"no document has the attribute {reading['class_attribute']!r}"
-        if reading.get("class_attribute")
+        f"no document has the attribute {reading.class_attribute!r}"
+        if reading.class_attribute
         else "it has no classes; put each in a sub-folder, or use --labels or --class-attribute"
     )
     return DataError(" ".join(paths), None, cause)

@@ -16,8 +16,8 @@ from pysom.common.options import make_rng, whole
 from pysom.common.progress import progress
 from pysom.common.types import Array
 from pysom.saving import is_model_file
-from pysom.trees.classifier import TreeClassifier
-from pysom.trees.forest import Forest
+from pysom.trees.classify.estimator import TreeClassifier
+from pysom.trees.forest.container import Forest
 
 
 def run(arguments: Namespace) -> None:
@@ -44,9 +44,9 @@ def _test(arguments: Namespace, is_saved: bool) -> tuple[Array, Array]:
         raise ValueError("--labels is for TRAIN; give TEST its classes with --test-labels.")
     model = load_classifier(path, arguments) if is_saved else train([path], arguments)
     if arguments.scheduler:
-        from pysom.cli import cluster
+        from pysom.cli import on_dask
 
-        return cluster.test(model, arguments.test, labels, arguments)
+        return on_dask.test(model, arguments.test, labels, arguments)
     forest, truth = read_data([arguments.test], arguments, labels, model.reading_)
     assert truth is not None
     return truth, model.predict(forest)
@@ -65,9 +65,9 @@ def _cross_validate(arguments: Namespace) -> tuple[Array, Array]:
     folds[order[np.argsort(truth[order], kind="stable")]] = np.arange(len(forest)) % n_folds
     work = partial(_predict_fold, model, forest, truth, folds)
     if arguments.scheduler:
-        from pysom.cli import cluster
+        from pysom.cli import on_dask
 
-        results = cluster.run_all(work, n_folds)
+        results = on_dask.run_all(work, n_folds)
     else:
         results = [*map(work, progress(range(n_folds), "Folds", arguments.verbose))]
     return truth[np.argsort(folds, kind="stable")], np.concatenate(results)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pysom.cli.data import read_data
 from pysom.cli.messages import say
 from pysom.cli.outputs import describe_map, map_options, write_outputs
-from pysom.trees.tree_som import TreeSOM
+from pysom.trees.mapping.estimator import TreeSOM
 
 
 def run(arguments: Namespace) -> None:

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from pysom.cli.messages import say
-from pysom.common.files import atomic_write
 from pysom.common.options import NONE, whole
-from pysom.common.tables import write_table
+from pysom.files.writing import atomic_write, write_table
 from pysom.maps.base import BaseMap
 from pysom.saving import save
 

@@ -9,13 +9,13 @@ from itertools import chain
 from pysom.cli.data import check_same_format, list_entries, report_strays
 from pysom.common.errors import DataError
 from pysom.common.progress import progress
-from pysom.common.tables import write_table
 from pysom.common.threads import count_threads
+from pysom.files.writing import write_table
 from pysom.saving import load
-from pysom.trees.any_reader import in_pieces, reader_for
-from pysom.trees.batches import Leftovers, require_items
-from pysom.trees.classifier import TreeClassifier
-from pysom.trees.forest import Forest
+from pysom.trees.classify.estimator import TreeClassifier
+from pysom.trees.forest.container import Forest
+from pysom.trees.readers.any_reader import in_pieces, reader_for
+from pysom.trees.readers.batches import Leftovers, require_items
 
 
 def load_classifier(path: str, arguments: Namespace) -> TreeClassifier:
@@ -54,14 +54,14 @@ def _predict(model: TreeClassifier, arguments: Namespace) -> Iterator[list[Seque
     )
     work, count = partial(table_rows, model, explains=arguments.explain), 0
     if arguments.scheduler:
-        from pysom.cli import cluster
+        from pysom.cli import on_dask
 
-        pieces = cluster.for_each_partition(work, model.reading_, arguments, leftovers)
+        pieces = on_dask.for_each_partition(work, model.reading_, arguments, leftovers)
     else:
         entries = list_entries(arguments.data, arguments)
         check_same_format(model.reading_, entries, arguments.data)
         batches = reader.batches(entries, leftovers, count_threads(arguments.jobs))
-        pieces = map(work, in_pieces(batches, model.reading_["collapsed"]))
+        pieces = map(work, in_pieces(batches, model.reading_.collapsed))
     for rows in filter(None, pieces):
         count += len(rows)
         yield rows

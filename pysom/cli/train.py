@@ -5,7 +5,7 @@ from argparse import Namespace
 from pysom.cli.data import read_data
 from pysom.cli.messages import say
 from pysom.saving import save
-from pysom.trees.classifier import LINEAR_KERNELS, TreeClassifier
+from pysom.trees.classify.estimator import LINEAR_KERNELS, TreeClassifier
 
 
 def run(arguments: Namespace) -> None:
@@ -30,9 +30,9 @@ def make_classifier(arguments: Namespace) -> TreeClassifier:
 def train(paths: list[str], arguments: Namespace) -> TreeClassifier:
     model = make_classifier(arguments)
     if arguments.scheduler:
-        from pysom.cli import cluster
+        from pysom.cli import on_dask
 
-        cluster.train(model, paths, arguments)
+        on_dask.train(model, paths, arguments)
     else:
         model.fit(*read_data(paths, arguments, arguments.labels))
     settings = ", ".join(f"{name} = {value:g}" for name, value in model.best_params_.items())

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from pysom.common.options import one_of
 from pysom.common.types import Array, PathLike
-from pysom.trees.forest import Forest
-from pysom.trees.tree_reader import read_trees
+from pysom.trees.forest.container import Forest
+from pysom.trees.readers.brackets import read_trees
 
 URL = (
     "https://raw.githubusercontent.com/diningphil/IOBHTMM/"

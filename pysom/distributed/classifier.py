@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
+from pysom.common.classes import parse_classes
 from pysom.common.errors import DataError
 from pysom.common.memory import require_memory
 from pysom.common.options import draw_seed
@@ -23,13 +24,12 @@ from pysom.distributed import tasks
 from pysom.distributed.maps import fit_somsd
 from pysom.distributed.partitions import Part
 from pysom.distributed.tasks import Lazy
-from pysom.trees import svm
-from pysom.trees.batches import parse_classes
-from pysom.trees.classes import check_classes, class_weights, require_classes
-from pysom.trees.classifier import TreeClassifier
-from pysom.trees.features import MAP_SAMPLE_NODES
-from pysom.trees.forest import Forest
-from pysom.trees.linear_model import LinearModel, fit_linear_model
+from pysom.trees.classify import svm
+from pysom.trees.classify.classes import check_classes, class_weights, require_classes
+from pysom.trees.classify.estimator import TreeClassifier
+from pysom.trees.classify.linear_model import LinearModel, fit_linear_model
+from pysom.trees.features.blocks import MAP_SAMPLE_NODES
+from pysom.trees.forest.container import Forest
 
 FIRST_SET, ADDED_PER_ROUND, MAX_ROUNDS = 20_000, 50_000, 100
 # Trees this close outside the margin are held too, or they would leave and return round by round.

@@ -18,9 +18,9 @@ from pysom.distributed.maps import as_row_blocks, fit_som, fit_somsd
 from pysom.distributed.partitions import Part, Partitions, as_partitions
 from pysom.distributed.tasks import Lazy
 from pysom.maps.vector import SOM
-from pysom.trees.classifier import TreeClassifier
-from pysom.trees.mask import ActivationMask, fresh_som
-from pysom.trees.somsd import SOMSD
+from pysom.trees.classify.estimator import TreeClassifier
+from pysom.trees.somsd.estimator import SOMSD
+from pysom.trees.somsd.mask import ActivationMask, fresh_som
 
 Estimator = TypeVar("Estimator", SOM, SOMSD, ActivationMask, TreeClassifier)
 

@@ -18,9 +18,9 @@ from pysom.maps.codebook import Data
 from pysom.maps.grid import Grid
 from pysom.maps.matrices import check_range
 from pysom.maps.vector import SOM, VectorData
-from pysom.trees.forest import Forest
-from pysom.trees.inputs import Census, Encoding, InputData
-from pysom.trees.somsd import SOMSD
+from pysom.trees.forest.container import Forest
+from pysom.trees.somsd.estimator import SOMSD
+from pysom.trees.somsd.inputs import Census, Encoding, InputData
 
 
 class _Prepared:

@@ -10,17 +10,18 @@ import numpy as np
 from dask.delayed import Delayed
 from distributed import Future
 
-from pysom.common import files
 from pysom.common.options import NONE, one_of, whole
 from pysom.common.types import Array
 from pysom.distributed import tasks
 from pysom.distributed.tasks import Lazy
-from pysom.trees import sources
-from pysom.trees.batches import Leftovers, find_classes
-from pysom.trees.forest import Forest, as_forest
-from pysom.trees.sources import Entry, Source
-from pysom.trees.tree_reader import TreeReader
-from pysom.trees.xml_reader import XmlReader
+from pysom.files import sources, streams
+from pysom.files.sources import Entry, Source
+from pysom.trees.forest.container import Forest
+from pysom.trees.forest.conversion import as_forest
+from pysom.trees.forest.reading import Reading
+from pysom.trees.readers.batches import Leftovers, find_classes
+from pysom.trees.readers.brackets import TreeReader
+from pysom.trees.readers.xml import XmlReader
 
 FILES_PER_PARTITION, FEWEST_PARTITIONS = 5000, 8
 
@@ -83,7 +84,7 @@ def _collapse(part: Part) -> Part:
 
 
 def _as_part(trees: Any) -> Part:
-    return Part(as_forest(trees, {}))
+    return Part(trees if isinstance(trees, Forest) else as_forest(trees, Reading()))
 
 
 def as_partitions(data: Any) -> Partitions:
@@ -125,7 +126,7 @@ def partition(
         if last and (len(last) >= size or sources.is_archive(entry.location)):
             groups.append(last := [])
         # A worker's current folder need not be the client's.
-        is_url = files.is_url(entry.location)
+        is_url = streams.is_url(entry.location)
         last.append(entry if is_url else entry._replace(location=os.path.abspath(entry.location)))
     options = on_error == "skip", sources.is_sole_archive(entries)
     return Partitions(

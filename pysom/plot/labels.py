@@ -11,7 +11,7 @@ from matplotlib.text import Annotation
 from matplotlib.transforms import Bbox
 
 from pysom.plot.cells import INK
-from pysom.trees.outline import shorten
+from pysom.trees.forest.outline import shorten
 
 AS_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}
 # Control characters would make an SVG file malformed.

@@ -12,14 +12,15 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
-from pysom.common.files import atomic_write
 from pysom.common.types import Array, PathLike
+from pysom.files.writing import atomic_write
 from pysom.graphs.graph import Graph
 from pysom.maps.base import BaseMap
 from pysom.plot import cells
 from pysom.plot.groups import Groups, class_groups, cluster_groups, map_of
-from pysom.trees.forest import Forest, as_forest
-from pysom.trees.outline import Outliner, shorten
+from pysom.trees.forest.container import Forest
+from pysom.trees.forest.conversion import as_forest
+from pysom.trees.forest.outline import Outliner, shorten
 
 # Bytes of the page, which stays under 10 MB.
 ITEM_BYTES, TREE_BYTES = 5_500_000, 1_500_000

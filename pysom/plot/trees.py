@@ -10,10 +10,11 @@ from matplotlib.colors import PowerNorm
 from pysom.common.types import Array
 from pysom.plot import cells, labels
 from pysom.plot.groups import MINOR, PALETTE, map_of
-from pysom.trees.forest import Forest, as_forest
-from pysom.trees.mask import ActivationMask
-from pysom.trees.outline import Outliner
-from pysom.trees.somsd import SOMSD
+from pysom.trees.forest.container import Forest
+from pysom.trees.forest.conversion import as_forest
+from pysom.trees.forest.outline import Outliner
+from pysom.trees.somsd.estimator import SOMSD
+from pysom.trees.somsd.mask import ActivationMask
 
 MAX_DRAWN_NODES = 40
 

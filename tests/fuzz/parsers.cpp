@@ -2,11 +2,11 @@
 
 #include <cstdlib>
 
-#include "graphs/edge_list.hpp"
-#include "graphs/gml.hpp"
-#include "trees/brackets.hpp"
-#include "trees/collapse.hpp"
-#include "trees/tree_file.hpp"
+#include "graphs/readers/edge_list.hpp"
+#include "graphs/readers/gml.hpp"
+#include "trees/forest/brackets.hpp"
+#include "trees/forest/collapse.hpp"
+#include "trees/readers/tree_file.hpp"
 
 namespace {
 

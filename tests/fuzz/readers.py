@@ -19,8 +19,8 @@ import numpy as np
 
 import pysom
 import pysom.graphs.readers
-import pysom.trees.label_file
-import pysom.trees.xml_reader
+import pysom.trees.readers.label_file
+import pysom.trees.readers.xml
 from pysom import saving
 
 TREES = ["(a (b c) d)", "(a b b)", "(x (y z))"]

@@ -4,10 +4,10 @@ import os
 import re
 
 from pysom import _core
-from pysom.common import files
 from pysom.common.errors import DataError
 from pysom.common.options import FLAG, NONE, TEXT, check_options, one_of, whole
 from pysom.common.types import PathLike
+from pysom.files import streams
 from pysom.graphs.graph import Graph
 from pysom.graphs.readers import edge_list, gml, matrix_market, pajek, xml_formats
 from pysom.graphs.readers.request import Request
@@ -90,4 +90,4 @@ def _find_format(request: Request) -> str:
     for name, signature in _SIGNATURES.items():
         if re.search(signature, start, re.IGNORECASE | re.MULTILINE):
             return name
-    return _SUFFIXES.get(files.plain_suffix(request.path), "edgelist")
+    return _SUFFIXES.get(streams.plain_suffix(request.path), "edgelist")

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from pysom import _core
-from pysom.common import files
 from pysom.common.errors import DataError, warn_of_data
 from pysom.common.memory import require_memory
 from pysom.common.types import Array
+from pysom.files import decoding, streams
 from pysom.graphs.graph import LARGEST_WEIGHT, weight_fault
 
 MAX_VERTICES = 50_000_000
@@ -38,10 +38,10 @@ class Request:
 
     def blocks(self) -> Iterator[bytes]:
         started, self._started = self._started, None
-        return started or files.file_blocks(self.path)
+        return started or streams.file_blocks(self.path)
 
     def pieces(self) -> Iterator[str]:
-        return files.decode_blocks(self.blocks(), self.path, self.encoding)
+        return decoding.decode_blocks(self.blocks(), self.path, self.encoding)
 
     def error(self, line: Any, cause: str) -> DataError:
         return DataError(self.path, None if line is None else int(line), cause)

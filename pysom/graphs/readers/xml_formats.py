@@ -6,7 +6,7 @@ from functools import partial
 from itertools import count, groupby
 from typing import Any
 
-from pysom.common.xml_parsing import stream_records
+from pysom.files.xml_parsing import stream_records
 from pysom.graphs.graph import Edges, Graph, attribute_array
 from pysom.graphs.readers.request import Request, as_number
 

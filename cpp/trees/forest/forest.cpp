@@ -1,0 +1,235 @@
+#include "trees/forest/forest.hpp"
+
+#include <numeric>
+
+#include "common/parallel.hpp"
+
+namespace pysom {
+namespace {
+
+std::vector<Index> all_items(const Forest& forest) {
+  std::vector<Index> items(forest.size());
+  std::iota(items.begin(), items.end(), 0);
+  return items;
+}
+
+// The bytes of the space that starts here, be it a no-break one; else 0.
+std::size_t space_length(std::string_view text, std::size_t at) {
+  const char byte = text[at];
+  if (byte == ' ' || (byte >= '\t' && byte <= '\r')) return 1;
+  return byte == '\xC2' && text.substr(at + 1).starts_with('\xA0') ? 2 : 0;
+}
+
+}  // namespace
+
+Hash Forest::hash_node(Id label, std::span<const Id> children) const {
+  Hash hash = combine(labels.hashes[label], children.size());
+  for (Id child : children) hash = combine(hash, node_hashes[child]);
+  return hash;
+}
+
+void Forest::validate_and_hash() {
+  require_offsets(labels.offsets, std::ssize(labels.bytes));
+  require_ids(node_labels, labels.size(), "a node has an unknown label");
+  require(std::ssize(child_offsets) == n_subtrees() + 1, "each node needs a list of children");
+  require_offsets(child_offsets, std::ssize(child_ids));
+  counts.n_columns = n_subtrees();
+  counts.view().validate();
+  labels.hashes.clear();
+  node_hashes.clear();
+  for (Index id = 0; id < labels.size(); ++id) labels.hashes.push_back(hash_bytes(labels[id]));
+  for (Id node = 0; node < n_subtrees(); ++node) {
+    require_ids(children(node), node, "a child must come before its parent");
+    node_hashes.push_back(hash_node(node_labels[node], children(node)));
+  }
+  std::vector<Index> seen_in(n_subtrees(), -1);
+  for (Index item = 0; item < size(); ++item) {
+    require(!nodes_of(item).empty(), "an item has no nodes");
+    for (double count : counts_of(item)) require(count >= 1 && count < 1e15, "a count is invalid");
+    for (Id node : nodes_of(item)) {
+      require(seen_in[node] != item, "an item lists a node twice");
+      for (Id child : children(node)) require(seen_in[child] == item, "an item lacks a child");
+      seen_in[node] = item;
+    }
+  }
+}
+
+Id ForestBuilder::node(Id label, std::span<const Id> children) {
+  const Hash hash = forest_.hash_node(label, children);
+  const auto [id, is_new] = node_table_.insert(hash, [&](Id other) {
+    return forest_.node_labels[other] == label &&
+           std::ranges::equal(forest_.children(other), children);
+  });
+  if (is_new) {
+    forest_.node_labels.push_back(label);
+    forest_.child_ids.insert(forest_.child_ids.end(), children.begin(), children.end());
+    forest_.child_offsets.push_back(std::ssize(forest_.child_ids));
+    forest_.node_hashes.push_back(hash);
+    last_entry_.push_back(-1);
+  }
+  return id;
+}
+
+Id ForestBuilder::vertex(Id label, std::span<const Id> children) {
+  return count(node(label, children));
+}
+
+void ForestBuilder::leaf(std::string_view text) {
+  const Id id = label(text);
+  if (id >= std::ssize(leaf_of_label_)) leaf_of_label_.resize(2 * Index(id) + 16, kNone);
+  if (leaf_of_label_[id] == kNone) leaf_of_label_[id] = node(id, {});
+  pending_.push_back(count(leaf_of_label_[id]));
+}
+
+void ForestBuilder::text_leaf(std::string_view text) {
+  marked_.assign(1, kTextMark).append(text);
+  leaf(marked_);
+}
+
+void ForestBuilder::words(std::string_view text) {
+  std::size_t start = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (const std::size_t gap = space_length(text, at)) {
+      if (at > start) text_leaf(text.substr(start, at - start));
+      start = at + gap;
+    }
+  }
+  if (start < text.size()) text_leaf(text.substr(start));
+}
+
+Id ForestBuilder::count(Id id, double times) {
+  auto& counts = forest_.counts;
+  if (last_entry_[id] >= counts.offsets.back()) {
+    counts.values[last_entry_[id]] += times;
+  } else {
+    last_entry_[id] = std::ssize(counts.columns);
+    counts.push(id, times);
+  }
+  return id;
+}
+
+void ForestBuilder::close() {
+  const auto [label, first_child] = open_.back();
+  open_.pop_back();
+  const Id id = vertex(label, std::span(pending_).subspan(first_child));
+  pending_.resize(first_child);
+  pending_.push_back(id);
+}
+
+void ForestBuilder::end_item() {
+  forest_.counts.end_row();
+  pending_.clear();
+}
+
+void ForestBuilder::discard_item() {
+  auto& counts = forest_.counts;
+  const Index start = counts.offsets.back();
+  for (Index at = start; at < std::ssize(counts.columns); ++at)
+    last_entry_[counts.columns[at]] = -1;
+  counts.columns.resize(start);
+  counts.values.resize(start);
+  open_.clear();
+  pending_.clear();
+  has_orphans_ = true;
+}
+
+void ForestBuilder::append(const Forest& source, std::span<const Index> items) {
+  Index entries = 0;
+  for (Index item : items) {
+    require(item >= 0 && item < source.size(), "an item is out of range");
+    entries += std::ssize(source.nodes_of(item));
+  }
+  // Taking a few items from a large forest must not cost as much as the forest.
+  const bool is_few = entries * 32 < source.n_subtrees();
+  IdTable few;
+  std::vector<Id> originals, copies(is_few ? 0 : source.n_subtrees(), kNone);
+  const auto copy_of = [&](Id node) -> Id& {
+    if (!is_few) return copies[node];
+    const auto [id, is_new] =
+        few.insert(scramble(node), [&](Id at) { return originals[at] == node; });
+    if (is_new) {
+      originals.push_back(node);
+      copies.push_back(kNone);
+    }
+    return copies[id];
+  };
+  std::vector<Id> children, label_copies(is_few ? 0 : source.labels.size(), kNone);
+  const auto copy_label = [&](Id id) {
+    if (is_few) return label(source.labels[id]);
+    if (label_copies[id] == kNone) label_copies[id] = label(source.labels[id]);
+    return label_copies[id];
+  };
+  for (Index item : items) {
+    if (forest_.size() % 1024 == 0) checkpoint();
+    const double* times = source.counts_of(item).data();
+    for (Id original : source.nodes_of(item)) {
+      if (copy_of(original) == kNone) {
+        children.clear();
+        for (Id child : source.children(original)) children.push_back(copy_of(child));
+        copy_of(original) = node(copy_label(source.node_labels[original]), children);
+      }
+      forest_.counts.push(copy_of(original), *times++);
+    }
+    end_item();
+  }
+}
+
+Forest ForestBuilder::finish() {
+  forest_.counts.n_columns = forest_.n_subtrees();
+  Forest result = has_orphans_ ? take(forest_, all_items(forest_)) : std::move(forest_);
+  *this = {};
+  return result;
+}
+
+Forest take(const Forest& forest, std::span<const Index> items) {
+  ForestBuilder builder;
+  builder.append(forest, items);
+  return builder.finish();
+}
+
+Forest concatenate(std::span<const Forest* const> parts) {
+  ForestBuilder builder;
+  for (const Forest* part : parts) builder.append(*part, all_items(*part));
+  return builder.finish();
+}
+
+Forest without_text_marks(const Forest& forest) {
+  ForestBuilder builder;
+  std::vector<Id> copies, children;
+  for (Id node = 0; node < forest.n_subtrees(); ++node) {
+    children.clear();
+    for (Id child : forest.children(node)) children.push_back(copies[child]);
+    const Id label = builder.label(unmarked(forest.labels[forest.node_labels[node]]));
+    copies.push_back(builder.node(label, children));
+  }
+  for (Index item = 0; item < forest.size(); ++item) {
+    const double* copies_in_item = forest.counts_of(item).data();
+    for (Id node : forest.nodes_of(item)) builder.count(copies[node], *copies_in_item++);
+    builder.end_item();
+  }
+  return builder.finish();
+}
+
+std::vector<Index> first_equal_items(const Forest& forest) {
+  IdTable table;
+  std::vector<Index> firsts, result(forest.size());
+  for (Index item = 0; item < forest.size(); ++item) {
+    // Two DAGs can unfold to one tree and still differ in what they share.
+    const auto [id, is_new] = table.insert(forest.node_hashes[forest.root(item)], [&](Id other) {
+      return std::ranges::equal(forest.nodes_of(firsts[other]), forest.nodes_of(item)) &&
+             std::ranges::equal(forest.counts_of(firsts[other]), forest.counts_of(item));
+    });
+    if (is_new) firsts.push_back(item);
+    result[item] = firsts[id];
+  }
+  return result;
+}
+
+std::vector<double> unfolded_sizes(const Forest& forest) {
+  std::vector<double> sizes(forest.n_subtrees(), 1);
+  for (Id node = 0; node < forest.n_subtrees(); ++node)
+    for (Id child : forest.children(node)) sizes[node] += sizes[child];
+  return sizes;
+}
+
+}  // namespace pysom

@@ -1,0 +1,13 @@
+from pysom._core.forest import Forest
+from pysom.common.types import Array
+
+class KernelOptions:
+    def __init__(self, kind: str, leaves: str, decay: float, mu: float) -> None: ...
+
+class KernelColumns:
+    def __init__(
+        self, forest: Forest, options: KernelOptions, normalize: bool, threads: int
+    ) -> None: ...
+    def fill(self, rows: Forest | None, out: Array, threads: int) -> None: ...
+
+def subtree_log_weights(forest: Forest, options: KernelOptions) -> Array: ...

@@ -1,0 +1,101 @@
+"""The commands and their options."""
+
+from argparse import ArgumentParser
+
+from pysom import __version__
+from pysom.cli.arguments.graphs import add_graph_options
+from pysom.cli.arguments.maps import add_map_options
+
+_DATA = "a file, folder, glob or archive of XML documents or bracketed trees"
+
+
+def make_parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="pysom", description="Classify, cluster and see XML documents, trees and graphs."
+    )
+    parser.add_argument("--version", action="version", version=f"pysom {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str) -> ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+
+    train = command("train", "train a classifier and save it")
+    train.add_argument("data", metavar="DATA", nargs="+", help=_DATA)
+    train.add_argument("-o", "--output", metavar="MODEL", required=True, help="the file to write")
+
+    predict = command("predict", "classify new data with a saved model, as a table")
+    predict.add_argument("model", metavar="MODEL")
+    predict.add_argument("data", metavar="DATA", nargs="+", help="read as the training data were")
+    predict.add_argument("-o", "--output", metavar="CSV", help="default: standard output")
+    predict.add_argument(
+        "--explain", action="store_true", help="add the subtrees that pushed each prediction most"
+    )
+
+    evaluate = command("evaluate", "report accuracy for each class")
+    evaluate.add_argument("train", metavar="TRAIN", help=f"{_DATA}; or a saved model")
+    evaluate.add_argument("test", metavar="TEST", nargs="?", help="default: cross-validate TRAIN")
+    evaluate.add_argument("--folds", type=int, default=5, help="without TEST (default: 5)")
+    evaluate.add_argument("--test-labels", metavar="FILE", help="as --labels, for TEST")
+
+    mapping = command("map", "map and cluster documents or trees, with no need of classes")
+    mapping.add_argument("data", metavar="DATA", nargs="+", help=_DATA)
+
+    graph = command("graph", "map and cluster the vertices of a graph")
+    add_graph_options(graph)
+
+    for each in (train, evaluate):
+        _add_classifier_options(each)
+    for each in (mapping, graph):
+        add_map_options(each)
+    for each in (train, evaluate, mapping):
+        _add_reading_options(each)
+    for each in (train, evaluate, mapping, predict):
+        each.add_argument(
+            "--skip-bad", action="store_true", help="list malformed files or trees, and go on"
+        )
+    for each in (train, evaluate, predict):
+        each.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    for each in (train, evaluate, mapping, graph):
+        each.add_argument("--seed", type=int, default=0, help="default: 0")
+    for each in (train, evaluate, mapping, graph, predict):
+        each.add_argument(
+            "--encoding", default="utf-8", help="of text files other than XML (default: utf-8)"
+        )
+        each.add_argument(
+            "-j", "--jobs", type=int, metavar="N", help="threads (default: all cores)"
+        )
+        each.add_argument("-q", "--quiet", action="store_true", help="no progress bars or summary")
+    return parser
+
+
+def _add_reading_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("reading")
+    group.add_argument("--format", choices=["xml", "trees"], help="default: found from the files")
+    group.add_argument("--text", action="store_true", help="XML: add the words of the text")
+    group.add_argument("--attributes", action="store_true", help="XML: add the attributes")
+    group.add_argument(
+        "--record", metavar="TAG", action="append", help="XML: make a tree of each such element"
+    )
+    group.add_argument(
+        "--class-attribute",
+        metavar="NAME",
+        help="XML: the root's or record's attribute with its class",
+    )
+    group.add_argument(
+        "--tree",
+        type=lambda text: int(text) if text.isdecimal() else text,
+        help="which of a line's trees to read: a name, or a position from 0",
+    )
+    group.add_argument("--collapse", action="store_true", help="shorten repeats and chains")
+    group.add_argument(
+        "--labels", metavar="FILE", help="classes: one on each line, or a name and a class on each"
+    )
+
+
+def _add_classifier_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("classifier")
+    kernels = ["auto", "activation_mask", "st", "sst", "pt"]
+    group.add_argument("--kernel", choices=kernels, default="auto", help="default: auto")
+    group.add_argument("-C", type=float, help="the cost of errors (default: chosen on validation)")
+    group.add_argument("--decay", type=float, help="of st, sst and pt (default: chosen likewise)")
+    group.add_argument("--balanced", action="store_true", help="weigh every class the same")

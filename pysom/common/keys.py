@@ -1,0 +1,14 @@
+"""Finding hashed keys among others."""
+
+import numpy as np
+
+from pysom.common.types import Array
+
+
+def find_keys(keys: Array, known: Array) -> tuple[Array, Array]:
+    """Which of ``keys`` the sorted array ``known`` has, and where it has them."""
+    order = np.argsort(keys)
+    places = np.searchsorted(known, keys[order])
+    found = places < len(known)
+    found[found] = known[places[found]] == keys[order[found]]
+    return order[found], places[found]

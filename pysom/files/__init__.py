@@ -1,0 +1,1 @@
+"""Finding, opening, decoding and writing files."""

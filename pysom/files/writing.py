@@ -1,0 +1,71 @@
+"""Writing files whole, and CSV in which the user's text stays text."""
+
+import csv
+import os
+import re
+import shutil
+import sys
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
+from typing import IO, Any
+
+from pysom.common.types import PathLike
+
+_NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
+_SEPARATOR = re.compile(r"[;\t\r]")
+
+
+@contextmanager
+def atomic_write(path: PathLike, mode: str = "wb", **options: Any) -> Iterator[IO[Any]]:
+    """Write beside ``path`` and move into place, so that a failure leaves the old file whole."""
+    if os.path.exists(path) and not os.path.isfile(path):  # a device or pipe cannot be replaced
+        with open(path, mode, **options) as stream:
+            yield stream
+        return
+    target = Path(os.path.realpath(path))
+    temporary = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        with open(temporary, mode, **options) as stream:
+            with suppress(FileNotFoundError):
+                shutil.copymode(target, temporary)
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        os.replace(temporary, target)
+    except OSError as error:
+        if error.errno and error.filename in (None, str(temporary)):
+            error.filename, error.filename2 = os.fspath(path), None
+        raise
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
+
+
+def as_cell(value: object) -> object:
+    """A spreadsheet runs text that starts like a formula, unless an apostrophe leads it."""
+    if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value):
+        return "'" + value
+    return value
+
+
+def write_table(
+    path: PathLike | None, header: Sequence[str], rows: Iterable[Sequence[object]]
+) -> None:
+    """To standard output if there is no path."""
+    target = (
+        nullcontext(sys.stdout)
+        if path is None
+        else atomic_write(path, "w", encoding="utf-8", errors="backslashreplace", newline="")
+    )
+    with target as stream:
+        plain = csv.writer(stream, lineterminator="\n")
+        # Where ";" or a tab separates cells, unquoted text could start a new one with a formula.
+        quoted = csv.writer(stream, lineterminator="\n", quoting=csv.QUOTE_ALL)
+        plain.writerow(header)
+        for row in rows:
+            cells = [as_cell(cell) for cell in row]
+            is_risky = any(isinstance(cell, str) and _SEPARATOR.search(cell) for cell in cells)
+            (quoted if is_risky else plain).writerow(cells)

@@ -1,0 +1,1 @@
+"""The container of trees and DAGs."""

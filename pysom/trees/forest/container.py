@@ -1,0 +1,243 @@
+"""The container of trees and DAGs."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property, reduce
+from typing import Any
+
+import numpy as np
+
+from pysom import _core
+from pysom.common.errors import DataError, plural
+from pysom.common.types import Array
+from pysom.trees.forest import objects
+from pysom.trees.forest.reading import Reading
+
+MAX_WRITTEN_NODES = 100_000_000
+
+
+class Forest:
+    """A sequence of ordered trees or DAGs, in which equal subtrees are stored once.
+
+    Make one with :func:`~pysom.read_xml`, :func:`~pysom.read_trees` or a ``from_`` method.
+    It indexes like a 1-D array (an integer gives a Forest of one item), joins with ``+``, and
+    pickles.
+
+    Attributes
+    ----------
+    names : list of str
+        Where each item came from: a file, ``file:line``, or its first position.
+    reading : Reading
+        How the items were read. A model refuses a Forest that was read another way.
+    passed_over : list of str
+        Stray files that the reader left out.
+    skipped : list of DataError
+        Bad files or lines that the reader left out under ``on_error="skip"``.
+
+    Examples
+    --------
+    >>> import pysom
+    >>> X = pysom.Forest.from_strings(["(S (NP a) (VP b))", "(S (NP a))"])
+    >>> len(X), X.n_nodes, X[[1]].to_strings()
+    (2, 8, ['(S (NP a))'])
+    """
+
+    ndim = 1
+
+    def __init__(
+        self,
+        core: _core.Forest,
+        names: Iterable[object] | None = None,
+        reading: Reading | None = None,
+    ) -> None:
+        if not isinstance(core, _core.Forest):
+            raise TypeError("Use Forest.from_strings, from_objects or from_dags to make a Forest.")
+        # Leaves that a reader took from text are marked as such here, and only here.
+        self.marked_core = core
+        self.names = list(map(str, range(len(core)) if names is None else names))
+        if len(self.names) != len(core):
+            raise ValueError(f"There are {len(self.names)} names for {plural(len(core), 'item')}.")
+        self.reading = reading or Reading()
+        self.passed_over: list[str] = []
+        self.skipped: list[DataError] = []
+        self.cache: tuple[object, Any] | None = None  # something derived, and what it is
+
+    @cached_property
+    def core(self) -> _core.Forest:
+        """The trees as they are written, in which a word equals a leaf of the same label."""
+        return self.marked_core.without_text_marks() if self.has_text else self.marked_core
+
+    @cached_property
+    def has_text(self) -> bool:
+        """Whether any leaf is known to come from text, and not from markup."""
+        return not self.reading.label_size and bool(self.marked_core.text_labels().any())
+
+    def label_vectors(self) -> Array:
+        """(labels, label_size), for a Forest whose labels are vectors."""
+        raw = self.core.arrays()["label_bytes"]
+        return raw.view("<f8").reshape(-1, self.reading.label_size)
+
+    def to_plain(self) -> dict[str, Any]:
+        """What a model file holds of a Forest: the arguments of ``from_plain``."""
+        return {"arrays": self.marked_core.arrays(), "names": self.names, "reading": self.reading}
+
+    @classmethod
+    def from_plain(cls, arrays: dict[str, Array], names: list[str], reading: Reading) -> "Forest":
+        return cls(_core.Forest(arrays), names, reading)
+
+    def __sizeof__(self) -> int:
+        arrays = [*self.marked_core.arrays().values(), self.marked_core.node_hashes]
+        return sum(array.nbytes for array in arrays) + sum(map(len, self.names)) + 57 * len(self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = {**vars(self), "cache": None}
+        state.pop("core", None)
+        return state
+
+    @classmethod
+    def from_strings(
+        cls, strings: Iterable[str], *, names: Iterable[str] | None = None
+    ) -> "Forest":
+        r"""One tree from each bracketed string. The leaf ``(x)`` equals a bare ``x``.
+
+        A backslash makes the bracket, space or backslash after it part of a label.
+        """
+        if isinstance(strings, str):
+            raise TypeError("Expected a list of trees, but got one string; put it in a list.")
+        encoded = []
+        for index, string in enumerate(strings):
+            if not isinstance(string, str):
+                raise TypeError(f"Tree {index} must be a string; got {type(string).__name__}.")
+            encoded.append(string.encode())
+        return cls(_core.Forest.from_strings(encoded), names)
+
+    @classmethod
+    def from_objects(
+        cls,
+        roots: Iterable[Any],
+        *,
+        label: Callable[[Any], Any] | str,
+        children: Callable[[Any], Iterable[Any]] | str,
+        names: Iterable[str] | None = None,
+    ) -> "Forest":
+        """One tree from each root object, be it from ``ast``, NLTK, lxml or anything else.
+
+        ``label`` and ``children`` are functions of a node, or names of its attributes. A label is
+        turned into text, unless it is a list or array of numbers.
+
+        >>> import ast, pysom
+        >>> pysom.Forest.from_objects(
+        ...     [ast.parse("-1")], label=lambda n: type(n).__name__, children=ast.iter_child_nodes
+        ... ).to_strings()
+        ['(Module (Expr (UnaryOp USub Constant)))']
+        """
+        core, label_size = objects.trees_to_core(roots, label, children)
+        return cls(core, names, Reading(label_size=label_size))
+
+    @classmethod
+    def from_dags(
+        cls, digraphs: Iterable[Any], *, label: str = "label", names: Iterable[str] | None = None
+    ) -> "Forest":
+        """One DAG from each networkx digraph, with edges from parent to child.
+
+        Children are in the order their edges were added. A vertex counts once, however many
+        parents it has, and several roots get a virtual one above them. ``label`` names the
+        attribute that holds text or a vector; if no vertex has it, vertices label themselves.
+        """
+        core, label_size = objects.dags_to_core(digraphs, label)
+        return cls(core, names, Reading(label_size=label_size))
+
+    @classmethod
+    def concatenate(cls, forests: Iterable["Forest"]) -> "Forest":
+        """Join Forests that were read the same way."""
+        parts = list(forests)
+        readings = dict.fromkeys(part.reading for part in parts if len(part))
+        reading = reduce(Reading.joined, readings) if readings else None
+        cores = [part.marked_core for part in parts]
+        core = cores[0] if len(cores) == 1 else _core.Forest.concatenate(cores)
+        return cls(core, [name for part in parts for name in part.names], reading)
+
+    def __add__(self, other: "Forest") -> "Forest":
+        return self.concatenate([self, other]) if isinstance(other, Forest) else NotImplemented
+
+    def __len__(self) -> int:
+        return len(self.marked_core)
+
+    @property
+    def shape(self) -> tuple[int]:
+        return (len(self),)
+
+    def __getitem__(self, key: Any) -> "Forest":
+        if isinstance(key, tuple) and len(key) == 2 and key[1] is Ellipsis:
+            key = key[0]
+        if isinstance(key, int | np.integer):
+            if not -len(self) <= key < len(self):
+                raise IndexError(f"Index {key} is out of range for {plural(len(self), 'item')}.")
+            items = np.array([key % len(self)])
+        else:
+            items = np.arange(len(self))[key].ravel()
+        names = [self.names[item] for item in items.tolist()]
+        return Forest(self.marked_core.take(items), names, self.reading)
+
+    def __iter__(self) -> Iterator["Forest"]:
+        return (self[index] for index in range(len(self)))
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        if dtype is not None and np.dtype(dtype) != object:
+            raise TypeError(
+                "A Forest is not an array of numbers. Use a model for trees, such as "
+                "TreeClassifier or TreeSOM, or put ActivationMask or TreeKernel first."
+            )
+        return np.fromiter(self, dtype=object, count=len(self))
+
+    def __repr__(self) -> str:
+        return f"<Forest of {plural(len(self), 'item')}, {plural(self.n_nodes, 'node')}>"
+
+    @property
+    def n_nodes(self) -> int:
+        """All nodes, repeats included."""
+        return int(self.marked_core.arrays()["item_counts"].sum())
+
+    @property
+    def n_subtrees(self) -> int:
+        """Distinct subtrees."""
+        return len(self.core.node_hashes)
+
+    @property
+    def roots(self) -> Array:
+        """Each item's root, as an index among the distinct subtrees."""
+        arrays = self.core.arrays()
+        roots: Array = arrays["item_nodes"][arrays["item_offsets"][1:] - 1]
+        return roots
+
+    def to_strings(self) -> list[str]:
+        """Each item in brackets, as ``from_strings`` reads them. A DAG is written out as a tree."""
+        self.require_text_labels("to_strings")
+        if (self.core.unfolded_sizes()[self.roots] > MAX_WRITTEN_NODES).any():
+            raise ValueError(f"An item would be written as over {MAX_WRITTEN_NODES:,} nodes.")
+        return self.core.to_strings(self.roots)
+
+    def collapse(self) -> "Forest":
+        """Shorten the trees in the two steps of Aiolli et al.
+
+        1. From the leaves up, a run of up to 64 sibling subtrees that directly repeats itself is
+           kept once.
+        2. Each subtree that is then a plain chain becomes a leaf, its labels joined by ``/``.
+
+        >>> import pysom
+        >>> pysom.Forest.from_strings(["(r a b a b (c d d) e)"]).collapse().to_strings()
+        ['(r a b c/d e)']
+        """
+        self.require_text_labels("collapse")
+        result = Forest(self.core.collapse(), self.names, replace(self.reading, collapsed=True))
+        result.passed_over, result.skipped = self.passed_over, self.skipped
+        return result
+
+    def require_text_labels(self, action: str) -> None:
+        if self.reading.label_size:
+            raise ValueError(f"{action} needs text labels, but this Forest has vector labels.")
+
+    def distinct(self) -> tuple["Forest", Array]:
+        """The distinct items in order of appearance, and each item's position among them."""
+        firsts, positions = np.unique(self.marked_core.first_equal_items(), return_inverse=True)
+        return (self if len(firsts) == len(self) else self[firsts]), positions

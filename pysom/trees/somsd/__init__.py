@@ -1,0 +1,1 @@
+"""SOM-SD and the Activation Mask."""
