@@ -10,17 +10,18 @@ import numpy as np
 from scipy import sparse
 
 from pysom.common.options import make_rng
-from pysom.common.threads import count_threads
 from pysom.common.types import Array
 from pysom.distributed import tasks
 from pysom.distributed.tasks import Lazy
 from pysom.maps.codebook import Data
 from pysom.maps.grid import Grid
 from pysom.maps.matrices import check_range
-from pysom.maps.vector import SOM, VectorData
+from pysom.maps.vector import SOM
+from pysom.maps.vector_training import VectorData, first_codebook, fit_codebook
 from pysom.trees.forest.container import Forest
 from pysom.trees.somsd.estimator import SOMSD
-from pysom.trees.somsd.inputs import Census, Encoding, InputData
+from pysom.trees.somsd.inputs import Encoding, InputData, NodeStatistics
+from pysom.trees.somsd.training import fit_batch
 
 
 class _Prepared:
@@ -68,8 +69,8 @@ class _RemoteData:
         return units, np.bincount(units, minlength=len(self.codebook)).astype(np.float64)
 
 
-def _census(forest: Forest) -> Census:
-    return Census.of(forest, np.ones(len(forest)))
+def _statistics(forest: Forest) -> NodeStatistics:
+    return NodeStatistics.of(forest, np.ones(len(forest)))
 
 
 def _prepare_trees(encoding: Encoding, grid: Grid, forest: Forest) -> InputData:
@@ -78,15 +79,18 @@ def _prepare_trees(encoding: Encoding, grid: Grid, forest: Forest) -> InputData:
 
 def fit_somsd(som: SOMSD, forests: Sequence[Lazy]) -> SOMSD:
     """``forests`` are persisted, and none is empty."""
-    som._check_options()
+    som.check_options()
     if som.algorithm != "batch":
         raise ValueError(
             'Online training takes one node at a time; on a cluster use algorithm="batch".'
         )
-    census = tasks.add_up([tasks.lazy(_census, forest) for forest in forests])
-    grid, encoding = som._plan(census)
-    data = _RemoteData(partial(_prepare_trees, encoding, grid), forests)
-    return som._fit_data(data, census, grid, encoding)
+    nodes = tasks.add_up([tasks.lazy(_statistics, forest) for forest in forests])
+    plan, encoding = som.lay_out(nodes)
+    data = _RemoteData(partial(_prepare_trees, encoding, plan.grid), forests)
+    som.codebook_, trained = fit_batch(data, nodes, encoding, plan, make_rng(som.random_state))
+    som.encoding_, som.reading_ = encoding, nodes.reading
+    som.store(trained)
+    return som
 
 
 def _prepare_vectors(grid: Grid, items: Array) -> VectorData:
@@ -111,7 +115,7 @@ def as_row_blocks(array: Any) -> Any:
 
 
 def fit_som(som: SOM, array: Any) -> SOM:
-    som._check_options()
+    som.check_options()
     array = as_row_blocks(array).persist()
     if not array.size:
         raise ValueError(f"X is empty: its shape is {array.shape}.")
@@ -119,10 +123,11 @@ def fit_som(som: SOM, array: Any) -> SOM:
     blocks = [
         tasks.lazy(_checked, *pair) for pair in zip(array.to_delayed().ravel(), firsts, strict=True)
     ]
-    grid, weights = som._make_grid(len(array)), np.broadcast_to(1.0, len(array))
+    grid, weights = som.make_grid(len(array)), np.broadcast_to(1.0, len(array))
     data = _RemoteData(partial(_prepare_vectors, grid), blocks)
     tasks.compute([tasks.lazy(sys.getsizeof, part) for part in data.parts])  # bad values raise here
-    codebook = som._first_codebook(array, weights, grid, make_rng(som.random_state))
-    som._fit_data(data, codebook, grid, count_threads(som.n_jobs))
+    plan = som.make_plan(grid)
+    som.codebook_ = first_codebook(array, weights, plan, make_rng(som.random_state))
+    som.store(fit_codebook(data, som.codebook_, plan))
     som.n_features_in_ = array.shape[1]
     return som

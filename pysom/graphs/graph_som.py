@@ -16,19 +16,25 @@ from pysom.graphs.communities import UnitTree
 from pysom.graphs.diffusion import LAPLACIAN, dense_kernel
 from pysom.graphs.graph import as_graph
 from pysom.maps import clusters
-from pysom.maps.base import Radius, Shape
+from pysom.maps.base import BaseMap, Radius, Shape
 from pysom.maps.grid import Grid, automatic_shape
 from pysom.maps.kernel import KernelSOM
 from pysom.maps.matrices import kernel_to_dissimilarity
 from pysom.maps.median import MedianSOM
-from pysom.maps.vector import CodebookMap, VectorData
+from pysom.maps.spaces import DistanceTable, Points, UnitSpace
+from pysom.maps.vector_training import (
+    VectorData,
+    fit_codebook,
+    fit_vectors_on_sample,
+    nearest_units,
+)
 
 SMALL_COMPONENT = 0.1  # of the largest
 LONGEST_SIDE = 30
 SLIDES_BETA = 0.1
 
 
-class GraphSOM(CodebookMap):
+class GraphSOM(BaseMap):
     """Map and cluster the vertices of a graph, in time and memory linear in its edges.
 
     Diffusion turns vertices into unit vectors, on which the vector SOM is trained. Units are then
@@ -76,17 +82,13 @@ class GraphSOM(CodebookMap):
     (6, 0.8)
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {
-        **CodebookMap._rules,
+    option_rules: ClassVar[dict[str, Rule]] = {
+        **BaseMap.option_rules,
         "beta": AUTO | number(0, 1e9),
         "method": one_of("auto", "exact", "matrix_free", "kernel"),
         "algorithm": one_of("batch", "online", "median"),
         "laplacian": AUTO | LAPLACIAN,
     }
-    beta: float | str
-    method: str
-    algorithm: str
-    laplacian: str
 
     def __init__(
         self,
@@ -104,11 +106,22 @@ class GraphSOM(CodebookMap):
         n_jobs: int | None = None,
         verbose: int = 0,
     ) -> None:
-        self._store(locals())
+        self.shape = shape
+        self.beta = beta
+        self.method = method
+        self.algorithm = algorithm
+        self.laplacian = laplacian
+        self.topology = topology
+        self.init = init
+        self.n_epochs = n_epochs
+        self.radius = radius
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Map a :class:`~pysom.Graph`, or anything that Graph takes. ``y`` is ignored."""
-        self._check_options()
+        self.check_options()
         uses_kernel = self._uses_kernel()
         graph = as_graph(X)
         core, weights = graph.core(), check_weights(sample_weight, len(graph))
@@ -138,14 +151,14 @@ class GraphSOM(CodebookMap):
             )
         return needs_kernel or self.method == "kernel"
 
-    def _make_grid(self, n_items: float) -> Grid:
+    def make_grid(self, n_items: float) -> Grid:
         if isinstance(self.shape, str):
             return Grid(automatic_shape(n_items, LONGEST_SIDE), self.topology)
-        return super()._make_grid(n_items)
+        return super().make_grid(n_items)
 
-    def _automatic_radii(self, grid: Grid) -> tuple[float, float]:
+    def automatic_radii(self, grid: Grid) -> tuple[float, float]:
         # Communities are tight, and a wider last radius would leave small ones sharing units.
-        first, last = super()._automatic_radii(grid)
+        first, last = super().automatic_radii(grid)
         return first, min(last, 0.35)
 
     def _fit_kernel(
@@ -173,7 +186,7 @@ class GraphSOM(CodebookMap):
         if len(mapped) < len(weights):
             graph = whole.restricted_to(mapped, np.cumsum(self.is_mapped_) - 1)
         weights = check_weights(weights[mapped], len(mapped))
-        grid = self._make_grid(len(mapped))
+        grid = self.make_grid(len(mapped))
         is_small = len(mapped) <= embedding.EXACT_VERTICES
         is_exact = self.method == "exact" or (self.method == "auto" and is_small)
         diffusion = embedding.Diffusion(graph, is_exact, rng, threads)
@@ -184,7 +197,8 @@ class GraphSOM(CodebookMap):
             embedding.diffuse_to(diffusion, self.beta)
         self.beta_, points = diffusion.beta, diffusion.points
         del diffusion
-        self._fit_vectors_on_sample(points, weights, grid, rng, threads)
+        self.codebook_, trained = fit_vectors_on_sample(points, weights, self.make_plan(grid), rng)
+        self.store(trained)
 
         # Units that hold only vertices of no weight still need a group.
         self.hits_ = np.bincount(
@@ -199,14 +213,15 @@ class GraphSOM(CodebookMap):
                 moved[groups[moved] == group],
                 np.flatnonzero(self.unit_groups_ == group),
             )
-            winners = _core.assign_vectors(points[vertices], self.codebook_[units], threads).winners
+            winners = nearest_units(points[vertices], self.codebook_[units], threads).winners
             self.labels_[vertices] = units[winners]
         self.hits_ = np.bincount(self.labels_, weights, grid.n_units)
 
     def _fit_edgeless(self, n_vertices: int) -> None:
-        grid = self._make_grid(n_vertices)
+        grid = self.make_grid(n_vertices)
         blank = VectorData(np.zeros((1, 1)), np.ones(1), grid, 1)
-        self._fit_data(blank, np.zeros((grid.n_units, 1)), grid, 1)
+        self.codebook_ = np.zeros((grid.n_units, 1))
+        self.store(fit_codebook(blank, self.codebook_, self.make_plan(grid)))
         self.beta_, self.labels_, self.hits_ = 0.0, self.labels_[:0], 0 * self.hits_
         self.unit_groups_ = np.full(grid.n_units, -1)
 
@@ -241,22 +256,16 @@ class GraphSOM(CodebookMap):
             graph.edges(), self.degrees_, self.labels_, self.grid_
         )
 
-    def _squared_distances(self, first: Array, second: Array) -> Array:
+    def unit_space(self) -> UnitSpace:
         if self.prototype_distances_ is None:
-            return super()._squared_distances(first, second)
-        return np.asarray(self.prototype_distances_[np.ix_(first, second)])
-
-    def _pair_distances(self, pairs: Array) -> Array:
-        if self.prototype_distances_ is None:
-            return super()._pair_distances(pairs)
-        distances: Array = np.sqrt(self.prototype_distances_[pairs[:, 0], pairs[:, 1]])
-        return distances
+            return Points(self.codebook_)
+        return DistanceTable(self.prototype_distances_)
 
     def _unit_tree(self) -> UnitTree:
         used = np.flatnonzero(self.hits_)
-        return UnitTree.of(self._squared_distances(used, used), used, self.hits_)
+        return UnitTree.of(self.unit_space().squared_distances(used, used), used, self.hits_)
 
-    def _cluster_weights(self) -> Array:
+    def cluster_weights(self) -> Array:
         units = self.labels_[self.is_mapped_] if self.is_mapped_.any() else self.labels_
         return np.bincount(units, minlength=len(self.hits_)).astype(np.float64)
 
@@ -277,7 +286,7 @@ class GraphSOM(CodebookMap):
             used, firsts = np.unique(self.labels_[np.argsort(self.communities_)], return_index=True)
             groups = np.sort(self.communities_)[firsts]
         else:
-            used = np.flatnonzero(self._cluster_weights())
+            used = np.flatnonzero(self.cluster_weights())
             groups = super().unit_clusters(n_clusters)[used]
         positions = self.grid_.positions
         result: Array = groups[KDTree(positions[used]).query(positions)[1]]

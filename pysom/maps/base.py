@@ -8,15 +8,15 @@ from sklearn.utils.validation import check_is_fitted
 
 from pysom.common import options
 from pysom.common.options import AUTO, NONE, Rule, number, one_of, pair_of, whole
-from pysom.common.threads import serial_blas
+from pysom.common.threads import count_threads
 from pysom.common.types import Array
-from pysom.maps import clusters
-from pysom.maps.grid import Grid, automatic_shape
-from pysom.maps.training import Learner, make_schedule, train
+from pysom.maps.grid import Grid, automatic_radii, automatic_shape
+from pysom.maps.grouping import group_units
+from pysom.maps.spaces import UnitSpace
+from pysom.maps.training import LEARNING_RATE, Plan, Trained
 
 Shape = tuple[int, int] | str
 Radius = tuple[float, float] | float | str
-LEARNING_RATE = (0.5, 0.02)
 
 
 class BaseMap(BaseEstimator):
@@ -61,11 +61,17 @@ class BaseMap(BaseEstimator):
     topology: str
     n_epochs: int
     radius: Radius
+    init: Any
+    n_jobs: int | None
     verbose: int
     labels_: Array
     hits_: Array
+    # For the maps that do not offer these options.
+    learning_rate: tuple[float, float] = LEARNING_RATE
+    toroidal: bool = False
+    toroidal_: bool = False
 
-    _rules: ClassVar[dict[str, Rule]] = {
+    option_rules: ClassVar[dict[str, Rule]] = {
         "shape": AUTO | pair_of(whole(1)),
         "topology": one_of("rectangular", "hexagonal"),
         "init": one_of("pca", "random") | Rule("an array", lambda value: np.ndim(value) > 0),
@@ -75,59 +81,55 @@ class BaseMap(BaseEstimator):
         "learning_rate": pair_of(number(1e-100, 0.99)),
     }
 
-    def _store(self, arguments: dict[str, Any]) -> None:
-        """Keep a constructor's ``locals()`` unchanged, as scikit-learn requires."""
-        for name, value in arguments.items():
-            if name != "self":
-                setattr(self, name, value)
+    def check_options(self) -> None:
+        """Raise ValueError if an option has a value that is not allowed."""
+        options.check_options(self.option_rules, vars(self))
 
-    def _check_options(self) -> None:
-        options.check_options(self._rules, vars(self))
-
-    def _make_grid(self, n_items: float) -> Grid:
+    def make_grid(self, n_items: float) -> Grid:
+        """The lattice for that many training items."""
         rows, columns = automatic_shape(n_items) if isinstance(self.shape, str) else self.shape
-        return Grid((int(rows), int(columns)), self.topology)
+        return Grid((int(rows), int(columns)), self.topology, bool(self.toroidal))
 
-    def _automatic_radii(self, grid: Grid) -> tuple[float, float]:
-        side = max(grid.shape)
-        return max(side / 4, 1.0), min(side / 10, 0.64)
+    def automatic_radii(self, grid: Grid) -> tuple[float, float]:
+        """What ``radius="auto"`` means for this kind of map."""
+        return automatic_radii(grid)
 
-    def _radii(self, grid: Grid) -> tuple[float, float]:
-        if isinstance(self.radius, str):
-            return self._automatic_radii(grid)
-        first, last = np.broadcast_to(self.radius, 2)
-        return float(first), float(last)
+    def make_plan(self, grid: Grid) -> Plan:
+        """The options in the form that the training functions take."""
+        radius = self.automatic_radii(grid) if isinstance(self.radius, str) else self.radius
+        first, last = np.broadcast_to(radius, 2)
+        return Plan(
+            grid,
+            (float(first), float(last)),
+            self.n_epochs,
+            self.init,
+            self.learning_rate,
+            count_threads(self.n_jobs),
+            self.verbose,
+        )
 
-    def _train(self, learner: Learner, grid: Grid) -> None:
-        rates = getattr(self, "learning_rate", LEARNING_RATE)
-        schedule = make_schedule(self.n_epochs, self._radii(grid), rates)
-        outcome = train(learner, schedule, self.verbose)
-        self.shape_, self.topology_ = grid.shape, grid.topology
-        self.history_, self.energy_ = outcome.history, outcome.energy
-        self.mean_squared_distance_ = outcome.mean_squared_distance
-        self.quantization_error_ = float(outcome.history["quantization_error"][-1])
-        self.topographic_error_ = float(outcome.history["topographic_error"][-1])
+    def store(self, trained: Trained) -> None:
+        """Keep the result of a training function as the fitted attributes."""
+        grid, history = trained.grid, trained.history
+        self.shape_, self.topology_, self.toroidal_ = grid.shape, grid.topology, grid.toroidal
+        self.labels_, self.hits_ = trained.labels, trained.hits
+        self.history_, self.energy_ = history, trained.energy
+        self.mean_squared_distance_ = trained.mean_squared_distance
+        self.quantization_error_ = float(history["quantization_error"][-1])
+        self.topographic_error_ = float(history["topographic_error"][-1])
 
-    def _prototype_points(self) -> Array:
-        """Prototypes as points whose Euclidean distances are the map's."""
+    def unit_space(self) -> UnitSpace:
+        """The distances between the fitted prototypes."""
         raise NotImplementedError
 
-    def _squared_distances(self, first: Array, second: Array) -> Array:
-        """Between the prototypes of two lists of units: (len(first), len(second))."""
-        return clusters.squared_distances(self._prototype_points(), first, second)
-
-    def _pair_distances(self, pairs: Array) -> Array:
-        points = self._prototype_points().astype(np.float64)
-        distances: Array = np.linalg.norm(points[pairs[:, 0]] - points[pairs[:, 1]], axis=1)
-        return distances
-
-    def _cluster_weights(self) -> Array:
+    def cluster_weights(self) -> Array:
+        """(units,): how much each unit counts when units are grouped."""
         return self.hits_
 
     @property
     def grid_(self) -> Grid:
         """The fitted lattice; its ``positions`` are the units' (x, y)."""
-        return Grid(self.shape_, self.topology_)
+        return Grid(self.shape_, self.topology_, self.toroidal_)
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         raise NotImplementedError
@@ -141,7 +143,7 @@ class BaseMap(BaseEstimator):
         check_is_fitted(self)
         grid = self.grid_
         pairs = grid.pairs()
-        ends, distances = pairs.ravel(), self._pair_distances(pairs).repeat(2)
+        ends, distances = pairs.ravel(), self.unit_space().pair_distances(pairs).repeat(2)
         degrees = np.bincount(ends, minlength=grid.n_units).clip(min=1)
         return np.asarray(
             (np.bincount(ends, distances, grid.n_units) / degrees).reshape(grid.shape)
@@ -156,30 +158,9 @@ class BaseMap(BaseEstimator):
         groups: Array = self.unit_clusters(n_clusters)[self.labels_]
         return groups
 
-    @serial_blas()
     def unit_clusters(self, n_clusters: int | None = None) -> Array:
         """(units,): each unit's group. An empty unit joins the nearest prototype that has items."""
         check_is_fitted(self)
         (NONE | whole(1)).check("n_clusters", n_clusters)
-        hits = self._cluster_weights()
-        used = np.flatnonzero(hits)
-        if n_clusters is not None and n_clusters > len(used):
-            raise ValueError(
-                f"n_clusters={n_clusters}, but only {len(used)} units hold items. "
-                "Ask for fewer, or fit a larger map."
-            )
-        to_used = self._squared_distances(np.arange(len(self.hits_)), used)
-        squared, weights = to_used[used], hits[used]
-        merges = clusters.ward_merges(squared, weights)
-        if n_clusters is None and len(used) > 1:
-            # Items lie around their prototypes, not on them.
-            distances = np.sqrt(squared + 2 * self.mean_squared_distance_)
-            counts = range(2, min(len(used), clusters.MAX_AUTOMATIC_CLUSTERS) + 1)
-            cuts = (clusters.cut(merges, count) for count in counts)
-            groups = max(cuts, key=lambda cut: clusters.silhouette(distances, weights, cut))
-        else:
-            groups = clusters.cut(merges, n_clusters or 1)
-        nearest = to_used.argmin(axis=1)
-        nearest[used] = np.arange(len(used))
-        result: Array = clusters.by_size(groups, weights)[nearest]
-        return result
+        space, spread = self.unit_space(), self.mean_squared_distance_
+        return group_units(space, self.cluster_weights(), spread, n_clusters)

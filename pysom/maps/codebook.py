@@ -73,6 +73,9 @@ class CodebookLearner:
             self.threads,
         )
 
+    def winners(self) -> tuple[Array, Array]:
+        return self.data.winners()
+
     def energy(self, radius: float) -> float:
         # For x won by v, |x - m_u|^2 = |x|^2 - 2 x.m_u + |m_u|^2, and the tallied |x - m_v|^2
         # gives |x|^2. Centring keeps the terms small.

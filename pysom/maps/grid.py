@@ -20,6 +20,7 @@ class Grid:
 
     shape: tuple[int, int]
     topology: str = "rectangular"
+    toroidal: bool = False
 
     def __post_init__(self) -> None:
         if self.n_units > MAX_UNITS:
@@ -60,6 +61,12 @@ class Grid:
         """For each unit, the neighbourhood-weighted sum of the rows of ``values``."""
         rows = values.reshape(self.n_units, -1)
         return _core.smooth(self.core, radius, rows, threads).reshape(values.shape)
+
+
+def automatic_radii(grid: Grid) -> tuple[float, float]:
+    """The first and last radius that suit a map of vectors."""
+    side = max(grid.shape)
+    return max(side / 4, 1.0), min(side / 10, 0.64)
 
 
 def automatic_shape(n_items: float, longest: int = 40) -> tuple[int, int]:

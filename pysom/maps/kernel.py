@@ -6,19 +6,27 @@ import numpy as np
 
 from pysom import _core
 from pysom.common.types import Array, Seed
-from pysom.maps.base import LEARNING_RATE, Radius, Shape
-from pysom.maps.grid import Grid
+from pysom.maps.base import Radius, Shape
 from pysom.maps.pairwise import DissimilarityMap, MatrixLearner, PairwiseMap
-from pysom.maps.training import Stage, presentation_order
+from pysom.maps.training import LEARNING_RATE, Plan, Stage, presentation_order, train
 
 
 class _MixtureLearner(MatrixLearner):
     """``products`` is ``mixtures @ matrix``, kept up to date without that product."""
 
-    def begin(
-        self, mixtures: Array, products: Array, factor: float, online: np.random.Generator | None
+    def __init__(
+        self,
+        matrix: Array,
+        weights: Array,
+        plan: Plan,
+        first: tuple[Array, Array],
+        factor: float,
+        online: np.random.Generator | None,
     ) -> None:
-        self.mixtures, self.products, self.factor, self.online = mixtures, products, factor, online
+        super().__init__(matrix, weights, plan.grid, plan.threads)
+        self.mixtures, self.products = first
+        self.factor, self.online = factor, online
+        self.norms = np.zeros(plan.grid.n_units)
         self.selves = factor * self.matrix.diagonal().astype(np.float64)
 
     def terms(self) -> tuple[Array, float, Array, Array]:
@@ -49,20 +57,20 @@ class _MixtureLearner(MatrixLearner):
 
 
 class MixtureMap(PairwiseMap):
+    algorithm: str = "batch"
+
     def _fit_matrix(
-        self, matrix: Array, weights: Array, grid: Grid, rng: np.random.Generator, threads: int
-    ) -> MatrixLearner:
-        learner = _MixtureLearner(matrix, weights, grid, threads)
-        online = rng if getattr(self, "algorithm", "batch") == "online" else None
-        learner.begin(
-            *self._first_mixtures(matrix, weights, grid, rng, threads), self._factor, online
-        )
-        self._train(learner, grid)
+        self, matrix: Array, weights: Array, plan: Plan, rng: np.random.Generator
+    ) -> None:
+        grid, threads = plan.grid, plan.threads
+        online = rng if self.algorithm == "online" else None
+        first = self._first_mixtures(matrix, weights, grid, rng, threads)
+        learner = _MixtureLearner(matrix, weights, plan, first, self._factor, online)
+        self.store(train(learner, plan))
         self.mixtures_, self.prototype_norms_ = learner.mixtures, learner.norms
         gram = self._factor * _core.multiply_transposed(learner.mixtures, learner.products, threads)
         squared = gram.diagonal()[:, None] + gram.diagonal() - (gram + gram.T)
         self.prototype_distances_ = squared.clip(min=0)
-        return learner
 
     def _winners(self, rows: Array, threads: int) -> Array:
         table = _core.multiply_transposed(rows, self.mixtures_, threads).T
@@ -123,7 +131,18 @@ class KernelSOM(MixtureMap):
         n_jobs: int | None = None,
         verbose: int = 0,
     ) -> None:
-        self._store(locals())
+        self.shape = shape
+        self.kernel = kernel
+        self.kernel_params = kernel_params
+        self.algorithm = algorithm
+        self.topology = topology
+        self.init = init
+        self.n_epochs = n_epochs
+        self.radius = radius
+        self.learning_rate = learning_rate
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
 
 
 class RelationalSOM(DissimilarityMap, MixtureMap):

@@ -6,13 +6,16 @@ from pysom import _core
 from pysom.common.types import Array
 from pysom.maps.grid import Grid
 from pysom.maps.pairwise import DissimilarityMap, MatrixLearner
-from pysom.maps.training import WEIGHT, Stage
+from pysom.maps.training import WEIGHT, Plan, Stage, train
 
 
 class _MedianLearner(MatrixLearner):
     """``costs[u, i]`` is item i's neighbourhood-weighted mean dissimilarity, as seen from u."""
 
-    def begin(self, costs: Array, medians: Array | None) -> None:
+    def __init__(
+        self, matrix: Array, weights: Array, plan: Plan, costs: Array, medians: Array | None
+    ) -> None:
+        super().__init__(matrix, weights, plan.grid, plan.threads)
         self.costs, self.table = costs, costs.copy()
         self.medians = np.full(self.grid.n_units, -1) if medians is None else medians
         if medians is None:
@@ -56,24 +59,24 @@ class MedianSOM(DissimilarityMap):
     [1, 4]
     """
 
-    def _automatic_radii(self, grid: Grid) -> tuple[float, float]:
+    def automatic_radii(self, grid: Grid) -> tuple[float, float]:
         # Narrow, since a wide neighbourhood makes the same few central items every unit's choice.
         side = max(grid.shape)
         return max(side / 5, 0.6), min(side / 20, 0.3)
 
     def _fit_matrix(
-        self, matrix: Array, weights: Array, grid: Grid, rng: np.random.Generator, threads: int
-    ) -> MatrixLearner:
-        learner = _MedianLearner(matrix, weights, grid, threads)
+        self, matrix: Array, weights: Array, plan: Plan, rng: np.random.Generator
+    ) -> None:
+        grid, threads = plan.grid, plan.threads
         if (items := self._first_items(weights, grid, rng)) is None:
-            learner.begin(self._first_mixtures(matrix, weights, grid, rng, threads)[1], None)
+            costs = self._first_mixtures(matrix, weights, grid, rng, threads)[1]
         else:
-            learner.begin(matrix[items].astype(np.float64), items)
-        self._train(learner, grid)
+            costs = matrix[items].astype(np.float64)
+        learner = _MedianLearner(matrix, weights, plan, costs, items)
+        self.store(train(learner, plan))
         self.medians_ = learner.medians.astype(np.intp)
         between = matrix[np.ix_(self.medians_, self.medians_)].astype(np.float64)
         self.prototype_distances_ = ((between + between.T) / 2).clip(min=0)
-        return learner
 
     def _winners(self, rows: Array, threads: int) -> Array:
         zeros = np.zeros(len(self.medians_)), np.zeros(len(rows))

@@ -15,7 +15,8 @@ from pysom.common.types import Array, Seed
 from pysom.maps import matrices, start
 from pysom.maps.base import BaseMap, Radius, Shape
 from pysom.maps.grid import Grid
-from pysom.maps.training import WEIGHT
+from pysom.maps.spaces import DistanceTable
+from pysom.maps.training import WEIGHT, Plan
 
 _MEASURE = TEXT | Rule(
     "a callable or a TreeKernel", lambda value: callable(value) or hasattr(value, "fit_transform")
@@ -43,6 +44,9 @@ class MatrixLearner:
         self.assignment = _core.assign_from_table(*self.terms(), self.threads)
         self.tallies = _core.tally(self.grid.core, self.assignment, self.weights)
         return self.tallies
+
+    def winners(self) -> tuple[Array, Array]:
+        return self.assignment.winners.astype(np.intp), self.tallies[:, WEIGHT].copy()
 
     def average(self, sums: Array, radius: float, out: Array) -> None:
         weights = self.tallies[:, WEIGHT]
@@ -78,14 +82,13 @@ class MatrixLearner:
 
 class PairwiseMap(BaseMap):
     _is_kernel: ClassVar[bool]
-    _rules: ClassVar[dict[str, Rule]] = {
-        **BaseMap._rules,
+    option_rules: ClassVar[dict[str, Rule]] = {
+        **BaseMap.option_rules,
         "kernel": _MEASURE,
         "metric": _MEASURE,
         "kernel_params": _PARAMS,
         "metric_params": _PARAMS,
     }
-    init: Any
     prototype_distances_: Array  # squared, (units, units)
 
     @property
@@ -115,7 +118,7 @@ class PairwiseMap(BaseMap):
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Train on the square matrix or, if a kernel or metric is set, on the items."""
-        self._check_options()
+        self.check_options()
         (measure, params), threads = self._measure, count_threads(self.n_jobs)
         reference: Any = None
         if hasattr(measure, "fit_transform"):
@@ -126,21 +129,19 @@ class PairwiseMap(BaseMap):
             X = matrices.compare(reference, reference, measure, params, self._is_kernel, threads)
         matrix = matrices.check_square(X, self._is_kernel, threads)
         weights = check_weights(sample_weight, len(matrix))
-        grid = self._make_grid(int(np.count_nonzero(weights)))
+        grid = self.make_grid(int(np.count_nonzero(weights)))
         require_memory(
             8 * grid.n_units * (6 * len(matrix) + 2 * grid.n_units),
             f"A map of {grid.n_units:,} units for {len(matrix):,} items",
             "Choose a smaller shape.",
         )
-        learner = self._fit_matrix(matrix, weights, grid, make_rng(self.random_state), threads)
-        self.labels_ = learner.assignment.winners.astype(np.intp)
-        self.hits_ = learner.tallies[:, WEIGHT].copy()
+        self._fit_matrix(matrix, weights, self.make_plan(grid), make_rng(self.random_state))
         self.reference_ = reference
         return self
 
     def _fit_matrix(
-        self, matrix: Array, weights: Array, grid: Grid, rng: np.random.Generator, threads: int
-    ) -> MatrixLearner:
+        self, matrix: Array, weights: Array, plan: Plan, rng: np.random.Generator
+    ) -> None:
         raise NotImplementedError
 
     def _first_items(self, weights: Array, grid: Grid, rng: np.random.Generator) -> Array | None:
@@ -217,12 +218,8 @@ class PairwiseMap(BaseMap):
     def _winners(self, rows: Array, threads: int) -> Array:
         raise NotImplementedError
 
-    def _squared_distances(self, first: Array, second: Array) -> Array:
-        return np.asarray(self.prototype_distances_[np.ix_(first, second)])
-
-    def _pair_distances(self, pairs: Array) -> Array:
-        distances: Array = np.sqrt(self.prototype_distances_[pairs[:, 0], pairs[:, 1]])
-        return distances
+    def unit_space(self) -> DistanceTable:
+        return DistanceTable(self.prototype_distances_)
 
 
 class DissimilarityMap(PairwiseMap):
@@ -242,4 +239,13 @@ class DissimilarityMap(PairwiseMap):
         n_jobs: int | None = None,
         verbose: int = 0,
     ) -> None:
-        self._store(locals())
+        self.shape = shape
+        self.metric = metric
+        self.metric_params = metric_params
+        self.topology = topology
+        self.init = init
+        self.n_epochs = n_epochs
+        self.radius = radius
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose

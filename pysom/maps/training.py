@@ -1,16 +1,18 @@
 """The one training loop. Maps differ only in the Learner they hand to it."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
 from pysom import _core
 from pysom.common.progress import progress
 from pysom.common.types import Array
+from pysom.maps.grid import Grid
 
 # The columns of a Learner's tallies: weighted sums over the items that each unit wins.
 WEIGHT, DISTANCE, SQUARED_DISTANCE, MISPLACED = range(4)
+LEARNING_RATE = (0.5, 0.02)
 
 
 @dataclass(frozen=True)
@@ -32,9 +34,30 @@ class Learner(Protocol):
     def energy(self, radius: float) -> float:
         """The sum over items and units of weight x neighbourhood x squared distance."""
 
+    def winners(self) -> tuple[Array, Array]:
+        """Each item's unit at the last assignment, and the weight on each unit."""
+
 
 @dataclass(frozen=True)
-class Outcome:
+class Plan:
+    """A map's options, with every "auto" settled. ``BaseMap.make_plan`` makes one."""
+
+    grid: Grid
+    radii: tuple[float, float]
+    n_epochs: int = 20
+    init: Any = "pca"
+    learning_rate: tuple[float, float] = LEARNING_RATE
+    threads: int = 1
+    verbose: int = 0
+
+
+@dataclass(frozen=True)
+class Trained:
+    """What training any map gives. ``BaseMap.store`` keeps it as the fitted attributes."""
+
+    grid: Grid
+    labels: Array
+    hits: Array
     history: dict[str, Array]
     energy: float
     mean_squared_distance: float
@@ -57,11 +80,12 @@ def make_schedule(
     ]
 
 
-def train(learner: Learner, schedule: list[Stage], verbose: int) -> Outcome:
+def train(learner: Learner, plan: Plan) -> Trained:
     """Ends with an assignment, so winners and errors belong to the final prototypes."""
+    schedule = make_schedule(plan.n_epochs, plan.radii, plan.learning_rate)
     learner.assign()
     totals = []
-    for stage in progress(schedule, "Training the map", verbose):
+    for stage in progress(schedule, "Training the map", plan.verbose):
         learner.represent(stage)
         totals.append(learner.assign().sum(axis=0))
     weight = totals[-1][WEIGHT]
@@ -72,7 +96,8 @@ def train(learner: Learner, schedule: list[Stage], verbose: int) -> Outcome:
         "topographic_error": means[:, MISPLACED].copy(),
     }
     energy = float(learner.energy(schedule[-1].radius) / weight)
-    return Outcome(history, energy, float(means[-1, SQUARED_DISTANCE]))
+    labels, hits = learner.winners()
+    return Trained(plan.grid, labels, hits, history, energy, float(means[-1, SQUARED_DISTANCE]))
 
 
 def presentation_order(weights: Array, rng: np.random.Generator) -> Array:

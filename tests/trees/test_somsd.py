@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from pysom import SOMSD, ActivationMask, Forest, SOMSDClassifier
 from pysom.maps.training import presentation_order
-from pysom.trees.somsd.estimator import INERTIA
+from pysom.trees.somsd.training import INERTIA
 
 encodings = pytest.mark.parametrize("encoding", ["siblings", "positional"])
 topologies = st.sampled_from(["rectangular", "hexagonal"])

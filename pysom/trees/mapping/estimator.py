@@ -12,8 +12,9 @@ from pysom.common.keys import find_keys
 from pysom.common.options import Rule, check_weights, draw_seed, make_rng, whole
 from pysom.common.threads import count_threads, ordered_map, serial_blas
 from pysom.common.types import Array, Seed, Sparse
-from pysom.maps.base import Radius, Shape
-from pysom.maps.vector import CodebookMap
+from pysom.maps.base import BaseMap, Radius, Shape
+from pysom.maps.spaces import Points
+from pysom.maps.vector_training import fit_vectors_on_sample, nearest_units
 from pysom.trees.features.blocks import Recipe, TreeParts, fit_on_sample
 from pysom.trees.forest.container import Forest
 from pysom.trees.forest.conversion import as_forest
@@ -25,7 +26,7 @@ SVD_ITEMS, SVD_FEATURES = 4000, 20_000
 BLOCK_ITEMS, NEAREST_UNITS = 1024, 48
 
 
-class TreeSOM(CodebookMap):
+class TreeSOM(BaseMap):
     """Map whole trees or documents, with no need of classes.
 
     The features of ``TreeClassifier(kernel="auto")`` are reduced by a truncated SVD, scaled to
@@ -52,12 +53,11 @@ class TreeSOM(CodebookMap):
     True
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {
-        **CodebookMap._rules,
+    option_rules: ClassVar[dict[str, Rule]] = {
+        **BaseMap.option_rules,
         "n_components": whole(1),
         "som": SOM_RULE,
     }
-    n_components: int
 
     def __init__(
         self,
@@ -73,23 +73,36 @@ class TreeSOM(CodebookMap):
         n_jobs: int | None = None,
         verbose: int = 0,
     ) -> None:
-        self._store(locals())
+        self.shape = shape
+        self.n_components = n_components
+        self.som = som
+        self.topology = topology
+        self.init = init
+        self.n_epochs = n_epochs
+        self.radius = radius
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Train on a Forest or on bracketed strings. ``y`` is ignored."""
-        self._check_options()
+        self.check_options()
         forest = as_forest(X)
-        rng, threads = make_rng(self.random_state), count_threads(self.n_jobs)
+        rng = make_rng(self.random_state)
         distinct, rows = forest.distinct()
         weights = np.bincount(rows, check_weights(sample_weight, len(forest)))
         self.som_ = fit_on_sample(fresh_som(self), distinct, weights, rng)
         features, keys = self._features(distinct)
         self._fit_components(features, keys, weights, rng)
         points = _unit_rows(self._project(features, keys))
-        grid = self._make_grid(int(np.count_nonzero(weights)))
-        self._fit_vectors_on_sample(points, weights, grid, rng, threads)
+        grid = self.make_grid(int(np.count_nonzero(weights)))
+        self.codebook_, trained = fit_vectors_on_sample(points, weights, self.make_plan(grid), rng)
+        self.store(trained)
         self.labels_, self.reading_ = self.labels_[rows], forest.reading
         return self
+
+    def unit_space(self) -> Points:
+        return Points(self.codebook_)
 
     def _features(self, forest: Forest) -> tuple[Sparse, Array]:
         parts = TreeParts(forest, self.som_, Recipe(exact=True), count_threads(self.n_jobs))
@@ -141,9 +154,7 @@ class TreeSOM(CodebookMap):
         """Each item's unit."""
         projections, rows = self._projections(X)
         points, threads = _unit_rows(projections), count_threads(self.n_jobs)
-        units: Array = (
-            _core.assign_vectors(points, self.codebook_, threads).winners[rows].astype(np.intp)
-        )
+        units: Array = nearest_units(points, self.codebook_, threads).winners[rows].astype(np.intp)
         return units
 
     def score_samples(self, X: Any) -> Array:

@@ -9,29 +9,13 @@ from pysom import _core
 from pysom.common.options import AUTO, Rule, check_weights, make_rng, number, one_of, pair_of, whole
 from pysom.common.threads import count_threads
 from pysom.common.types import Array, Seed
-from pysom.maps import start
-from pysom.maps.base import LEARNING_RATE, BaseMap, Radius, Shape
-from pysom.maps.codebook import CodebookLearner, Data
+from pysom.maps.base import BaseMap, Radius, Shape
 from pysom.maps.grid import Grid
-from pysom.maps.training import WEIGHT, Stage, presentation_order
+from pysom.maps.spaces import Points
+from pysom.maps.training import LEARNING_RATE, Plan
 from pysom.trees.forest.conversion import as_forest
-from pysom.trees.somsd.inputs import Census, Encoding, InputData, Placement
-
-AUTOMATIC_MU = {"siblings": 0.4, "positional": 0.1}
-# Inputs move with the map, so in one batch epoch all of them can land on one unit. Without a
-# little inertia every prototype would then be the same, and the map could never unfold again.
-INERTIA = 0.001
-
-
-class _OnlineLearner(CodebookLearner):
-    data: InputData
-    rng: np.random.Generator
-
-    def represent(self, stage: Stage) -> None:
-        order = presentation_order(self.data.item_weights, self.rng)
-        by_feature = self.codebook.T.copy()
-        self.data.inputs.train_online(self.data.space, order, stage.online, by_feature)
-        self.codebook[:] = by_feature.T
+from pysom.trees.somsd import training
+from pysom.trees.somsd.inputs import Encoding, InputData, NodeStatistics, Placement
 
 
 class SOMSD(BaseMap):
@@ -74,12 +58,13 @@ class SOMSD(BaseMap):
     True
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {
-        **BaseMap._rules,
+    option_rules: ClassVar[dict[str, Rule]] = {
+        **BaseMap.option_rules,
         "mu": AUTO | number(0, 1) | pair_of(number(0, 1e6)),
         "encoding": one_of("siblings", "positional"),
         "max_labels": whole(1),
     }
+    _rules = option_rules
 
     def __init__(
         self,
@@ -98,73 +83,46 @@ class SOMSD(BaseMap):
         n_jobs: int | None = None,
         verbose: int = 0,
     ) -> None:
-        self._store(locals())
+        self.shape = shape
+        self.mu = mu
+        self.encoding = encoding
+        self.algorithm = algorithm
+        self.topology = topology
+        self.init = init
+        self.n_epochs = n_epochs
+        self.radius = radius
+        self.learning_rate = learning_rate
+        self.max_labels = max_labels
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Train on a Forest or on bracketed strings. ``y`` is ignored."""
-        self._check_options()
+        self.check_options()
         forest = as_forest(X)
         weights = check_weights(sample_weight, len(forest))
-        census = Census.of(forest, weights)
-        grid, encoding = self._plan(census)
-        data = InputData(forest, weights, encoding, grid, count_threads(self.n_jobs))
-        return self._fit_data(data, census, grid, encoding)
+        nodes = NodeStatistics.of(forest, weights)
+        plan, encoding = self.lay_out(nodes)
+        data = InputData(forest, weights, encoding, plan.grid, plan.threads)
+        fit = training.fit_online if self.algorithm == "online" else training.fit_batch
+        self.codebook_, trained = fit(data, nodes, encoding, plan, make_rng(self.random_state))
+        self.encoding_, self.reading_ = encoding, nodes.reading
+        self.store(trained)
+        return self
 
-    def _automatic_radii(self, grid: Grid) -> tuple[float, float]:
+    def automatic_radii(self, grid: Grid) -> tuple[float, float]:
         # Narrower than for vectors: a wide radius piles the winners, and so the inputs, together.
         return max(max(grid.shape) / 10, 1.0), 0.5
 
-    def _plan(self, census: Census) -> tuple[Grid, Encoding]:
-        grid = self._make_grid(census.n_subtrees)
-        if np.ndim(self.mu) == 1:
-            label_weight, slot_weight = np.square(np.asarray(self.mu, dtype=np.float64))
-            if not label_weight + slot_weight:
-                raise ValueError("mu=(0, 0) makes all inputs equal; give one part some weight.")
-        else:
-            mu = AUTOMATIC_MU[self.encoding] if isinstance(self.mu, str) else np.float64(self.mu)
-            label_weight, slot_weight = mu / census.label_variance, (1 - mu) / max(grid.shape) ** 2
-        siblings = self.encoding == "siblings"
-        return grid, Encoding(
-            vocabulary=census.commonest(self.max_labels),
-            label_size=census.reading.label_size,
-            siblings=siblings,
-            n_slots=2 if siblings else census.max_children,
-            label_weight=float(label_weight),
-            slot_weight=float(slot_weight),
-        )
+    def lay_out(self, nodes: NodeStatistics) -> tuple[Plan, Encoding]:
+        """What the options come to for such training data."""
+        grid = self.make_grid(nodes.n_subtrees)
+        encoding = training.make_encoding(nodes, grid, self.mu, self.encoding, self.max_labels)
+        return self.make_plan(grid), encoding
 
-    def _fit_data(self, data: Data, census: Census, grid: Grid, encoding: Encoding) -> Self:
-        rng, threads = make_rng(self.random_state), count_threads(self.n_jobs)
-        is_online = self.algorithm == "online"
-        dtype = np.float64 if is_online or encoding.label_size else np.float32
-        codebook = self._first_codebook(data, census, grid, encoding, rng).astype(dtype, order="C")
-        kind = _OnlineLearner if is_online else CodebookLearner
-        learner = kind(data, codebook, grid, threads, encoding.metric, INERTIA)
-        if isinstance(learner, _OnlineLearner):
-            learner.rng = rng
-        self._train(learner, grid)
-        self.codebook_, self.encoding_, self.reading_ = codebook, encoding, census.reading
-        self.labels_, self.hits_ = data.winners()
-        return self
-
-    def _first_codebook(
-        self, data: Data, census: Census, grid: Grid, encoding: Encoding, rng: np.random.Generator
-    ) -> Array:
-        if not isinstance(self.init, str):
-            return start.given_start(self.init, grid, encoding.n_features, "features")
-        codebook = census.random_inputs(encoding, grid, rng)
-        if self.init == "pca":
-            # Inputs exist only given a map, so the plane is that of a random map's cell means.
-            tallies, sums = data.accumulate(codebook)
-            units, shares = start.pca_sample(tallies[:, WEIGHT], rng)
-            scales = np.sqrt(np.maximum(encoding.metric, 1e-30))
-            means = sums[units] / tallies[units, WEIGHT, None]
-            codebook = start.principal_plane(means * scales, shares, grid, rng) / scales
-        return codebook
-
-    def _prototype_points(self) -> Array:
-        points: Array = self.codebook_ * np.sqrt(self.encoding_.metric)
-        return points
+    def unit_space(self) -> Points:
+        return Points(self.codebook_ * np.sqrt(self.encoding_.metric))
 
     def place(self, X: Any, *, n_jobs: int | None = None) -> Placement:
         """Find the unit of every node of X."""

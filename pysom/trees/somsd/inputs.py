@@ -53,7 +53,7 @@ class Encoding:
 
 
 @dataclass(frozen=True)
-class Census:
+class NodeStatistics:
     """What must be known of the training data before a map is laid out. Parts add up."""
 
     reading: Reading
@@ -63,7 +63,7 @@ class Census:
     vectors: Array  # a sample of the vector labels, by weight
 
     @classmethod
-    def of(cls, forest: Forest, weights: Array) -> "Census":
+    def of(cls, forest: Forest, weights: Array) -> "NodeStatistics":
         arrays = forest.core.arrays()
         node_weights = forest.core.counts().T @ weights
         label_weights = np.bincount(arrays["node_labels"], node_weights)
@@ -78,10 +78,10 @@ class Census:
         degrees = np.diff(arrays["child_offsets"])[node_weights > 0]
         return cls(forest.reading, len(degrees), int(degrees.max(initial=0)), labels, vectors)
 
-    def __add__(self, other: "Census") -> "Census":
+    def __add__(self, other: "NodeStatistics") -> "NodeStatistics":
         reading = self.reading.joined(other.reading)
         vectors = np.vstack([self.vectors, other.vectors])
-        return Census(
+        return NodeStatistics(
             reading,
             self.n_subtrees + other.n_subtrees,
             max(self.max_children, other.max_children),
