@@ -3,6 +3,8 @@
 #include "bindings/arrays.hpp"
 #include "trees/forest/brackets.hpp"
 #include "trees/forest/collapse.hpp"
+#include "trees/forest/joining.hpp"
+#include "trees/readers/records.hpp"
 #include "trees/readers/tree_file.hpp"
 
 namespace pysom::bindings {
@@ -59,6 +61,42 @@ Forest from_vertices(const std::vector<std::string_view>& labels, In<Index> chil
     builder.end_item();
   }
   return builder.finish();
+}
+
+py::list release_vectors(RecordBlock& block) {
+  py::list vectors;
+  for (VectorRows& each : std::exchange(block.vectors, {}))
+    vectors.append(
+        py::make_tuple(each.name, to_scipy(std::move(each.values)), to_list(each.columns)));
+  return vectors;
+}
+
+void register_records(py::module_& module) {
+  py::class_<RecordBlock>(module, "RecordBlock")
+      .def("release_trees", [](RecordBlock& block) { return std::exchange(block.trees, {}); })
+      .def("release_vectors", &release_vectors)
+      .def_property_readonly("tree_names",
+                             [](const RecordBlock& block) { return to_list(block.tree_names); })
+      .def_property_readonly("tree_records",
+                             array_property<RecordBlock>(&RecordBlock::tree_records))
+      .def_property_readonly("tree_name_ids",
+                             array_property<RecordBlock>(&RecordBlock::tree_name_ids))
+      .def_readonly("heads", &RecordBlock::heads)
+      .def_readonly("are_marked", &RecordBlock::are_marked)
+      .def_readonly("lines", &RecordBlock::lines)
+      .def_readonly("errors", &RecordBlock::errors)
+      .def_readonly("consumed", &RecordBlock::consumed)
+      .def_readonly("next_line", &RecordBlock::next_line);
+  module.def("parse_records", [](std::string_view text, std::vector<FieldChoice> choices,
+                                 Index first_line, bool is_last_block, bool skip_errors) {
+    return without_gil(
+        [&] { return parse_records(text, {choices, first_line, is_last_block, skip_errors}); });
+  });
+  module.def("hash_strings", [](const std::string& salt, const std::vector<std::string>& strings) {
+    std::vector<Hash> hashes;
+    for (const auto& text : strings) hashes.push_back(combine(hash_bytes(salt), hash_bytes(text)));
+    return to_array(std::move(hashes));
+  });
 }
 
 void register_tree_files(py::module_& module) {
@@ -133,6 +171,19 @@ void register_forest(py::module_& module) {
            [](const Forest& forest, In<Index> items) {
              return without_gil([&] { return take(forest, span_of(items)); });
            })
+      .def("join_trees",
+           [](const Forest& trees, In<Id> table) {
+             const auto view = matrix_of(table);
+             return without_gil([&] { return join_trees(trees, view); });
+           })
+      .def("pick_tree", &pick_tree, no_gil)
+      .def("are_empty",
+           [](const Forest& forest) {
+             py::array_t<bool> are_empty(forest.size());
+             for (Index item = 0; item < forest.size(); ++item)
+               are_empty.mutable_data()[item] = is_empty_tree(forest, item);
+             return are_empty;
+           })
       .def("collapse", &collapse, no_gil)
       .def("first_equal_items",
            [](const Forest& forest) { return to_array(first_equal_items(forest)); })
@@ -143,6 +194,7 @@ void register_forest(py::module_& module) {
         for (Id node : span_of(nodes)) strings.push_back(to_brackets(forest, node));
         return strings;
       });
+  register_records(module);
   register_tree_files(module);
 }
 

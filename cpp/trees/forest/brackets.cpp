@@ -21,12 +21,25 @@ std::string_view read_token(std::string_view text, std::size_t& at, std::string&
   return buffer;
 }
 
+}  // namespace
+
 SyntaxError unclosed(std::size_t start, Index depth) {
   return {start, "the tree that starts here lacks " + std::to_string(depth) + " closing \")\"",
           true};
 }
 
-}  // namespace
+std::vector<std::size_t> unclosed_brackets(std::string_view text, std::size_t at) {
+  std::vector<std::size_t> open;
+  for (; at < text.size(); ++at) {
+    if (text[at] == '\\')
+      ++at;  // what follows is either escaped or no bracket
+    else if (text[at] == '(')
+      open.push_back(at);
+    else if (text[at] == ')' && !open.empty())
+      open.pop_back();
+  }
+  return open;
+}
 
 std::size_t parse_brackets(std::string_view text, std::size_t at, ForestBuilder& builder) {
   if (at >= text.size() || text[at] != '(')
@@ -101,7 +114,7 @@ std::string to_brackets(const Forest& forest, Id root) {
   std::string text;
   bool label_expected = true;  // where a bare leaf would be read as a label
   const auto enter = [&](Id node) {
-    const auto label = forest.labels[forest.node_labels[node]];
+    const auto label = unmarked(forest.labels[forest.node_labels[node]]);
     const bool is_bare = forest.children(node).empty() && !label.empty() && !label_expected;
     if (!text.empty()) text += ' ';
     if (!is_bare) text += '(';
@@ -112,7 +125,10 @@ std::string to_brackets(const Forest& forest, Id root) {
     label_expected = label.empty();
     return !is_bare;
   };
-  walk(forest, root, enter, [&](Id) { text += ')', label_expected = false; });
+  walk(forest, root, enter, [&](Id) {
+    text += ')';
+    label_expected = false;
+  });
   return text;
 }
 

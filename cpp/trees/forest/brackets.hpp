@@ -14,6 +14,11 @@ struct SyntaxError {
   bool is_unfinished = false;  // more text could complete the tree
 };
 
+SyntaxError unclosed(std::size_t start, Index depth);
+
+// Where the brackets that never close stand, from `at` on, in rising order.
+std::vector<std::size_t> unclosed_brackets(std::string_view text, std::size_t at);
+
 constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
 inline std::size_t skip_space(std::string_view text, std::size_t at) {

@@ -7,7 +7,8 @@ from pysom.saving.saved import Migrations, Saved
 
 def _typed_reading(old: dict[str, Any]) -> Saved:
     """Format 1 read XML and bracketed trees, and noted "text" for XML alone."""
-    return Saved("Reading", {"format": "xml" if "text" in old else "trees", **old})
+    chosen = {} if old.get("tree") is None else {"tree_names": (str(old["tree"]),)}
+    return Saved("Reading", {"format": "xml" if "text" in old else "trees", **old, **chosen})
 
 
 def _lift_forest(forest: Saved) -> None:
@@ -21,6 +22,7 @@ def _lift_reading(model: Saved) -> None:
 
 CLASSES = {
     "Forest": "pysom.trees.forest.container:Forest",
+    "FeatureVectors": "pysom.trees.forest.feature_vectors:FeatureVectors",
     "Reading": "pysom.trees.forest.reading:Reading",
 }
 MIGRATIONS: Migrations = {

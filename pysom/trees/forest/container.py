@@ -11,7 +11,8 @@ from pysom import _core
 from pysom.common.errors import DataError, plural
 from pysom.common.types import Array
 from pysom.trees.forest import objects
-from pysom.trees.forest.reading import Reading
+from pysom.trees.forest.feature_vectors import FeatureVectors, stack_vectors
+from pysom.trees.forest.reading import ONE_TREE, Reading
 
 MAX_WRITTEN_NODES = 100_000_000
 
@@ -29,6 +30,9 @@ class Forest:
         Where each item came from: a file, ``file:line``, or its first position.
     reading : Reading
         How the items were read. A model refuses a Forest that was read another way.
+    feature_vectors : dict
+        The vectors that the lines of SVM-light-TK or KeLP hold, by name. Each has a sparse
+        ``matrix`` with a row for each item, and the names of its ``columns``.
     passed_over : list of str
         Stray files that the reader left out.
     skipped : list of DataError
@@ -49,6 +53,7 @@ class Forest:
         core: _core.Forest,
         names: Iterable[object] | None = None,
         reading: Reading | None = None,
+        feature_vectors: dict[str, FeatureVectors] | None = None,
     ) -> None:
         if not isinstance(core, _core.Forest):
             raise TypeError("Use Forest.from_strings, from_objects or from_dags to make a Forest.")
@@ -58,6 +63,7 @@ class Forest:
         if len(self.names) != len(core):
             raise ValueError(f"There are {len(self.names)} names for {plural(len(core), 'item')}.")
         self.reading = reading or Reading()
+        self.feature_vectors = feature_vectors or {}
         self.passed_over: list[str] = []
         self.skipped: list[DataError] = []
         self.cache: tuple[object, Any] | None = None  # something derived, and what it is
@@ -72,6 +78,45 @@ class Forest:
         """Whether any leaf is known to come from text, and not from markup."""
         return not self.reading.label_size and bool(self.marked_core.text_labels().any())
 
+    def trees(self) -> list["Forest"]:
+        """A Forest for each tree of a line, in the order of ``reading.tree_names``.
+
+        An item with several trees is written as one, with the root ``#trees``. A tree that an
+        item lacks is ``()``.
+        """
+        return [self] if self.reading.part_names == ONE_TREE else list(self._trees)
+
+    @cached_property
+    def _trees(self) -> list["Forest"]:
+        count = len(self.reading.tree_names)
+        cores = map(self.marked_core.pick_tree, range(count)) if count > 1 else [self.marked_core]
+        plain = replace(self.reading, tree=None, tree_names=ONE_TREE, vector_names=())
+        return [Forest(core, self.names, plain) for core in cores]
+
+    def arranged_as(self, trained: Reading) -> "Forest":
+        """With the trees and vectors that a model's training data had, in the same order."""
+        if self.reading.part_names == trained.part_names:
+            return self
+        if len(self) and self.reading.lacks(trained):
+            raise ValueError(
+                f"Each item of the training data had {_listing(trained)}, but those of X have "
+                f"{_listing(self.reading)}. Read both from the same kind of file, with the same "
+                "option tree."
+            )
+        return self._with_parts(trained.tree_names, trained.vector_names)
+
+    def _with_parts(self, tree_names: tuple[str, ...], vector_names: tuple[str, ...]) -> "Forest":
+        own, core = self.reading.tree_names, self.marked_core
+        if own != tree_names and max(len(own), len(tree_names)) > 1:
+            cores = {name: tree.marked_core for name, tree in zip(own, self.trees(), strict=True)}
+            core = _side_by_side([cores.get(name) for name in tree_names], len(self))
+        vectors = {
+            name: self.feature_vectors.get(name) or FeatureVectors.zeros(len(self))
+            for name in vector_names
+        }
+        reading = replace(self.reading, tree_names=tree_names, vector_names=vector_names)
+        return Forest(core, self.names, reading, vectors)
+
     def label_vectors(self) -> Array:
         """(labels, label_size), for a Forest whose labels are vectors."""
         raw = self.core.arrays()["label_bytes"]
@@ -79,19 +124,33 @@ class Forest:
 
     def to_plain(self) -> dict[str, Any]:
         """What a model file holds of a Forest: the arguments of ``from_plain``."""
-        return {"arrays": self.marked_core.arrays(), "names": self.names, "reading": self.reading}
+        return {
+            "arrays": self.marked_core.arrays(),
+            "names": self.names,
+            "reading": self.reading,
+            "feature_vectors": self.feature_vectors,
+        }
 
     @classmethod
-    def from_plain(cls, arrays: dict[str, Array], names: list[str], reading: Reading) -> "Forest":
-        return cls(_core.Forest(arrays), names, reading)
+    def from_plain(
+        cls,
+        arrays: dict[str, Array],
+        names: list[str],
+        reading: Reading,
+        feature_vectors: dict[str, FeatureVectors] | None = None,
+    ) -> "Forest":
+        return cls(_core.Forest(arrays), names, reading, feature_vectors)
 
     def __sizeof__(self) -> int:
         arrays = [*self.marked_core.arrays().values(), self.marked_core.node_hashes]
+        for vectors in self.feature_vectors.values():
+            arrays += [vectors.matrix.data, vectors.matrix.indices]
         return sum(array.nbytes for array in arrays) + sum(map(len, self.names)) + 57 * len(self)
 
     def __getstate__(self) -> dict[str, Any]:
         state = {**vars(self), "cache": None}
         state.pop("core", None)
+        state.pop("_trees", None)
         return state
 
     @classmethod
@@ -152,10 +211,16 @@ class Forest:
         """Join Forests that were read the same way."""
         parts = list(forests)
         readings = dict.fromkeys(part.reading for part in parts if len(part))
-        reading = reduce(Reading.joined, readings) if readings else None
+        reading = reduce(Reading.joined, readings) if readings else Reading()
+        if len(readings) > 1 or not all(map(len, parts)):
+            parts = [part._with_parts(reading.tree_names, reading.vector_names) for part in parts]
+        vectors = {
+            name: stack_vectors(name, [part.feature_vectors[name] for part in parts])
+            for name in reading.vector_names
+        }
         cores = [part.marked_core for part in parts]
         core = cores[0] if len(cores) == 1 else _core.Forest.concatenate(cores)
-        return cls(core, [name for part in parts for name in part.names], reading)
+        return cls(core, [name for part in parts for name in part.names], reading, vectors)
 
     def __add__(self, other: "Forest") -> "Forest":
         return self.concatenate([self, other]) if isinstance(other, Forest) else NotImplemented
@@ -177,7 +242,8 @@ class Forest:
         else:
             items = np.arange(len(self))[key].ravel()
         names = [self.names[item] for item in items.tolist()]
-        return Forest(self.marked_core.take(items), names, self.reading)
+        vectors = {name: each.take(items) for name, each in self.feature_vectors.items()}
+        return Forest(self.marked_core.take(items), names, self.reading, vectors)
 
     def __iter__(self) -> Iterator["Forest"]:
         return (self[index] for index in range(len(self)))
@@ -229,7 +295,10 @@ class Forest:
         ['(r a b c/d e)']
         """
         self.require_text_labels("collapse")
-        result = Forest(self.core.collapse(), self.names, replace(self.reading, collapsed=True))
+        core = _side_by_side([tree.core.collapse() for tree in self.trees()], len(self))
+        result = Forest(
+            core, self.names, replace(self.reading, collapsed=True), self.feature_vectors
+        )
         result.passed_over, result.skipped = self.passed_over, self.skipped
         return result
 
@@ -239,5 +308,25 @@ class Forest:
 
     def distinct(self) -> tuple["Forest", Array]:
         """The distinct items in order of appearance, and each item's position among them."""
-        firsts, positions = np.unique(self.marked_core.first_equal_items(), return_inverse=True)
+        equals = self.marked_core.first_equal_items()
+        for vectors in self.feature_vectors.values():
+            equals = vectors.first_equal_rows(equals)
+        firsts, positions = np.unique(equals, return_inverse=True)
         return (self if len(firsts) == len(self) else self[firsts]), positions
+
+
+def _side_by_side(cores: list[_core.Forest | None], n_items: int) -> _core.Forest:
+    """One tree of each core in each item. None stands for a tree that all items lack."""
+    present = [core for core in cores if core is not None]
+    if len(cores) == len(present) == 1:
+        return present[0]
+    table = np.full((n_items, len(cores)), -1)
+    is_present = [core is not None for core in cores]
+    table[:, is_present] = np.arange(n_items * len(present)).reshape(len(present), n_items).T
+    return _core.Forest.concatenate(present).join_trees(table)
+
+
+def _listing(reading: Reading) -> str:
+    count = len(reading.tree_names)
+    trees = f"the trees {', '.join(reading.tree_names)}" if count > 1 else "one tree"
+    return " and ".join([trees, *(f"the vector {name}" for name in reading.vector_names)])

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from pysom import _core
 from pysom.common.types import Array
 from pysom.trees.forest.container import Forest
 
@@ -16,12 +17,14 @@ def shorten(text: str, length: int) -> str:
 
 
 class Outliner:
-    def __init__(self, forest: Forest) -> None:
-        arrays = forest.core.arrays()
+    def __init__(self, forest: Forest, core: _core.Forest | None = None) -> None:
+        """Nodes are numbered as in ``core``, which is ``forest.core`` unless it is given."""
+        core = forest.core if core is None else core
+        arrays = core.arrays()
         self.node_labels, self.child_ids = arrays["node_labels"], arrays["child_ids"]
         self.child_offsets = arrays["child_offsets"]
         self._vectors = forest.label_vectors() if forest.reading.label_size else None
-        self._texts = forest.core.labels() if self._vectors is None else []
+        self._texts = core.labels() if self._vectors is None else []
 
     def label(self, node: int) -> str:
         """Without its XML namespace."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 # In these the options decide what a tree holds. Bracketed trees and objects are taken as given.
 DOCUMENT_FORMATS = ("xml", "html", "json", "conllu", "code")
+ONE_TREE = ("0",)
 
 
 @dataclass(frozen=True)
@@ -15,9 +16,19 @@ class Reading:
     attributes: bool = False
     record: tuple[str, ...] | None = None
     class_attribute: str | None = None
-    tree: str | int | None = None
+    tree: str | int | tuple[str | int, ...] | None = None
+    class_pattern: str | None = None
     collapsed: bool = False
     label_size: int = 0  # the length of a vector label, or 0 for text
+    # What the lines of SVM-light-TK and KeLP held.
+    tree_names: tuple[str, ...] = ONE_TREE
+    vector_names: tuple[str, ...] = ()
+    optional_names: tuple[str, ...] = ()  # those that some item lacked, so other data may too
+
+    @property
+    def part_names(self) -> tuple[str, ...]:
+        """An item's trees, and then its feature vectors."""
+        return self.tree_names + self.vector_names
 
     def conflict(self, other: "Reading") -> str | None:
         """The options that make the two Forests' trees incomparable, as text."""
@@ -41,4 +52,23 @@ class Reading:
             raise ValueError(f"These Forests were read differently: {conflict}.")
         says_more = self.format is None or other.format in DOCUMENT_FORMATS
         fuller = other if says_more else self
-        return replace(fuller, tree=other.tree if self.tree is None else self.tree)
+        is_one_tree = len(self.tree_names) == len(other.tree_names) == 1
+        other_trees = self.tree_names if is_one_tree else other.tree_names
+        unshared = {*self.part_names} ^ {*other_trees, *other.vector_names}
+        return replace(
+            fuller,
+            tree=other.tree if self.tree is None else self.tree,
+            tree_names=tuple(dict.fromkeys(self.tree_names + other_trees)),
+            vector_names=tuple(dict.fromkeys(self.vector_names + other.vector_names)),
+            optional_names=tuple(sorted({*self.optional_names, *other.optional_names, *unshared})),
+        )
+
+    def lacks(self, trained: "Reading") -> bool:
+        """Whether items read so have other trees, or fewer vectors, than a model needs."""
+        have, wanted = set(self.tree_names), set(trained.tree_names)
+        if len(have) == len(wanted) == 1:
+            have = wanted
+        optional = set(trained.optional_names)
+        may_have_more = trained.tree is not None or bool(wanted & optional)
+        missing = set(trained.part_names) - have - set(self.vector_names) - optional
+        return bool(missing) or not have & wanted or not (have <= wanted or may_have_more)
