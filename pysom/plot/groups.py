@@ -1,22 +1,26 @@
-"""Classes and clusters by unit, and their colours."""
+"""Classes and clusters as every picture and the explorer show them: named, placed and coloured."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field, replace
+from numbers import Real
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
-from pysom.common.types import Array
+from pysom.common.types import Array, Sparse
+from pysom.graphs.graph_som import GraphSOM
 from pysom.maps.base import BaseMap
+from pysom.maps.description import Cluster
 from pysom.maps.grid import Grid
+from pysom.plot.colours import MINOR, PALETTE, choose_colours
 
-# From the palettes of Okabe and Ito and of Paul Tol, both made for colour-blind readers.
-PALETTE = [
-    "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00",
-    "#f0e442", "#332288", "#999933", "#882255", "#bbddcc", "#555555",
-]  # fmt: skip
-MINOR = "#c4c4c4"
+__all__ = ["PALETTE", "Groups", "class_groups", "cluster_groups", "map_of"]
+
+
+@runtime_checkable
+class _Describes(Protocol):
+    def describe(self, n_clusters: int | None = None) -> list[Cluster]: ...
 
 
 def map_of(model: Any) -> BaseMap:
@@ -32,72 +36,118 @@ def map_of(model: Any) -> BaseMap:
 
 @dataclass(frozen=True)
 class Groups:
+    """A cluster's place in these lists is its number."""
+
     names: list[str]
-    of_units: Array  # -1 for an empty unit
+    of_units: Array  # the commonest group of its items; -1 for an empty unit
     of_items: Array
     colours: list[str]
-
-    @property
-    def repeats_colours(self) -> bool:
-        return len(set(self.colours)) < len(self.colours)
+    has_rest: bool = False  # the last group is grey: items without a class, or small components
+    descriptions: list[Cluster] = field(default_factory=list)
 
     @property
     def sizes(self) -> Array:
         return np.bincount(self.of_items, minlength=len(self.names))
 
 
-def class_groups(y: Any, units: Array, grid: Grid) -> Groups:
-    """Each unit goes to its commonest class."""
-    values = np.asarray(y)
+def class_groups(y: Any, units: Array, grid: Grid, like: Groups | None = None) -> Groups:
+    """Each unit goes to its commonest class.
+
+    A class takes the colour of the cluster of ``like`` with which it shares most items, so that a
+    region keeps its colour from one picture to the next.
+    """
+    values = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
     if values.shape != units.shape:
         raise ValueError(
             f"y must have a class for each of the {len(units):,} items; got {values.shape}."
         )
+    names, codes = _class_codes(values)
+    wishes = {} if like is None else _shared_colours(codes, len(names), like)
+    colours = _colours(codes, units, grid, len(names), wishes)
+    return _groups(names, colours, "(none)", codes, units, grid)
+
+
+def cluster_groups(
+    som: BaseMap, units: Array, n_clusters: int | None, numbers: Array | None = None
+) -> Groups:
+    """The clusters of the training items or, given their cluster ``numbers``, of other items.
+
+    A graph's small components, which may be thousands, are shown as one grey group.
+    """
+    trained = som.clusters(n_clusters)
+    numbers = trained if numbers is None else numbers
+    if isinstance(som, GraphSOM) and n_clusters is None:
+        count = int(trained[som.is_mapped_].max(initial=-1)) + 1
+    else:
+        count = int(max(trained.max(), numbers.max(initial=0))) + 1
+    described = som.describe(n_clusters)[:count] if isinstance(som, _Describes) else []
+    names = [cluster.name for cluster in described]
+    names += [f"cluster {number}" for number in range(len(names), count)]
+    # Colours come from the training items, so that they are the same whichever items are shown.
+    colours = _colours(trained, som.labels_, som.grid_, count, {})
+    groups = _groups(names, colours, "small components", numbers, units, som.grid_)
+    return replace(groups, descriptions=described)
+
+
+def _class_codes(values: Array) -> tuple[list[str], Array]:
+    """The classes in order, and each item's place among them. None and NaN come after the last."""
     if values.dtype == object:
-        values = np.array(["(none)" if value is None else str(value) for value in values])
-    names, codes = np.unique(values, return_inverse=True)
-    votes = sparse.csr_matrix(
-        (np.ones(len(units)), (units, codes)), shape=(grid.n_units, len(names))
-    )
-    majority = np.where(np.diff(votes.indptr), np.asarray(votes.argmax(axis=1)).ravel(), -1)
-    return Groups(
-        [*map(str, names.tolist())], majority, codes, _colours(len(names), majority, grid)
-    )
+        is_known = np.array([not is_missing(value) for value in values], dtype=bool)
+        known = values[is_known]
+        are_numbers = all(isinstance(value, Real) for value in known)
+        known = np.array(known.tolist()) if are_numbers else np.array([*map(str, known)], object)
+    else:
+        is_known = values == values
+        known = values[is_known]
+    names, places = np.unique(known, return_inverse=True)
+    codes = np.full(len(values), len(names))
+    codes[is_known] = places
+    return [*map(str, names.tolist())], codes
 
 
-def cluster_groups(som: BaseMap, units: Array, n_clusters: int | None) -> Groups:
-    """A graph's small components, which may be thousands, are shown as one grey group."""
-    of_units = som.unit_clusters(n_clusters)
-    is_mapped = getattr(som, "is_mapped_", np.ones(len(som.labels_), bool))
-    count = int(of_units[som.labels_[is_mapped]].max(initial=-1)) + 1
-    of_items = of_units[units]
-    if not is_mapped.all() and n_clusters is None:
-        of_items = np.where(is_mapped, som.clusters(), count)
-        count = int(of_items[is_mapped].max(initial=-1)) + 1
-    count = count if n_clusters is None else n_clusters
-    of_items = of_items.clip(max=count)
-    of_units = np.where(np.bincount(units, minlength=len(of_units)), of_units.clip(max=count), -1)
-    names, colours = (
-        [*map(str, range(count))],
-        _colours(count, np.where(of_units < count, of_units, -1), som.grid_),
-    )
-    if of_items.max(initial=0) == count:
-        names, colours = [*names, "small components"], [*colours, MINOR]
-    return Groups(names, of_units, of_items, colours)
+def is_missing(value: object) -> bool:
+    """None, or a value that does not equal itself: NaN, NaT and pandas' NA."""
+    is_itself = value == value
+    return value is None or not (isinstance(is_itself, bool | np.bool_) and is_itself)
 
 
-def _colours(count: int, of_units: Array, grid: Grid) -> list[str]:
-    """With more groups than colours, groups that lie close on the map still differ."""
-    if count <= len(PALETTE):
-        return PALETTE[:count]
-    pairs = of_units[grid.pairs(2.3)]
-    pairs = pairs[(pairs >= 0).all(axis=1)]
-    contacts = sparse.csr_matrix((np.ones(len(pairs)), tuple(pairs.T)), shape=(count, count))
-    contacts = (contacts + contacts.T).tocsr()
-    chosen, uses = np.full(count, len(PALETTE)), np.zeros(len(PALETTE))
-    for group in range(count):
-        row = slice(contacts.indptr[group], contacts.indptr[group + 1])
-        clashes = np.bincount(chosen[contacts.indices[row]], contacts.data[row], len(PALETTE) + 1)
-        chosen[group] = (clashes[:-1] * count + uses).argmin()
-        uses[chosen[group]] += 1
-    return [PALETTE[colour] for colour in chosen]
+def _shared_colours(codes: Array, count: int, like: Groups) -> dict[int, str]:
+    """For each class, the colour of its main cluster; the largest overlap comes first."""
+    is_plain = (codes < count) & (like.of_items < len(like.names) - like.has_rest)
+    pairs = codes[is_plain] * len(like.names) + like.of_items[is_plain]
+    pairs, overlaps = np.unique(pairs, return_counts=True)
+    wishes: dict[int, str] = {}
+    matched: set[int] = set()
+    for pair in pairs[np.argsort(-overlaps, kind="stable")].tolist():
+        group, cluster = divmod(pair, len(like.names))
+        if group not in wishes and cluster not in matched:
+            wishes[group] = like.colours[cluster]
+            matched.add(cluster)
+    return wishes
+
+
+def _members(codes: Array, units: Array, grid: Grid, count: int) -> tuple[Sparse, Array]:
+    """(units, count + 1) counts of items, the rest in the last column; and each unit's group."""
+    places = (units, codes.clip(max=count))
+    members = sparse.csr_matrix((np.ones(len(units)), places), shape=(grid.n_units, count + 1))
+    # The rest takes a unit only if nothing else is there.
+    votes = members @ sparse.diags(np.append(np.ones(count), 0.5 / max(len(units), 1)))
+    commonest = np.asarray(votes.argmax(axis=1)).ravel()
+    return members, np.where(np.diff(members.indptr), commonest, -1)
+
+
+def _colours(
+    codes: Array, units: Array, grid: Grid, count: int, wishes: dict[int, str]
+) -> list[str]:
+    members, of_units = _members(codes, units, grid, count)
+    return choose_colours(members[:, :count], of_units, grid, wishes)
+
+
+def _groups(
+    names: list[str], colours: list[str], rest: str, codes: Array, units: Array, grid: Grid
+) -> Groups:
+    count = len(names)
+    of_units = _members(codes, units, grid, count)[1]
+    if (codes >= count).any():
+        return Groups([*names, rest], of_units, codes.clip(max=count), [*colours, MINOR], True)
+    return Groups(names, of_units, codes, colours)

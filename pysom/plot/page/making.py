@@ -1,0 +1,180 @@
+"""From a fitted map and its items to the page."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.colors import to_hex
+
+from pysom.common.types import Array, PathLike
+from pysom.graphs.graph import as_graph
+from pysom.graphs.graph_som import GraphSOM
+from pysom.maps.base import BaseMap
+from pysom.maps.vector import SOM
+from pysom.plot import cells
+from pysom.plot.groups import Groups, class_groups, cluster_groups, map_of
+from pysom.plot.page.file import Explorer, join_page
+from pysom.plot.page.items import Items, with_documents, with_graph, with_table
+from pysom.plot.page.links import neighbour_data, unit_link_data
+from pysom.plot.page.trees import tree_data
+from pysom.trees.forest.conversion import as_forest
+from pysom.trees.forest.outline import shorten
+from pysom.trees.kernels.estimator import TreeKernel
+from pysom.trees.mapping.estimator import TreeSOM
+from pysom.trees.somsd.estimator import SOMSD
+
+MAX_UNITS, MAX_CLASSES, TITLE_LENGTH = 40_000, 1000, 160
+RAMPS = {"hits": "viridis_r", "distances": cells.U_MATRIX_COLOURS, "values": "viridis"}
+RAMPS |= {"signed": "RdBu_r", "unusual": "RdPu_r"}
+
+
+def explorer(
+    model: Any,
+    X: Any = None,
+    y: Any = None,
+    *,
+    path: PathLike | None = None,
+    n_clusters: int | None = None,
+    title: str = "pysom map",
+) -> Explorer:
+    """Make a page on which to browse the map's clusters, search its items and open any of them.
+
+    X is the items to show: documents, a table, or the graph that was fitted. Without it the page
+    has the training items, but not their trees, values or neighbours. ``y`` is their classes or,
+    for a graph, an attribute's name. The page is also written to ``path``, if given.
+
+    Every item is on the page. In a very large collection, trees, rows and lists of neighbours are
+    cut short, and the page says where.
+    """
+    som: Any = map_of(model)
+    if X is None or isinstance(som, GraphSOM):
+        items = Items(None, som.labels_)
+    else:
+        X = as_forest(X) if _maps_trees(som) else X
+        items = Items(_row_names(X), som.predict(X))
+        if not len(items.units):
+            raise ValueError("X is empty; leave it out to show the training items.")
+        if not np.array_equal(items.units, som.labels_):
+            items = replace(items, clusters=som.unit_clusters(n_clusters)[items.units])
+    page = make_page(som, _with_details(items, som, X, y, None), n_clusters, title)
+    if path is not None:
+        page.save(path)
+    return page
+
+
+def training_page(
+    som: BaseMap,
+    X: Any,
+    y: Any = None,
+    *,
+    n_clusters: int | None = None,
+    title: str = "pysom map",
+    names: list[str] | None = None,
+    columns: list[str] | None = None,
+    scores: Array | None = None,
+) -> Explorer:
+    """:func:`explorer` for the X that was fitted, which need not be placed again.
+
+    ``names`` and ``columns`` are for a table's rows and columns, and ``scores`` spares a second
+    call of ``score_samples``.
+    """
+    items = Items(_row_names(X) if names is None else names, som.labels_, scores=scores)
+    return make_page(som, _with_details(items, som, X, y, columns), n_clusters, title)
+
+
+def _maps_trees(som: BaseMap) -> bool:
+    kernel = som.get_params(deep=False).get("kernel")
+    return isinstance(som, TreeSOM | SOMSD) or isinstance(kernel, TreeKernel)
+
+
+def _row_names(X: Any) -> list[str] | None:
+    """Those of a pandas table, unless they only count its rows."""
+    if not hasattr(X, "iloc") or np.array_equal(X.index, np.arange(len(X))):
+        return None
+    return [*map(str, X.index)]
+
+
+def _with_details(items: Items, som: BaseMap, X: Any, y: Any, columns: list[str] | None) -> Items:
+    attributes: dict[str, Array] = {}
+    if isinstance(som, GraphSOM):
+        graph = None if X is None else as_graph(X)
+        items, attributes = with_graph(items, som, graph), graph.attributes if graph else {}
+    elif isinstance(som, SOM):
+        items = with_table(items, som, X, columns)
+    elif X is not None and _maps_trees(som):
+        items = with_documents(items, som, as_forest(X))
+    if isinstance(y, str):
+        if y not in attributes:
+            raise ValueError(
+                f"y={y!r} must name an attribute of the Graph given as X; it has {[*attributes]}."
+            )
+        y = attributes[y]
+    return replace(items, classes=y)
+
+
+def make_page(som: BaseMap, items: Items, n_clusters: int | None, title: str) -> Explorer:
+    """The fields of the page's data are described in script/data.js."""
+    grid = som.grid_
+    if grid.n_units > MAX_UNITS:
+        raise ValueError(f"The explorer shows at most {MAX_UNITS:,} units; use the pictures.")
+    numbers = som.clusters(n_clusters) if items.clusters is None else items.clusters
+    clusters, classes = cluster_groups(som, items.units, n_clusters, numbers), None
+    if items.classes is not None:
+        classes = class_groups(items.classes, items.units, grid, clusters)
+        if len(classes.names) > MAX_CLASSES:
+            raise ValueError(
+                f"y has {len(classes.names):,} classes; the explorer shows at most {MAX_CLASSES:,}."
+            )
+    data = {
+        "noun": items.noun,
+        "shape": grid.shape,
+        "isToroidal": grid.toroidal,
+        "corners": cells.corners(grid).round(4).tolist(),
+        "positions": grid.positions.astype(np.float32),
+        "distances": som.u_matrix().astype(np.float64),
+        "ramps": {meaning: _ramp(name) for meaning, name in RAMPS.items()},
+        "names": items.names,
+        "units": items.units,
+        "numbers": numbers,
+        "cluster": _group_data(clusters),
+        "class": classes and _group_data(classes),
+        "ranks": None if items.ranks is None else np.asarray(items.ranks, np.float32),
+        "scores": None if items.scores is None else _score_data(items.scores),
+        "reasons": list(items.reasons.items()),
+        "alike": items.look_alikes and _alike_data(*items.look_alikes),
+        "trees": items.forest and tree_data(items.forest),
+        "columns": [column.data() for column in items.columns],
+        "columnCount": items.n_columns,
+        "neighbours": None if items.adjacency is None else neighbour_data(items.adjacency),
+        "links": unit_link_data(som.unit_edges_) if isinstance(som, GraphSOM) else None,
+    }
+    return join_page(shorten(str(title), TITLE_LENGTH), data)
+
+
+def _ramp(name: str) -> list[str]:
+    return [to_hex(colormaps[name](step)) for step in np.linspace(0.04, 0.96, 33)]
+
+
+def _score_data(scores: Array) -> dict[str, Array]:
+    """Rounded as in the command's table, but ordered by their exact values."""
+    rounded = np.asarray(scores, np.float64).round(4)
+    return {"values": rounded, "order": np.argsort(scores, kind="stable")}
+
+
+def _alike_data(distances: Array, nearest: Array) -> dict[str, Any]:
+    # The page shows three digits. Without the other bits the distances deflate to half.
+    coarse = ((distances.view(np.uint32) + 0x800) & 0xFFFFF000).view(np.float32)
+    return {"count": nearest.shape[1], "items": nearest, "distances": coarse}
+
+
+def _group_data(groups: Groups) -> dict[str, Any]:
+    return {
+        "names": groups.names,
+        "colours": groups.colours,
+        "hasRest": groups.has_rest,
+        "ofUnits": groups.of_units,
+        "ofItems": groups.of_items,
+        "traits": [cluster.traits for cluster in groups.descriptions],
+        "examples": [cluster.examples for cluster in groups.descriptions],
+    }

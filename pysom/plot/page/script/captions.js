@@ -1,0 +1,135 @@
+// Names on the map: of regions, and of items once there is room. None covers another.
+import { regionGroups } from "./colouring.js";
+import { data, hits, membersOf, nameOf } from "./data.js";
+import { byId, clamp, element, shortened } from "./dom.js";
+import { passing } from "./filter.js";
+import { dotRadius, everyUnit, itemPlace, sides, unitPlace } from "./geometry.js";
+import { relatedTo } from "./relations.js";
+import { state } from "./state.js";
+
+const MOST_CAPTIONS = 120;
+const PIXELS_A_REGION = 7000; // of the map for each region's name, or the names would bury it
+const LINE_HEIGHT = 14;
+const LONGEST_LINE = 16;
+const NAMED_CELL = 75; // pixels across, from which a unit bears the name of its first item
+const NAMED_DOT = 11; // pixels of radius, from which every item bears its name
+const FEW_FOUND = 12;
+const ruler = document.createElement("canvas").getContext("2d");
+const knownPatches = new Map();
+
+/** For each unit, one unit that stands for its connected patch of the same group. */
+function patchesOf(groups) {
+  if (!knownPatches.has(groups)) {
+    const parents = [...everyUnit];
+    const top = (unit) => {
+      while (parents[unit] !== unit) unit = parents[unit] = parents[parents[unit]];
+      return unit;
+    };
+    for (const [a, b] of sides) {
+      if (groups.ofUnits[a] === groups.ofUnits[b]) parents[top(b)] = top(a);
+    }
+    knownPatches.set(groups, everyUnit.map(top));
+  }
+  return knownPatches.get(groups);
+}
+
+/** The middle of each group's fullest patch on the screen, the fullest first. */
+function regionCaptions(view, units) {
+  const groups = regionGroups();
+  const [ofUnits, patches] = [patchesOf(groups), new Map()];
+  for (const unit of units) {
+    if (!passing.hits[unit] || !view.shows(unitPlace(unit))) continue;
+    if (!patches.has(ofUnits[unit])) patches.set(ofUnits[unit], { units: [], size: 0 });
+    patches.get(ofUnits[unit]).units.push(unit);
+    patches.get(ofUnits[unit]).size += passing.hits[unit];
+  }
+  const captions = new Map();
+  for (const patch of [...patches.values()].sort((a, b) => b.size - a.size)) {
+    const group = groups.ofUnits[patch.units[0]];
+    if (captions.has(group)) continue;
+    const places = patch.units.map(unitPlace);
+    const [x, y] = [0, 1].map((axis) =>
+      places.reduce((sum, place) => sum + place[axis], 0) / places.length
+    );
+    const gap = (place) => Math.hypot(place[0] - x, place[1] - y);
+    const place = places.reduce((best, other) => gap(other) < gap(best) ? other : best);
+    captions.set(group, {
+      kind: "span.region",
+      lines: wrapped(groups.names[group]),
+      place,
+      shifts: [0, -1, 1],
+    });
+  }
+  return [...captions.values()].slice(0, view.width * view.height / PIXELS_A_REGION);
+}
+
+function wrapped(name) {
+  const text = shortened(name, 2 * LONGEST_LINE + 4);
+  const spaces = [...text.matchAll(/ /g)].map((match) => match.index);
+  if (text.length <= LONGEST_LINE || !spaces.length) return [text];
+  const cut =
+    spaces.sort((a, b) => Math.abs(a - text.length / 2) - Math.abs(b - text.length / 2))[0];
+  return [text.slice(0, cut), text.slice(cut + 1)];
+}
+
+function itemCaption(view, item) {
+  const name = nameOf(item);
+  const text = data.trees ? name.replace(/^.*[/\\](?=.)/, "") : name;
+  const clear = Math.max(view.scale * dotRadius(data.units[item]), 5) / LINE_HEIGHT + 0.6;
+  return {
+    kind: "span",
+    lines: [shortened(text, 26)],
+    place: itemPlace(item),
+    shifts: [-clear, clear],
+  };
+}
+
+function namedItems(view, units) {
+  if (view.scale < NAMED_CELL || !data.names) return [];
+  const used = units.filter((unit) => passing.hits[unit]).sort((a, b) => hits[b] - hits[a]);
+  const lists = used.map((unit) =>
+    membersOf(unit).filter((item) => passing.flags[item] && view.shows(itemPlace(item)))
+  );
+  const roomy = lists.filter((_, at) => view.scale * dotRadius(used[at]) >= NAMED_DOT);
+  return [
+    ...lists.flatMap((items) => [...items.slice(0, 1)]),
+    ...roomy.flatMap((items) => [...items.slice(1)]),
+  ];
+}
+
+function wantedCaptions(view, units) {
+  const first = state.item === null
+    ? []
+    : [state.item, ...relatedTo(state.item).keys()].slice(0, FEW_FOUND);
+  if (passing.isSearch && passing.items.length <= FEW_FOUND) first.push(...passing.items);
+  const later = namedItems(view, units).filter((item) => !first.includes(item)).slice(
+    0,
+    5 * MOST_CAPTIONS,
+  );
+  const captionsOf = (items) => [...new Set(items)].map((item) => itemCaption(view, item));
+  return [...captionsOf(first), ...regionCaptions(view, units), ...captionsOf(later)];
+}
+
+export function placeCaptions(view, units) {
+  const [taken, shown] = [[], []];
+  for (const { kind, lines, place, shifts } of state.labels ? wantedCaptions(view, units) : []) {
+    if (!view.shows(place) || shown.length === MOST_CAPTIONS) continue;
+    ruler.font = `${kind === "span" ? "11px" : "600 12px"} system-ui, sans-serif`;
+    const width = Math.max(...lines.map((line) => ruler.measureText(line).width)) + 8;
+    const height = lines.length * LINE_HEIGHT + 1;
+    const [x, y] = view.toScreen(place);
+    const left = clamp(x - width / 2, 0, view.width - width);
+    const isFree = (top) =>
+      !taken.some((box) =>
+        left < box.right && box.left < left + width && top < box.bottom && box.top < top + height
+      );
+    const top = shifts
+      .map((shift) => clamp(y - height / 2 + shift * LINE_HEIGHT, 0, view.height - height))
+      .find(isFree);
+    if (top === undefined) continue;
+    taken.push({ left, top, right: left + width, bottom: top + height });
+    shown.push(element(kind, lines.join("\n")));
+    Object.assign(shown.at(-1).style, { left: `${left}px`, top: `${top}px` });
+  }
+  byId("captions").replaceChildren(...shown);
+}

@@ -1,0 +1,114 @@
+// The ways to colour the map. Each has `ofUnit` and, where items have their own colours, `ofItem`.
+import { data, hits, membersOf } from "./data.js";
+import { clamp, counted, figure } from "./dom.js";
+import { state, watch } from "./state.js";
+
+export const EMPTY_COLOUR = "#f3f4f5";
+// A column's scale leaves out this share of the units at each end, or one stray would flatten it.
+const TAIL = 0.02;
+const TINT = 0.3;
+
+export const MODES = [
+  { key: "cluster", label: "Cluster", isOffered: true },
+  { key: "class", label: "Class", isOffered: Boolean(data.class) },
+  { key: "unusual", label: "Unusual", isOffered: Boolean(data.scores) },
+  { key: "hits", label: "Hits", isOffered: true },
+  { key: "distances", label: "U-matrix", isOffered: true },
+].filter((mode) => mode.isOffered);
+
+function tinted(colour) {
+  const channels = [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
+  return `rgb(${channels.map((value) => Math.round(255 - TINT * (255 - value)))})`;
+}
+
+function byGroups(key) {
+  const groups = data[key];
+  const tints = groups.colours.map(tinted);
+  return {
+    key,
+    groups,
+    ofUnit: (unit) => tints[groups.ofUnits[unit]] ?? EMPTY_COLOUR,
+    ofItem: (item) => groups.colours[groups.ofItems[item]],
+  };
+}
+
+function byValues(
+  key,
+  values,
+  meaning,
+  { ramp = key, ofItems = null, tail = 0, scale = (value) => value } = {},
+) {
+  const known = Float64Array.from(values).filter(Number.isFinite).sort();
+  const skipped = Math.floor(tail * known.length);
+  let [least, most] = [known[skipped] ?? 0, known.at(-1 - skipped) ?? 0];
+  if (least === most) [least, most] = [known[0] ?? 0, known.at(-1) ?? 0];
+  if (ramp === "values" && least < -most / 4 && most > -least / 4) {
+    most = Math.max(most, -least);
+    [least, ramp] = [-most, "signed"];
+  }
+  const colours = data.ramps[ramp];
+  const colourOf = (value) => {
+    const share = clamp((scale(value) - scale(least)) / (scale(most) - scale(least) || 1), 0, 1);
+    return colours[Math.round(share * (colours.length - 1))] ?? EMPTY_COLOUR;
+  };
+  return {
+    key,
+    values,
+    colours,
+    meaning,
+    ends: [
+      (least > known[0] ? "≤ " : "") + figure(least),
+      (most < known.at(-1) ? "≥ " : "") + figure(most),
+    ],
+    ofUnit: (unit) => colourOf(values[unit]),
+    ofItem: ofItems && ((item) => colourOf(ofItems[item])),
+  };
+}
+
+function chosenColouring() {
+  const column = data.columns[state.column];
+  if (state.colour === "column" && column?.ofUnits) {
+    const options = { ramp: "values", ofItems: column.values, tail: TAIL };
+    return byValues("column", column.ofUnits, `${column.name}: a unit's mean`, options);
+  }
+  if (state.colour === "unusual" && data.scores) {
+    const scores = data.scores.values;
+    const lowest = Array.from(
+      hits,
+      (count, unit) =>
+        count
+          ? membersOf(unit).reduce((least, item) => Math.min(least, scores[item]), Infinity)
+          : NaN,
+    );
+    const meaning = "a unit's lowest score; darker is more unusual";
+    return byValues("unusual", lowest, meaning, { ofItems: scores, tail: TAIL });
+  }
+  if (state.colour === "hits") {
+    const counts = Array.from(hits, (count) => count || NaN);
+    return byValues("hits", counts, `${data.noun} in a unit, on a log scale`, { scale: Math.log });
+  }
+  if (state.colour === "distances") {
+    return byValues(
+      "distances",
+      data.distances,
+      "distance to neighbouring units; dark ridges part clusters",
+    );
+  }
+  return byGroups(state.colour === "class" && data.class ? "class" : "cluster");
+}
+
+export const COLOUR_FIELDS = ["colour", "column"];
+export let colouring;
+watch(COLOUR_FIELDS, () => colouring = chosenColouring());
+
+/** The grouping whose regions the map outlines and names. */
+export const regionGroups = () => colouring.groups ?? data.cluster;
+
+export function unitSummary(unit) {
+  const parts = [counted(hits[unit])];
+  if (hits[unit]) parts.push(regionGroups().names[regionGroups().ofUnits[unit]]);
+  if (colouring.key !== "hits" && Number.isFinite(colouring.values?.[unit])) {
+    parts.push(figure(colouring.values[unit]));
+  }
+  return parts.join(" · ");
+}

@@ -1,0 +1,97 @@
+// The search box, the choice of colouring, and the legend.
+import { COLOUR_FIELDS, colouring, MODES } from "./colouring.js";
+import { data } from "./data.js";
+import { button, byId, element, shortened, swatch, whole } from "./dom.js";
+import { passing } from "./filter.js";
+import { hasContents } from "./search.js";
+import { NOTHING_OPEN, state, update, visit, watch } from "./state.js";
+
+const LEGEND_ENTRIES = 24;
+
+function legendEntry(group) {
+  const { key, groups } = colouring;
+  const toggle = () => visit({ ...NOTHING_OPEN, [key]: state[key] === group ? null : group });
+  const size = element("span.note", ` (${whole(groups.sizes[group])})`);
+  const entry = button(
+    "",
+    toggle,
+    swatch(groups.colours[group]),
+    shortened(groups.names[group], 60),
+    size,
+  );
+  entry.dataset.group = group;
+  return entry;
+}
+
+function markLegend() {
+  for (const entry of byId("legend").querySelectorAll("[data-group]")) {
+    entry.setAttribute("aria-pressed", Number(entry.dataset.group) === state[colouring.key]);
+  }
+}
+
+function showLegend(most = LEGEND_ENTRIES) {
+  const { groups } = colouring;
+  if (!groups) {
+    const ramp = element("span.ramp");
+    ramp.style.background = `linear-gradient(to right, ${colouring.colours})`;
+    const meaning = element("span.note", `\u2003${colouring.meaning}`);
+    return byId("legend").replaceChildren(colouring.ends[0], ramp, colouring.ends[1], meaning);
+  }
+  const largest = [...groups.names.keys()].sort((a, b) => groups.sizes[b] - groups.sizes[a]);
+  const shown = largest.length > most + 1 ? largest.slice(0, most) : [...groups.names.keys()];
+  byId("legend").replaceChildren(...shown.map(legendEntry));
+  if (shown.length < largest.length) {
+    const label = `Show all ${whole(largest.length)}`;
+    byId("legend").append(button("link", () => showLegend(largest.length), label));
+  }
+  markLegend();
+}
+
+function startColourChoice() {
+  const buttons = MODES.map(({ key, label }) => button("", () => update({ colour: key }), label));
+  byId("modes").append(...buttons);
+  const select = byId("column");
+  select.append(new Option("Column…", ""));
+  data.columns.forEach((column, at) => {
+    if (column.ofUnits) select.append(new Option(shortened(column.name, 60), at));
+  });
+  select.options[0].disabled = true;
+  select.hidden = select.length === 1;
+  select.addEventListener(
+    "change",
+    () => update({ colour: "column", column: Number(select.value) }),
+  );
+  watch(COLOUR_FIELDS, () => {
+    MODES.forEach(({ key }, at) =>
+      buttons[at].setAttribute("aria-pressed", String(key === colouring.key))
+    );
+    select.value = colouring.key === "column" ? state.column : "";
+    showLegend();
+  });
+  watch(["cluster", "class"], markLegend);
+}
+
+function startSearchBox() {
+  const box = byId("search");
+  box.addEventListener("input", () => update({ ...NOTHING_OPEN, query: box.value }));
+  box.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.isComposing || !passing.isSearch || !passing.items.length) {
+      return;
+    }
+    visit({ ...NOTHING_OPEN, item: passing.items[0] });
+  });
+  watch(["query"], () => {
+    if (box.value !== state.query) box.value = state.query;
+  });
+}
+
+export function startControls() {
+  startColourChoice();
+  startSearchBox();
+  for (const key of ["inside", "labels", "links"]) {
+    byId(key).addEventListener("change", () => update({ [key]: byId(key).checked }));
+    watch([key], () => byId(key).checked = state[key]);
+  }
+  byId("inside-label").hidden = !hasContents;
+  byId("links-label").hidden = !data.links;
+}

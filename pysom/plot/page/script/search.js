@@ -1,0 +1,42 @@
+// Finding items by name and, if asked, by what they hold.
+import { data, itemCount, nameOf, ranked } from "./data.js";
+import { rootsHolding } from "./tree.js";
+
+const textColumns = data.columns.filter((column) => !column.ofUnits);
+export const hasContents = Boolean(data.trees) || textColumns.length > 0;
+let foldedNames = null;
+
+/** Without case and accents, so that "cafe" finds "Café". */
+export const folded = (text) =>
+  text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+
+/** Lower is better: the name as typed, then in another case, then its start, then any part. */
+function closeness(item, typed, query) {
+  const name = foldedNames[item];
+  if (name === query) return nameOf(item).normalize() === typed ? 0 : 1;
+  const isStart = name.startsWith(query) || name.includes(`/${query}`);
+  return (isStart ? 2 : 3) + name.length / (name.length + 1);
+}
+
+function contentTest(query) {
+  const holds = (text) => folded(text).includes(query);
+  if (!data.trees) return (item) => textColumns.some((column) => holds(column.values[item]));
+  const isHeld = rootsHolding(holds);
+  return (item) => isHeld[data.trees.roots[item]];
+}
+
+/** The items found, the best first. */
+export function search(text, inside) {
+  foldedNames ??= Array.from({ length: itemCount }, (_, item) => folded(nameOf(item)));
+  const [typed, query] = [text.trim().normalize(), folded(text.trim())];
+  const isInside = inside && hasContents ? contentTest(query) : (_item) => false;
+  const [byName, byContents] = [[], []];
+  const keys = new Float64Array(itemCount);
+  for (const item of ranked) {
+    if (foldedNames[item].includes(query)) {
+      byName.push(item);
+      keys[item] = closeness(item, typed, query);
+    } else if (isInside(item)) byContents.push(item);
+  }
+  return byName.sort((a, b) => keys[a] - keys[b]).concat(byContents);
+}

@@ -1,0 +1,95 @@
+// A document as an outline that folds. Branches are made only when they open.
+import { data, runningTotals } from "./data.js";
+import { button, element, whole } from "./dom.js";
+
+const OPEN_LINES = 60; // shown before any click
+const LINES_AT_ONCE = 200;
+const trees = data.trees;
+const childStarts = trees && runningTotals(trees.counts);
+export const areTreesCut = Boolean(trees?.leftOut.some(Boolean));
+
+const childrenOf = (node) => trees.children.subarray(childStarts[node], childStarts[node + 1]);
+const labelOf = (node) => trees.labels[trees.nodeLabels[node]];
+const isWord = (node) => trees.isText[trees.nodeLabels[node]];
+
+/** For each node, whether a label in its subtree passes the test. Children precede their parents. */
+export function rootsHolding(test) {
+  const labels = trees.labels.map(test);
+  const holds = new Uint8Array(trees.counts.length);
+  for (let node = 0; node < holds.length; node++) {
+    holds[node] = labels[trees.nodeLabels[node]] || childrenOf(node).some((child) => holds[child]);
+  }
+  return holds;
+}
+
+/** A run of words makes one line, and so does a run of equal siblings. */
+function linesUnder(node) {
+  const lines = [];
+  for (const child of childrenOf(node)) {
+    const last = lines.at(-1);
+    if (isWord(child) && last?.words) last.words.push(labelOf(child));
+    else if (isWord(child)) lines.push({ words: [labelOf(child)] });
+    else if (last?.node === child) last.repeats++;
+    else lines.push({ node: child, repeats: 1 });
+  }
+  return lines;
+}
+
+/** Level by level, as many nodes as fit. */
+function nodesToOpen(root) {
+  const [open, queue] = [new Set(), [root]];
+  let room = OPEN_LINES;
+  for (const node of queue) {
+    const lines = linesUnder(node);
+    if (
+      !lines.length || lines.every((line) => line.words) || (node !== root && lines.length > room)
+    ) continue;
+    open.add(node);
+    room -= lines.length;
+    for (const line of lines) if (!line.words && room > 0) queue.push(line.node);
+  }
+  return open;
+}
+
+const wordsElement = (words) => element("span.words", words.join(" "));
+
+function lineElement({ words = null, node = 0, repeats = 1 }, open) {
+  if (words) return element("div.leaf", wordsElement(words));
+  const lines = linesUnder(node);
+  const head = [labelOf(node), repeats > 1 && element("span.note", ` ×${whole(repeats)}`)];
+  if (!trees.leftOut[node] && lines.every((line) => line.words)) {
+    return element("div.leaf", head, lines.map((line) => [" ", wordsElement(line.words)]));
+  }
+  const branch = element("div.branch");
+  const details = element("details", element("summary", head), branch);
+  const fill = (from) => {
+    branch.append(
+      ...lines.slice(from, from + LINES_AT_ONCE).map((line) => lineElement(line, open)),
+    );
+    if (from + LINES_AT_ONCE < lines.length) {
+      const more = button("link", () => {
+        more.remove();
+        fill(from + LINES_AT_ONCE);
+      }, `Show more of ${whole(lines.length)}`);
+      branch.append(more);
+    } else if (trees.leftOut[node]) {
+      branch.append(
+        element(
+          "div.leaf.note",
+          `… ${whole(trees.leftOut[node])} more, left out to keep the page small`,
+        ),
+      );
+    }
+  };
+  // A subtree that recurs opens by itself only once.
+  if (open.delete(node)) {
+    details.setAttribute("open", "");
+    fill(0);
+  } else details.addEventListener("toggle", () => fill(0), { once: true });
+  return details;
+}
+
+export function treeElement(item) {
+  const root = trees.roots[item];
+  return element("div.tree", lineElement({ node: root }, nodesToOpen(root)));
+}

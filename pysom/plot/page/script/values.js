@@ -1,0 +1,53 @@
+// A row's values, or a vertex's attributes.
+import { data } from "./data.js";
+import { button, clamp, element, figure, gauge, note, whole } from "./dom.js";
+import { pagedTable } from "./lists.js";
+import { update } from "./state.js";
+
+const FULL_BAR = 3; // standard deviations
+const [ABOVE, BELOW] = ["#c4543c", "#3a7cb8"];
+const filledColumns = data.columns.filter((column) => column.values);
+
+function momentsOf(column) {
+  if (!column.moments) {
+    const known = column.values.filter(Number.isFinite);
+    const mean = known.reduce((sum, value) => sum + value, 0) / known.length;
+    const variance = known.reduce((sum, value) => sum + (value - mean) ** 2, 0) / known.length;
+    column.moments = { mean, deviation: Math.sqrt(variance) || 1 };
+  }
+  return column.moments;
+}
+
+function valueRow(column, value) {
+  if (!column.ofUnits) {
+    const cell = element("td", value);
+    cell.setAttribute("colspan", "2");
+    return element("tr", element("td.group", column.name), cell);
+  }
+  const { mean, deviation } = momentsOf(column);
+  const offset = clamp((value - mean) / deviation / FULL_BAR, -1, 1) / 2;
+  const colourByIt = () => update({ colour: "column", column: data.columns.indexOf(column) });
+  return element(
+    "tr",
+    element("td", button("link", colourByIt, column.name)),
+    Number.isNaN(offset) ? element("td") : gauge(0.5, 0.5 + offset, offset > 0 ? ABOVE : BELOW),
+    element("td.figure", figure(value, column.values instanceof Float64Array ? 15 : 6)),
+  );
+}
+
+export function valuesSection(item) {
+  if (!filledColumns.length) return null;
+  const leftOut = data.columnCount - filledColumns.length;
+  return [
+    element("h3", data.links ? "Attributes" : "Values"),
+    filledColumns.some((column) => column.ofUnits) &&
+    note(
+      "A bar shows how far a value is from its column's mean. Click a column to colour the map.",
+    ),
+    pagedTable("values", filledColumns, (column) => valueRow(column, column.values[item]), {
+      first: 20,
+    }),
+    leftOut > 0 &&
+    note(`${whole(leftOut)} columns that vary less are left out, to keep the page small.`),
+  ];
+}
