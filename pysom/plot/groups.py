@@ -15,7 +15,7 @@ from pysom.maps.description import Cluster
 from pysom.maps.grid import Grid
 from pysom.plot.colours import MINOR, PALETTE, choose_colours
 
-__all__ = ["PALETTE", "Groups", "class_groups", "cluster_groups", "map_of"]
+__all__ = ["MINOR", "PALETTE", "Groups", "class_groups", "cluster_groups", "map_of"]
 
 
 @runtime_checkable
