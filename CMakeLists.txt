@@ -52,10 +52,10 @@ if(SKBUILD)
   execute_process(
     COMMAND "${Python_EXECUTABLE}" -c "import lxml; print(';'.join(lxml.get_include()), end='')"
     OUTPUT_VARIABLE lxml_includes COMMAND_ERROR_IS_FATAL ANY)
-  cython_transpile(pysom/trees/readers/_markup.pyx LANGUAGE CXX
-                   MODULE_NAME pysom.trees.readers._markup OUTPUT_VARIABLE xml_source)
-  python_add_library(_markup MODULE WITH_SOABI "${xml_source}")
-  target_include_directories(_markup PRIVATE ${lxml_includes})
-  target_link_libraries(_markup PRIVATE pysom_core)
-  install(TARGETS _markup DESTINATION pysom/trees/readers)
+  cython_transpile(pysom/trees/readers/_builder.pyx LANGUAGE CXX
+                   MODULE_NAME pysom.trees.readers._builder OUTPUT_VARIABLE xml_source)
+  python_add_library(_builder MODULE WITH_SOABI "${xml_source}")
+  target_include_directories(_builder PRIVATE ${lxml_includes})
+  target_link_libraries(_builder PRIVATE pysom_core)
+  install(TARGETS _builder DESTINATION pysom/trees/readers)
 endif()

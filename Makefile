@@ -5,7 +5,7 @@ export PATH := $(BIN):$(PATH)
 
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 CPP_FILES := $(shell find cpp bench tests -name '*.[ch]pp')
-COMPILED := $(filter cpp/%,$(CPP_FILES)) $(shell find pysom -name '*.pyx') CMakeLists.txt cpp/CMakeLists.txt
+COMPILED := $(filter cpp/%,$(CPP_FILES)) $(shell find pysom -name '*.pyx' -o -name '*.pxi') CMakeLists.txt cpp/CMakeLists.txt
 CMAKE := $(BIN)/cmake -S . -G Ninja -DPYSOM_TESTS=ON -DPython_EXECUTABLE=$(BIN)/python
 FUZZ_SECONDS ?= 600
 
@@ -30,7 +30,7 @@ $(VENV)/.tools: requirements-dev.txt | $(BIN)/python
 
 # The same install as the demo's, but it keeps its build folder and so compiles only what changed.
 $(VENV)/.developing: $(VENV)/.tools pyproject.toml $(COMPILED)
-	$(PIP) --no-build-isolation --config-settings build-dir=build/editable --editable '.[dask]'
+	$(PIP) --no-build-isolation --config-settings build-dir=build/editable --editable '.[code,dask,vectors]'
 	@touch $@ $(VENV)/.installed
 
 lint: $(VENV)/.developing

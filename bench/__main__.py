@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import warnings
+from pathlib import Path
 
 import numpy as np  # noqa: F401  (loads its BLAS)
 from threadpoolctl import threadpool_info
@@ -11,7 +12,8 @@ import pysom
 from pysom import _core
 from pysom.common.threads import count_threads
 
-NAMES = ["classify", "kernels", "paper", "maps", "slides", "graphs", "cluster", "shapes"]
+SECTIONS = sorted(Path(__file__).parent.glob("[a-z]*.py"))
+NAMES = [path.stem for path in SECTIONS if "\ndef run(" in path.read_text()]
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Time pysom beside its peers. Needs PYSOM_DATA.")

@@ -20,9 +20,10 @@ from .trees.forest.container import Forest as Forest
 from .trees.kernels.estimator import TreeKernel as TreeKernel
 from .trees.kernels.estimator import tree_kernel as tree_kernel
 from .trees.mapping.estimator import TreeSOM as TreeSOM
-from .trees.readers.brackets import read_trees as read_trees
+from .trees.readers.functions import read as read
+from .trees.readers.functions import read_trees as read_trees
+from .trees.readers.functions import read_xml as read_xml
 from .trees.readers.label_file import read_labels as read_labels
-from .trees.readers.xml import read_xml as read_xml
 from .trees.somsd.estimator import SOMSD as SOMSD
 from .trees.somsd.mask import ActivationMask as ActivationMask
 

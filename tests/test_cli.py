@@ -5,8 +5,7 @@ import networkx as nx
 import pytest
 
 import pysom
-from pysom.cli import main
-from pysom.trees.readers import any_reader
+from pysom.cli import data, main
 
 
 @pytest.fixture
@@ -25,8 +24,8 @@ def rows(text):
 
 
 def test_predict_reads_as_train_did_and_in_pieces(run, corpus, monkeypatch):
-    run("train", corpus, "-o", "model", "--text", "--collapse")
-    monkeypatch.setattr(any_reader, "PIECE_NODES", 500)
+    run("train", corpus, "-o", "model", "--no-attributes", "--collapse")
+    monkeypatch.setattr(data, "PIECE_NODES", 500)
     table = rows(run("predict", "model", corpus, "--explain").out)
     X = pysom.read_xml(corpus, text=True)[0].collapse()
     assert [row["name"] for row in table] == X.names
@@ -70,11 +69,11 @@ def test_bad_input_gives_one_line_and_no_output(run, write, tmp_path):
     for arguments, cause in [
         (("predict", "m", "absent"), "No such file"),
         (("predict", "data/a/1.xml", "data"), "not a pysom model"),
-        (("predict", "m", "data/a", "-o", "m"), "is the model"),
+        (("predict", "m", "data/a", "-o", "m"), "part of the input"),
         (("train", "data", "-o", "data/a/1.xml"), "part of the input"),
         (("train", "data/a", "-o", "m"), "no classes"),
         (("map", "data/a", "-o", "map.doc"), "must end in"),
-        (("graph", write("e.csv", "a,b"), "-o", "e.csv"), "is the input"),
+        (("graph", write("e.csv", "a,b"), "-o", "e.csv"), "part of the input"),
     ]:
         result = run(*arguments, status=1)
         assert (result.out, result.err.count("\n")) == ("", 1)

@@ -4,6 +4,11 @@
 
 namespace py = pybind11;
 
+namespace pysom::bindings {
+// Each is defined in the file of its subject.
+void register_readers(py::module_& module);
+}  // namespace pysom::bindings
+
 PYBIND11_MODULE(_core, module) {
   module.doc() = "The C++ core of pysom. Private: its Python callers validate all input.";
   pysom::set_interrupt_hook([] {
@@ -14,6 +19,7 @@ PYBIND11_MODULE(_core, module) {
   module.def("has_openmp", pysom::has_openmp);
   pysom::bindings::register_maps(module);
   pysom::bindings::register_forest(module);
+  pysom::bindings::register_readers(module);
   pysom::bindings::register_trees(module);
   pysom::bindings::register_tree_kernels(module);
   pysom::bindings::register_graphs(module);

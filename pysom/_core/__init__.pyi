@@ -6,6 +6,7 @@ from pysom._core.graph_readers import *
 from pysom._core.graphs import *
 from pysom._core.kernels import *
 from pysom._core.maps import *
+from pysom._core.readers import *
 from pysom._core.somsd import *
 
 def instruction_set() -> str: ...

@@ -2,56 +2,99 @@
 
 import os
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from pysom.cli.messages import say
+from pysom.cli import safety
+from pysom.cli.messages import UsageError, note, say
 from pysom.common.errors import DataError, plural
 from pysom.common.threads import count_threads
 from pysom.common.types import Array
-from pysom.files import sources
-from pysom.files.sources import Entry
+from pysom.files.contents import Contents, File
+from pysom.files.sources import Entry, list_files, typical_files
+from pysom.files.streams import plain_suffix
 from pysom.trees.forest.container import Forest
 from pysom.trees.forest.reading import Reading
-from pysom.trees.readers.any_reader import XML_OPTIONS, holds_xml, reader_for
-from pysom.trees.readers.batches import Leftovers, gather
+from pysom.trees.readers.detection import format_of
+from pysom.trees.readers.gathering import find_classes, gather
 from pysom.trees.readers.label_file import read_labels
+from pysom.trees.readers.omissions import Omissions, some_of
+from pysom.trees.readers.options import Options
+from pysom.trees.readers.pipeline import Reader
+
+# Large enough to predict efficiently, and small enough to bound memory.
+PIECE_NODES = 400_000
 
 
-def list_entries(paths: Sequence[str], arguments: Namespace) -> list[Entry]:
-    entries = sources.list_files(paths[0] if len(paths) == 1 else paths)
-    outputs = getattr(arguments, "output", None) or []
-    own = [
-        *([outputs] if isinstance(outputs, str) else outputs),
-        getattr(arguments, "labels", None),
-    ]
-    own_names = {os.path.basename(path): path for path in own if path and os.path.exists(path)}
+def title_of(paths: Sequence[str]) -> str:
+    return some_of(list(paths))
+
+
+def open_data(paths: Sequence[str], arguments: Namespace) -> Contents:
+    """The files that the paths cover, without the command's own label file, model and results."""
+    entries = list_files(paths)
+    outputs = {safety.identity(path): path for path in safety.paths_in(arguments, "output")}
+    others = safety.paths_in(arguments, "labels", "test_labels", "model")
+    own = {*outputs, *map(safety.identity, others)} - {None}
+    if not own:
+        return Contents(entries)
     kept = []
     for entry in entries:
-        path = own_names.get(os.path.basename(entry.location)) if own_names else None
-        if path is None or not os.path.samefile(path, entry.location):
+        same = None if entry.remote else safety.identity(entry.location)
+        if same not in own:
             kept.append(entry)
-        elif path != own[-1] and (entry.is_named or not path.lower().endswith(_RESULT_SUFFIXES)):
-            raise ValueError(f"{path} is part of the input; write to another file.")
-    return kept
+        elif same in outputs and _may_be_input(entry, entries):
+            raise safety.refuse_output(outputs[same])
+    return Contents(kept)
 
 
-_RESULT_SUFFIXES = (".csv", ".html", ".pdf", ".png", ".pysom")
+def _may_be_input(entry: Entry, entries: Sequence[Entry]) -> bool:
+    """Rather than the result of an earlier run, which was written into the folder."""
+    file = File(entry._replace(name=os.path.basename(entry.location)))
+    if entry.is_named or file.is_archive:
+        return True
+    if file.suffix in (".csv", ".html"):
+        others = typical_files([other for other in entries if other is not entry])
+        return not others or plain_suffix(others[0].name)[:4] == file.suffix[:4]
+    return format_of(file) is not None
 
 
-def requested_reading(entries: list[Entry], arguments: Namespace) -> Reading:
-    xml_options = {name: getattr(arguments, name) for name in XML_OPTIONS}
-    is_xml = holds_xml(entries) if arguments.format is None else arguments.format == "xml"
-    if is_xml and arguments.tree is not None:
-        raise ValueError("--tree is for files of bracketed trees, but the data are XML.")
-    if not is_xml and (used := [name for name, value in xml_options.items() if value]):
-        raise ValueError(f"--{used[0].replace('_', '-')} is for XML, but the data are not XML.")
-    form = "xml" if is_xml else "trees"
-    return Reading(form, **xml_options, tree=arguments.tree, collapsed=arguments.collapse)
+def choose_reader(
+    contents: Contents, paths: Sequence[str], arguments: Namespace, reading: Reading | None
+) -> Reader:
+    """As the options say or, given a model's ``reading``, as its training data were read."""
+    options = Options(
+        encoding=None if arguments.encoding == "utf-8" else arguments.encoding,
+        language=arguments.language,
+        on_error="skip" if arguments.skip_bad else "raise",
+    )
+    if reading is not None:
+        return Reader.like(reading, options, contents, title_of(paths))
+    trees = arguments.tree
+    options = replace(
+        options,
+        text=arguments.reads_content if arguments.text is None else arguments.text,
+        attributes=arguments.reads_content
+        if arguments.attributes is None
+        else arguments.attributes,
+        record=arguments.record,
+        class_attribute=arguments.class_attribute,
+        tree=trees and (trees[0] if len(trees) == 1 else tuple(trees)),
+    )
+    try:
+        reader = Reader.choose(arguments.format or "auto", options, contents, title_of(paths))
+    except DataError:
+        raise
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+    for name in ("text", "attributes"):
+        if getattr(arguments, name) and name not in reader.format.options:
+            raise UsageError(f"--{name} does not apply to {reader.format.what}.")
+    return reader
 
 
-def check_same_format(reading: Reading, entries: list[Entry], paths: Sequence[str]) -> None:
-    if reading.format != "xml" and holds_xml(entries):
-        raise DataError(paths[0], None, "it is XML, but the model was trained on bracketed trees")
+def collapses(arguments: Namespace, reading: Reading | None) -> bool:
+    return bool(arguments.collapse) if reading is None else reading.collapsed
 
 
 def read_data(
@@ -61,45 +104,77 @@ def read_data(
     reading: Reading | None = None,
     needs_classes: bool = True,
 ) -> tuple[Forest, Array | None]:
-    """Read as the options say or, given a model's ``reading``, as its training data were."""
-    entries = list_entries(paths, arguments)
-    if reading is None:
-        reading = requested_reading(entries, arguments)
-    else:
-        check_same_format(reading, entries, paths)
-    reader, leftovers = reader_for(reading, arguments.encoding), Leftovers(arguments.skip_bad)
-    forest, classes = gather(
-        reader.batches(entries, leftovers, count_threads(arguments.jobs)),
-        entries,
-        leftovers,
-        source=" ".join(paths),
-        what=reader.what,
-        classes=labels is None and (needs_classes or None),
-        from_folders=reading.class_attribute is None,
-        verbose=arguments.verbose,
-    )
+    with open_data(paths, arguments) as contents:
+        return read_contents(contents, paths, arguments, labels, reading, needs_classes)
+
+
+def read_contents(
+    contents: Contents,
+    paths: Sequence[str],
+    arguments: Namespace,
+    labels: str | None,
+    reading: Reading | None = None,
+    needs_classes: bool = True,
+) -> tuple[Forest, Array | None]:
+    reader = choose_reader(contents, paths, arguments, reading)
+    omissions, threads = Omissions(arguments.skip_bad), count_threads(arguments.jobs)
+    batch = gather(reader, contents, title_of(paths), omissions, threads, arguments.verbose)
+    forest = batch.forest
     if labels is not None:
-        classes = read_labels(labels, forest.names, encoding=arguments.encoding)
-    if classes is None and needs_classes:
-        raise no_classes(paths, reading)
-    kinds = (
-        "" if classes is None else f" in {plural(len(set(classes.tolist())), 'class', 'classes')}"
-    )
-    say(arguments, f"Read {plural(len(forest), 'tree')} ({plural(forest.n_nodes, 'node')}){kinds}.")
-    report_strays(arguments, leftovers)
-    return forest.collapse() if reading.collapsed else forest, classes
+        classes: Array | None = read_labels(labels, forest.names, encoding=arguments.encoding)
+        report_unlabelled(classes)
+    else:
+        classes = find_classes(batch, reader, allows_gaps=not needs_classes)
+    if classes is None and (needs_classes or reader.options.class_attribute):
+        raise _no_classes(paths, reader.options.class_attribute)
+    count = 0 if classes is None else len(set(classes.tolist()) - {None})
+    kinds = f" in {plural(count, 'class', 'classes')}" if count else ""
+    sizes = f"{plural(len(forest), 'tree')} ({plural(forest.n_nodes, 'node')})"
+    say(arguments, f"Read {sizes}{kinds}, as {reader.format_name}.")
+    report_strays(omissions)
+    return forest.collapse() if collapses(arguments, reading) else forest, classes
 
 
-def no_classes(paths: Sequence[str], reading: Reading) -> DataError:
+def read_in_pieces(contents: Contents, reading: Reading, arguments: Namespace) -> Iterator[Forest]:
+    """The command's data, read as a model's training data were, in bounded memory."""
+    reader = choose_reader(contents, arguments.data, arguments, reading)
+    omissions, count, nodes = Omissions(arguments.skip_bad), 0, 0
+    held: list[Forest] = []
+
+    def piece() -> Forest:
+        forest = Forest.concatenate(held)
+        held.clear()
+        return forest.collapse() if reading.collapsed else forest
+
+    for batch in reader.batches(contents, omissions, count_threads(arguments.jobs)):
+        held.append(batch.forest)
+        count += len(batch.forest)
+        nodes += batch.forest.n_nodes
+        if nodes >= PIECE_NODES:
+            yield piece()
+            nodes = 0
+    omissions.conclude(count, title_of(arguments.data), reader.what)
+    report_strays(omissions)
+    if held:
+        yield piece()
+
+
+def _no_classes(paths: Sequence[str], class_attribute: str | None) -> DataError:
     cause = (
-        f"no document has the attribute {reading.class_attribute!r}"
-        if reading.class_attribute
+        f"no item has the class attribute {class_attribute!r}"
+        if class_attribute
         else "it has no classes; put each in a sub-folder, or use --labels or --class-attribute"
     )
-    return DataError(" ".join(paths), None, cause)
+    return DataError(title_of(paths), None, cause)
 
 
-def report_strays(arguments: Namespace, leftovers: Leftovers) -> None:
-    if strays := leftovers.passed_over:
-        listing = ", ".join(strays[:5]) + (", ..." if len(strays) > 5 else "")
-        say(arguments, f"Passed over {plural(len(strays), 'other file')}: {listing}")
+def report_unlabelled(classes: Array | None) -> None:
+    if classes is not None and (count := classes.tolist().count(None)):
+        note(f"The label file gives no class to {count:,} of the {len(classes):,} items.")
+
+
+def report_strays(omissions: Omissions) -> None:
+    """The files that no warning has named."""
+    named = set(omissions.unused_data)
+    if strays := [name for name in omissions.passed_over if name not in named]:
+        note(f"Passed over {plural(len(strays), 'other file')}: {some_of(strays)}")

@@ -11,6 +11,7 @@ from pysom.cli.data import read_data
 from pysom.cli.messages import say
 from pysom.cli.predict import load_classifier
 from pysom.cli.train import make_classifier, train
+from pysom.common.classes import parse_classes
 from pysom.common.errors import plural
 from pysom.common.options import make_rng, whole
 from pysom.common.progress import progress
@@ -46,7 +47,10 @@ def _test(arguments: Namespace, is_saved: bool) -> tuple[Array, Array]:
     if arguments.scheduler:
         from pysom.cli import on_dask
 
-        return on_dask.test(model, arguments.test, labels, arguments)
+        typed, parts = on_dask.test(
+            model.predict, model.reading_, arguments.test, labels, arguments
+        )
+        return parse_classes([*map(str, typed)]), np.concatenate(parts)
     forest, truth = read_data([arguments.test], arguments, labels, model.reading_)
     assert truth is not None
     return truth, model.predict(forest)

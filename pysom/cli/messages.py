@@ -1,9 +1,24 @@
-"""Summaries go to standard error, which leaves standard output to the results."""
+"""Messages go to standard error, which leaves standard output to the results."""
 
 import sys
 from argparse import Namespace
 
 
-def say(arguments: Namespace, message: str) -> None:
-    if not arguments.quiet:
+class UsageError(ValueError):
+    """Options that do not go together. The command exits with status 2."""
+
+
+def tell(message: str) -> None:
+    if sys.stderr:  # if it is closed, print would use standard output
         print(message, file=sys.stderr)
+
+
+def say(arguments: Namespace, message: str) -> None:
+    """A summary, which --quiet hides."""
+    if not arguments.quiet:
+        tell(message)
+
+
+def note(message: str) -> None:
+    """Something was left out. Nothing hides this."""
+    tell(f"note: {message}")

@@ -1,21 +1,17 @@
 """pysom predict"""
 
-import os
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain
 
-from pysom.cli.data import check_same_format, list_entries, report_strays
+from pysom.cli.data import open_data, read_in_pieces
 from pysom.common.errors import DataError
 from pysom.common.progress import progress
-from pysom.common.threads import count_threads
 from pysom.files.writing import write_table
 from pysom.saving import load
 from pysom.trees.classify.estimator import TreeClassifier
 from pysom.trees.forest.container import Forest
-from pysom.trees.readers.any_reader import in_pieces, reader_for
-from pysom.trees.readers.batches import Leftovers, require_items
 
 
 def load_classifier(path: str, arguments: Namespace) -> TreeClassifier:
@@ -37,8 +33,6 @@ def table_rows(model: TreeClassifier, forest: Forest, explains: bool) -> list[Se
 def run(arguments: Namespace) -> None:
     model = load_classifier(arguments.model, arguments)
     output = arguments.output
-    if output and os.path.exists(output) and os.path.samefile(output, arguments.model):
-        raise ValueError(f"{output} is the model; write to another file.")
     pieces = _predict(model, arguments)
     # The first piece comes before the header, so that bad input prints no table at all.
     first = next(pieces)
@@ -48,23 +42,11 @@ def run(arguments: Namespace) -> None:
 
 
 def _predict(model: TreeClassifier, arguments: Namespace) -> Iterator[list[Sequence[object]]]:
-    reader, leftovers = (
-        reader_for(model.reading_, arguments.encoding),
-        Leftovers(arguments.skip_bad),
-    )
-    work, count = partial(table_rows, model, explains=arguments.explain), 0
+    work = partial(table_rows, model, explains=arguments.explain)
     if arguments.scheduler:
         from pysom.cli import on_dask
 
-        pieces = on_dask.for_each_partition(work, model.reading_, arguments, leftovers)
-    else:
-        entries = list_entries(arguments.data, arguments)
-        check_same_format(model.reading_, entries, arguments.data)
-        batches = reader.batches(entries, leftovers, count_threads(arguments.jobs))
-        pieces = map(work, in_pieces(batches, model.reading_.collapsed))
-    for rows in filter(None, pieces):
-        count += len(rows)
-        yield rows
-    leftovers.warn()
-    require_items(count, " ".join(arguments.data), reader.what, leftovers)
-    report_strays(arguments, leftovers)
+        yield from on_dask.for_each_partition(work, model.reading_, arguments)
+        return
+    with open_data(arguments.data, arguments) as contents:
+        yield from map(work, read_in_pieces(contents, model.reading_, arguments))

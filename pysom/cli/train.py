@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from pysom.cli.data import read_data
-from pysom.cli.messages import say
+from pysom.cli.messages import UsageError, say
 from pysom.saving import save
 from pysom.trees.classify.estimator import LINEAR_KERNELS, TreeClassifier
 
@@ -15,7 +15,7 @@ def run(arguments: Namespace) -> None:
 
 def make_classifier(arguments: Namespace) -> TreeClassifier:
     if arguments.decay is not None and arguments.kernel in LINEAR_KERNELS:
-        raise ValueError("--decay needs --kernel st, sst or pt.")
+        raise UsageError("--decay needs --kernel st, sst or pt.")
     return TreeClassifier(
         arguments.kernel,
         C="auto" if arguments.C is None else arguments.C,

@@ -6,7 +6,7 @@ from pathlib import Path
 from pysom.common.options import one_of
 from pysom.common.types import Array, PathLike
 from pysom.trees.forest.container import Forest
-from pysom.trees.readers.brackets import read_trees
+from pysom.trees.readers.functions import read_trees
 
 URL = (
     "https://raw.githubusercontent.com/diningphil/IOBHTMM/"

@@ -12,6 +12,7 @@ except ImportError as error:
     ) from error
 
 from pysom.distributed.fitting import fit, predict
-from pysom.distributed.partitions import Partitions, read_trees, read_xml
+from pysom.distributed.partitions import Partitions
+from pysom.distributed.reading import read, read_trees, read_xml
 
-__all__ = ["Partitions", "fit", "predict", "read_trees", "read_xml"]
+__all__ = ["Partitions", "fit", "predict", "read", "read_trees", "read_xml"]

@@ -10,12 +10,12 @@ from dask.delayed import Delayed
 from sklearn.utils.validation import check_is_fitted
 
 from pysom.common.errors import DataWarning, plural
-from pysom.common.options import check_options
 from pysom.common.types import Array
 from pysom.distributed import tasks
 from pysom.distributed.classifier import fit_classifier
 from pysom.distributed.maps import as_row_blocks, fit_som, fit_somsd
-from pysom.distributed.partitions import Part, Partitions, as_partitions
+from pysom.distributed.partitions import Partition, Partitions, as_partitions
+from pysom.distributed.reading import with_found_classes
 from pysom.distributed.tasks import Lazy
 from pysom.maps.vector import SOM
 from pysom.trees.classify.estimator import TreeClassifier
@@ -43,8 +43,7 @@ def fit(estimator: Estimator, partitions: Any, y: Any = None) -> Estimator:
             f"A {type(estimator).__name__} cannot be fitted on a cluster; SOMSD, ActivationMask, "
             "TreeClassifier and SOM can."
         )
-    check_options(estimator._rules, vars(estimator))
-    parts = load(as_partitions(partitions), y)
+    parts = load(as_partitions(partitions), y, isinstance(estimator, TreeClassifier))
     if isinstance(estimator, TreeClassifier):
         return fit_classifier(estimator, parts)
     forests = tasks.persist([part.forest for part in parts])
@@ -55,16 +54,16 @@ def fit(estimator: Estimator, partitions: Any, y: Any = None) -> Estimator:
     return estimator
 
 
-def load(partitions: Partitions, y: Any = None) -> list[Lazy]:
+def load(partitions: Partitions, y: Any = None, needs_classes: bool = True) -> list[Lazy]:
     """Read and keep the partitions that hold trees, with ``y`` as their classes."""
     partitions = partitions.persist()
     parts, sizes = (
         partitions.parts,
         tasks.compute([tasks.lazy(len, part.forest) for part in partitions.parts]),
     )
-    partitions.leftovers().warn()
-    if not sum(sizes):
-        raise ValueError("The partitions hold no trees.")
+    partitions.conclude(partitions.leftovers(), sum(sizes))
+    if y is None and needs_classes and partitions.reader is not None:
+        parts = with_found_classes(parts, partitions.reader)
     if y is not None:
         is_split = isinstance(y, list | tuple) and all(
             isinstance(own, Delayed) or np.ndim(own) for own in y
@@ -82,7 +81,7 @@ def load(partitions: Partitions, y: Any = None) -> list[Lazy]:
     return [part for part, size in zip(parts, sizes, strict=True) if size]
 
 
-def _with_classes(part: Part, classes: Any) -> Part:
+def _with_classes(part: Partition, classes: Any) -> Partition:
     if np.shape(classes) != (len(part.forest),):
         raise ValueError(
             f"A partition of {plural(len(part.forest), 'tree')} got classes of shape "
@@ -100,10 +99,10 @@ def _predict_rows(model: SOM, rows: Array) -> Array:
     return model.predict(rows) if len(rows) else np.empty(0, np.intp)
 
 
-def _predict_part(model: Any, part: Part) -> Array:
+def _predict_part(model: Any, part: Partition) -> Array:
     from distributed import warn
 
-    for note in part.leftovers.messages():
+    for note in part.omissions.messages():
         warn(note, DataWarning)
     predictions: Array = model.predict(part.forest)
     return predictions

@@ -4,54 +4,65 @@ import codecs
 import io
 import os
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import webencodings
 
 from pysom.common.errors import DataError
 from pysom.common.types import PathLike
-from pysom.files.streams import file_blocks
+from pysom.files.contents import file_blocks
 
 MAX_LINE = 512 << 20
 
 
-def decode_blocks(blocks: Iterable[bytes], location: str, encoding: str) -> Iterator[str]:
-    """Text in pieces that end with whole lines. A byte-order mark overrides ``encoding``."""
+def codec_named(encoding: str) -> Any:
     try:
-        codec = webencodings.Encoding(encoding, codecs.lookup(encoding))
+        return webencodings.Encoding(encoding, codecs.lookup(encoding))
     except LookupError:
         raise ValueError(f"encoding={encoding!r} is unknown; try utf-8 or cp1252.") from None
-    lines, rest = 1, io.StringIO(newline="")
+
+
+def decode(blocks: Iterable[bytes], location: str, encoding: str) -> Iterator[str]:
+    """Text in pieces, with "\\n" for every line end. A byte-order mark overrides ``encoding``."""
+    codec, newlines = codec_named(encoding), io.IncrementalNewlineDecoder(None, translate=True)
+    line = 1
     try:
-        for text in webencodings.iter_decode(blocks, codec, errors="strict")[0]:
+        for piece in webencodings.iter_decode(blocks, codec, errors="strict")[0]:
+            text = newlines.decode(piece)
             if "\0" in text:
                 raise DataError(
                     location,
-                    lines + text.count("\n", 0, text.index("\0")),
+                    line + text.count("\n", 0, text.index("\0")),
                     "it has NUL bytes: it is binary, or UTF-16 without a byte-order mark "
                     '(then set encoding to "utf-16-le")',
                 )
-            # A carriage return at the end may be half of a CRLF.
-            cut = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
-            if cut:
-                whole, rest = _unix_lines(rest.getvalue() + text[:cut]), io.StringIO(newline="")
-                lines += whole.count("\n")
-                yield whole
-            rest.write(text[cut:])
-            if rest.tell() > MAX_LINE:
-                raise DataError(location, lines, "this line is past the limit of 512 MiB")
+            line += text.count("\n")
+            if text:
+                yield text
     except UnicodeDecodeError as error:
         raise DataError(
             location,
-            lines + error.object.count(b"\n", 0, error.start),
+            line + error.object.count(b"\n", 0, error.start),
             f"it is not {error.encoding} text; save it as UTF-8, or set encoding "
             '(often "cp1252" on Windows)',
         ) from None
+    if last := newlines.decode("", final=True):
+        yield last
+
+
+def decode_blocks(blocks: Iterable[bytes], location: str, encoding: str) -> Iterator[str]:
+    """Like ``decode``, but each piece ends with a whole line."""
+    line, rest = 1, io.StringIO(newline="")
+    for text in decode(blocks, location, encoding):
+        if cut := text.rfind("\n") + 1:
+            whole, rest = rest.getvalue() + text[:cut], io.StringIO(newline="")
+            line += whole.count("\n")
+            yield whole
+        rest.write(text[cut:])
+        if rest.tell() > MAX_LINE:
+            raise DataError(location, line, "this line is past the limit of 512 MiB")
     if rest.tell():
-        yield _unix_lines(rest.getvalue())
-
-
-def _unix_lines(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+        yield rest.getvalue()
 
 
 def read_text(path: PathLike, encoding: str) -> str:

@@ -1,68 +1,78 @@
-"""From what the user names (a file, folder, glob, list or archive) to the files in it."""
+"""From what the user names (a file, folder, glob, URL or list of them) to the files in it."""
 
 import errno
 import glob
-import io
 import os
 import posixpath
-import tarfile
-import zipfile
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
+from urllib.parse import unquote, urlsplit
 
 from pysom.common.errors import DataError
 from pysom.common.types import PathLike
-from pysom.files import streams
+from pysom.files import streams, urls
 
 Source = PathLike | Iterable[PathLike]
-ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
-SMALL_MEMBER = 16 << 20
+StorageOptions = Mapping[str, Any] | None
+STANDARD_INPUT = "-"
 
 
 class Entry(NamedTuple):
-    """A file, or a member of an archive."""
+    """A file that has been found, but not opened."""
 
     name: str  # relative to what the user named, with "/" between folders
-    location: str  # to open it, and for messages
+    location: str  # for messages and, unless it is remote, to open it
     is_named: bool = False  # by the user, so it cannot be a stray
-    opener: Callable[[], IO[bytes]] | None = None  # of a member, valid until the next member
+    is_hidden: bool = False
+    folder: str | None = None  # the one that gives its class
+    remote: urls.Remote | None = None
 
-    def blocks(self) -> Iterator[bytes]:
-        if self.opener is None:
-            return streams.file_blocks(self.location)
-        return streams.read_blocks(self.opener, self.location)
+    def open(self) -> IO[bytes]:
+        if self.remote:
+            return self.remote.open(self.location)
+        if self.location == STANDARD_INPUT:
+            return open(0, "rb", closefd=False)
+        return open(self.location, "rb")
 
     @property
-    def is_hidden(self) -> bool:
-        path = "/" + self.name
-        return not self.is_named and ("/." in path or "/__MACOSX/" in path)
+    def is_pipe(self) -> bool:
+        """Whether only this process can read it, and only once."""
+        if self.remote or not self.is_named:
+            return False
+        return self.location == STANDARD_INPUT or not os.path.isfile(self.location)
 
 
-def is_archive(location: str) -> bool:
-    return location.lower().endswith(ARCHIVES)
-
-
-def is_sole_archive(entries: list[Entry]) -> bool:
-    return len(entries) == 1 and is_archive(entries[0].location) and "/" not in entries[0].name
-
-
-def list_files(source: Source) -> list[Entry]:
+def list_files(source: Source, storage_options: StorageOptions = None) -> list[Entry]:
     """The files, in the order given and else sorted by name. Archives are not yet opened."""
     if isinstance(source, str | os.PathLike):
-        return _expand(os.fspath(source))
-    if isinstance(source, bytes) or not isinstance(source, Iterable):
+        return _expand(os.fspath(source), storage_options)
+    if isinstance(source, bytes) or not isinstance(source, Iterable) or hasattr(source, "read"):
         raise TypeError(f"Expected a path or a list of paths; got {type(source).__name__}.")
-    entries = [entry for path in source for entry in _expand(os.fspath(path))]
-    paths = [
-        entry.location
-        if streams.is_url(entry.location)
-        else _posix(os.path.abspath(entry.location))
-        for entry in entries
-    ]
+    groups = [_expand(os.fspath(path), storage_options) for path in source]
+    if len(groups) == 1:
+        return groups[0]
+    entries = [entry for group in groups for entry in group]
+    paths = [_full_path(entry) for entry in entries]
     start = len(common_folder(paths))
-    return [entry._replace(name=path[start:]) for entry, path in zip(entries, paths, strict=True)]
+    # Folders that all have their data in sub-folders are parts of a corpus, and not its classes.
+    are_parts = all(entry.folder is not None for entry in typical_files(entries))
+    return [
+        entry._replace(
+            name=path[start:], folder=entry.folder if are_parts else first_folder(path[start:])
+        )
+        for entry, path in zip(entries, paths, strict=True)
+    ]
+
+
+def typical_files(entries: Sequence[Entry]) -> list[Entry]:
+    """Those with the commonest extension, which leaves out a README and its like."""
+    visible = [entry for entry in entries if not entry.is_hidden]
+    suffixes = [streams.plain_suffix(entry.name) for entry in visible]
+    counts = Counter(suffixes)
+    usual = max(counts, key=counts.__getitem__, default=None)
+    return [entry for entry, suffix in zip(visible, suffixes, strict=True) if suffix == usual]
 
 
 def common_folder(names: list[str]) -> str:
@@ -70,29 +80,61 @@ def common_folder(names: list[str]) -> str:
     return prefix[: prefix.rfind("/") + 1]
 
 
-def _posix(path: str) -> str:
-    return path.replace(os.sep, "/")
+def first_folder(name: str) -> str | None:
+    folder, slash, _ = name.partition("/")
+    return folder if slash else None
 
 
-def _expand(location: str) -> list[Entry]:
-    if streams.is_url(location):
-        return _expand_url(location)
-    location = os.path.expanduser(location)
-    if os.path.isdir(location):
-        return sorted(_walk(location, "", ()))
-    if os.path.exists(location):
-        return [Entry(os.path.basename(location), location, is_named=True)]
-    matches = glob.glob(location, recursive=True) if glob.has_magic(location) else []
+def is_hidden(name: str) -> bool:
+    path = "/" + name
+    return "/." in path or "/__MACOSX/" in path
+
+
+def local_path(location: str) -> str | None:
+    """The path on this machine that a source reads, if it reads one."""
+    location = location.rpartition("::")[2] if urls.is_url(location) else location
+    if not urls.is_url(location):
+        return os.path.expanduser(location)
+    if not location.startswith("file://"):
+        return None
+    path = location.removeprefix("file://")
+    return path if os.path.exists(path) else unquote(path)
+
+
+def _full_path(entry: Entry) -> str:
+    if entry.remote:
+        return entry.location.partition("?")[0].partition("::")[0]
+    return os.path.abspath(entry.location).replace(os.sep, "/")
+
+
+def _found(name: str, location: str, remote: urls.Remote | None = None) -> Entry:
+    return Entry(name, location, False, is_hidden(name), first_folder(name), remote)
+
+
+def _expand(location: str, storage_options: StorageOptions) -> list[Entry]:
+    if location == STANDARD_INPUT:
+        return [Entry("stdin", location, is_named=True)]
+    path = local_path(location)
+    if path is None or (urls.is_url(location) and "::" in location):
+        return _expand_url(location, storage_options)
+    if os.path.isdir(path):
+        return sorted(_walk(path, "", ()))
+    if os.path.exists(path):
+        return [Entry(os.path.basename(path), path, is_named=True)]
+    matches = glob.glob(path, recursive=True) if glob.has_magic(path) else []
     if not matches:
         raise FileNotFoundError(errno.ENOENT, "No such file or folder", location)
-    base = next(parent for parent in Path(location).parents if not glob.has_magic(str(parent)))
+    base = next(parent for parent in Path(path).parents if not glob.has_magic(str(parent)))
     entries = {}
     for match in matches:
-        name = _posix(os.path.relpath(match, base))
-        if not os.path.isdir(match):
-            entries[name] = Entry(name, match)
-        elif "**" not in location:
-            entries |= {entry.name: entry for entry in _walk(match, name + "/", ())}
+        name = os.path.relpath(match, base).replace(os.sep, "/")
+        if os.path.isdir(match):
+            # "**" has matched the files within a folder already.
+            if not path.endswith("**"):
+                entries |= {entry.name: entry for entry in _walk(match, name + "/", ())}
+        else:
+            # A glob matches a leading dot only where the user typed one.
+            entries[name] = _found(name, match)._replace(is_hidden="__MACOSX/" in name)
     return sorted(entries.values())
 
 
@@ -102,102 +144,29 @@ def _walk(folder: str, prefix: str, ancestors: tuple[str, ...]) -> Iterator[Entr
         return
     with streams.reporting_damage(folder), os.scandir(folder) as scan:
         found = list(scan)
+    owner, is_in_hidden = first_folder(prefix), "/__MACOSX/" in "/" + prefix
     for child in found:
-        if child.is_file() or child.name.startswith(".") or not os.path.exists(child):
-            yield Entry(prefix + child.name, child.path)
-        elif child.is_dir():
-            yield from _walk(child.path, f"{prefix}{child.name}/", (*ancestors, real))
+        name, is_dotted = prefix + child.name, child.name.startswith(".")
+        if child.is_dir() and not is_dotted:
+            yield from _walk(child.path, name + "/", (*ancestors, real))
+        else:
+            # Opening a pipe or a device that lies in a folder might never end.
+            is_special = not child.is_file() and os.path.exists(child)
+            yield Entry(name, child.path, False, is_in_hidden or is_dotted or is_special, owner)
 
 
-def _expand_url(url: str) -> list[Entry]:
-    try:
-        import fsspec
-    except ImportError:
-        raise DataError(url, None, "reading a URL needs fsspec: pip install fsspec") from None
-
-    system, path = fsspec.url_to_fs(url)
-    if glob.has_magic(path):
-        found = [
-            name for name, info in system.glob(path, detail=True).items() if info["type"] == "file"
-        ]
-        base = common_folder([path[: min(path.find(c) for c in "*?[" if c in path)]])
-    elif system.isfile(path):
-        return [Entry(posixpath.basename(path), url, is_named=True)]
-    else:
-        found, base = system.find(path), path.rstrip("/") + "/"
-    if not found:
+def _expand_url(url: str, storage_options: StorageOptions) -> list[Entry]:
+    listing = urls.list_url(url, storage_options or {})
+    if isinstance(listing, urls.Remote):
+        name = posixpath.basename(unquote(urlsplit(url.partition("::")[0]).path))
+        return [Entry(name or posixpath.basename(listing.path), url, True, remote=listing)]
+    if not listing:
         raise FileNotFoundError(errno.ENOENT, "No such file or folder", url)
-    # The URL's head may hold a host and a user, which the listed paths lack.
-    head = url.rstrip("/").removesuffix(path.rstrip("/")[len(base) :]).rstrip("/")
-    return sorted(Entry(name[len(base) :], f"{head}/{name[len(base) :]}") for name in found)
+    return [_found(name, *listing[name]) for name in sorted(listing)]
 
 
-def unpack(entries: Iterable[Entry], on_damage: Callable[[DataError], None]) -> Iterator[Entry]:
-    """Replace archives by their members. Nothing is written to disk."""
-    for entry in entries:
-        if not is_archive(entry.location) or entry.is_hidden:
-            yield entry
-            continue
-        members = _zip_members if entry.location.lower().endswith(".zip") else _tar_members
-        try:
-            with (
-                streams.reporting_damage(entry.location),
-                streams.open_binary(entry.location) as stream,
-            ):
-                packed_size = stream.seek(0, os.SEEK_END)
-                stream.seek(0)
-                for path, size, opener in members(stream, entry.location, packed_size):
-                    path = posixpath.normpath(path).lstrip("/")
-                    if size <= SMALL_MEMBER:
-                        with opener() as member:
-                            opener = partial(io.BytesIO, member.read())
-                    name = f"{entry.name}/{path}".replace("/../", "/")
-                    yield Entry(name, f"{entry.location}/{path}", False, opener)
-        except DataError as error:
-            on_damage(error)
-
-
-Members = Iterator[tuple[str, int, Callable[[], IO[bytes]]]]
-
-
-def _zip_members(stream: IO[bytes], location: str, packed_size: int) -> Members:
-    with zipfile.ZipFile(stream) as archive:
-        members = [member for member in archive.infolist() if not member.is_dir()]
-        streams.check_expansion(location, sum(member.file_size for member in members), packed_size)
-
-        def open_member(member: zipfile.ZipInfo) -> IO[bytes]:
-            try:
-                return archive.open(member)
-            except RuntimeError as error:  # encrypted, or packed by an unknown method
-                raise DataError(location, None, f"{member.filename}: {error}") from None
-
-        for member in sorted(members, key=lambda member: member.filename):
-            yield member.filename, member.file_size, partial(open_member, member)
-
-
-def _tar_members(stream: IO[bytes], location: str, packed_size: int) -> Members:
-    with tarfile.open(fileobj=stream) as archive:
-        total = 0
-
-        def open_member(member: tarfile.TarInfo) -> IO[bytes]:
-            try:
-                if content := archive.extractfile(member):
-                    return content
-            except (KeyError, RecursionError):
-                pass
-            raise DataError(location, None, f"{member.name} links to no file in the archive")
-
-        for member in archive:
-            total += member.size + tarfile.BLOCKSIZE
-            streams.check_expansion(location, total, packed_size)
-            if member.isfile() or member.islnk() or member.issym():
-                yield member.name, member.size, partial(open_member, member)
-        # tarfile takes a cut between members for the end, and never reaches gzip's checksum.
-        archive.fileobj.seek(archive.offset)
-        end = archive.fileobj.read(streams.BLOCK)
-        if len(end) < tarfile.BLOCKSIZE or any(end[: tarfile.BLOCKSIZE]):
-            raise tarfile.ReadError("no end-of-archive mark")
-
-
-def is_in_memory(entry: Entry) -> bool:
-    return isinstance(entry.opener, partial) and entry.opener.func is io.BytesIO
+def sole_file(location: PathLike, storage_options: StorageOptions = None) -> Entry:
+    entries = list_files(location, storage_options)
+    if len(entries) != 1 or os.path.isdir(location):
+        raise DataError(location, None, "it is a folder or several files, where one file is needed")
+    return entries[0]._replace(is_named=True, is_hidden=False)

@@ -1,40 +1,44 @@
-"""Opening and decompressing files."""
+"""The content of one file as blocks of bytes: opened once, never rewound, and decompressed."""
 
+import bz2
 import gzip
+import io
 import lzma
-import os
+import re
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import IO
+from itertools import chain
+from typing import IO, Any
 
 from pysom.common.errors import DataError
-from pysom.common.types import PathLike
 
 BLOCK = 1 << 20
-GZIP_MAGIC = b"\x1f\x8b"
 # Real XML shrinks by up to about 200 times, and a decompression bomb by 1,000 or more.
 MAX_EXPANSION, EXPANSION_ALLOWANCE = 500, 256 << 20
 
-
-def is_url(location: str) -> bool:
-    return "://" in location
-
-
-def open_binary(location: str) -> IO[bytes]:
-    if is_url(location):
-        import fsspec
-
-        stream: IO[bytes] = fsspec.open(location, "rb", expand=False).open()
-        return stream
-    return open(location, "rb")
+_COMPRESSED = re.compile(rb"\x1f\x8b|BZh\d(?:1AY&SY|\x17rE8P)|\xfd7zXZ\0|\x28\xb5\x2f\xfd")
+_DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
+    b"\x1f": gzip.open,
+    b"B": bz2.open,
+    b"\xfd": lzma.open,
+}
+_COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 
 
 def plain_suffix(name: str) -> str:
-    """The extension in lower case, looking past ``.gz``."""
-    return os.path.splitext(name.lower().removesuffix(".gz"))[1]
+    """The extension in lower case, looking past that of a compressor."""
+    name = name.lower()
+    if name.endswith(_COMPRESSED_SUFFIXES):
+        name = name.rpartition(".")[0]
+    stem, dot, suffix = name.rpartition("/")[2].rpartition(".")
+    return dot + suffix if stem else ""
+
+
+def is_compressed(start: bytes) -> bool:
+    return bool(_COMPRESSED.match(start))
 
 
 def check_expansion(location: str, unpacked: int, packed: int) -> None:
@@ -53,28 +57,69 @@ def reporting_damage(location: str) -> Iterator[None]:
     damage = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
     try:
         yield
-    except (*damage, gzip.BadGzipFile) as error:
-        raise DataError(location, None, f"it is damaged or cut short ({error})") from None
     except FileNotFoundError:
         raise
-    except OSError as error:
-        raise DataError(location, None, error.strerror or str(error)) from None
+    except (*damage, OSError) as error:
+        # gzip and bzip2 raise an OSError that has no number.
+        cause = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
+        raise DataError(location, None, cause) from None
+
+
+class BlockReader(io.RawIOBase):
+    """Blocks as a file that can be read once. ``count`` is the bytes read so far."""
+
+    def __init__(self, blocks: Iterable[bytes]) -> None:
+        self._blocks, self._rest, self.count = filter(None, blocks), memoryview(b""), 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._rest = self._rest or memoryview(next(self._blocks, b""))
+        size = min(len(buffer), len(self._rest))
+        buffer[:size], self._rest = self._rest[:size], self._rest[size:]
+        self.count += size
+        return size
+
+
+def peek(blocks: Iterable[bytes], size: int = 1) -> tuple[bytes, Iterator[bytes]]:
+    """The first ``size`` bytes or more, if there are so many, and all the blocks again."""
+    rest, first, held = iter(blocks), [], 0
+    while held < size and (block := next(rest, b"")):
+        first.append(block)
+        held += len(block)
+    start = b"".join(first)
+    return start, chain([start] if start else [], rest)
 
 
 def read_blocks(opener: Callable[[], IO[bytes]], location: str) -> Iterator[bytes]:
-    """The content of a stream, gunzipped if need be. It is open only while it is being read."""
+    """The content of a stream, decompressed. It is open only while it is being read."""
     with reporting_damage(location), opener() as stream:
-        # A pipe cannot be rewound; it is taken as it comes.
-        is_packed = stream.seekable() and stream.read(2) == GZIP_MAGIC
-        if stream.seekable():
-            stream.seek(0)
-        content = gzip.GzipFile(fileobj=stream, mode="rb") if is_packed else stream
-        while block := content.read(BLOCK):
-            if is_packed:
-                check_expansion(location, content.tell(), stream.tell())
-            yield block
+        start, blocks = peek(iter(lambda: stream.read(BLOCK), b""), 10)
+        if not is_compressed(start):
+            yield from blocks
+            return
+        if start[:1] not in _DECOMPRESSORS:
+            raise DataError(location, None, "it is compressed with Zstandard; use zstd -dc on it")
+        packed = BlockReader(blocks)
+        with _DECOMPRESSORS[start[:1]](io.BufferedReader(packed)) as content:
+            while block := content.read(BLOCK):
+                check_expansion(location, content.tell(), packed.count)
+                yield block
 
 
-def file_blocks(path: PathLike) -> Iterator[bytes]:
-    location = os.fspath(path)
-    return read_blocks(lambda: open_binary(location), location)
+def join_blocks(blocks: Iterable[bytes], location: str, limit: int, remedy: str = "") -> bytes:
+    """All of the content, which may be ``limit`` bytes long."""
+    held, size = [], 0
+    for block in blocks:
+        held.append(block)
+        size += len(block)
+        if size > limit:
+            raise DataError(location, None, f"it is past the limit of {limit >> 20} MiB{remedy}")
+    return b"".join(held)
+
+
+def file_blocks(path: Any, storage_options: Any = None) -> Iterator[bytes]:
+    from pysom.files import contents
+
+    return contents.file_blocks(path, storage_options)

@@ -13,6 +13,7 @@ from typing import IO, Any
 
 from pysom.common.types import PathLike
 
+_MAX_LINKS = 8
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 _SEPARATOR = re.compile(r"[;\t\r]")
@@ -21,8 +22,10 @@ _SEPARATOR = re.compile(r"[;\t\r]")
 @contextmanager
 def atomic_write(path: PathLike, mode: str = "wb", **options: Any) -> Iterator[IO[Any]]:
     """Write beside ``path`` and move into place, so that a failure leaves the old file whole."""
-    if os.path.exists(path) and not os.path.isfile(path):  # a device or pipe cannot be replaced
-        with open(path, mode, **options) as stream:
+    descriptor = _inherited_descriptor(path)
+    if descriptor is not None or (os.path.exists(path) and not os.path.isfile(path)):
+        # A device or a pipe cannot be replaced, and the shell may have opened a file to append.
+        with open(path if descriptor is None else os.dup(descriptor), mode, **options) as stream:
             yield stream
         return
     target = Path(os.path.realpath(path))
@@ -44,6 +47,18 @@ def atomic_write(path: PathLike, mode: str = "wb", **options: Any) -> Iterator[I
             temporary.unlink()
 
 
+def _inherited_descriptor(path: PathLike) -> int | None:
+    """The number of the open file that a path such as /dev/stdout stands for."""
+    place = os.path.abspath(path)
+    for _ in range(_MAX_LINKS):
+        if match := re.fullmatch(r"/(?:dev|proc/(?:self|\d+))/fd/(\d+)", place):
+            return int(match[1])
+        if not os.path.islink(place):
+            break
+        place = os.path.abspath(os.path.join(os.path.dirname(place), os.readlink(place)))
+    return None
+
+
 def as_cell(value: object) -> object:
     """A spreadsheet runs text that starts like a formula, unless an apostrophe leads it."""
     if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value):
@@ -51,12 +66,18 @@ def as_cell(value: object) -> object:
     return value
 
 
+def standard_output() -> IO[str]:
+    if sys.stdout is None:
+        raise OSError("Standard output is closed, so there is nowhere to write the result.")
+    return sys.stdout
+
+
 def write_table(
     path: PathLike | None, header: Sequence[str], rows: Iterable[Sequence[object]]
 ) -> None:
     """To standard output if there is no path."""
     target = (
-        nullcontext(sys.stdout)
+        nullcontext(standard_output())
         if path is None
         else atomic_write(path, "w", encoding="utf-8", errors="backslashreplace", newline="")
     )

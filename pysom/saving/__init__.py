@@ -49,9 +49,12 @@ def save(model: Any, path: PathLike) -> None:
         np.save(buffer := io.BytesIO(), array, allow_pickle=False)
         members[f"arrays/{number}.npy"] = buffer.getvalue()
     members["sha256"] = _digest(members.values())
-    with atomic_write(path) as stream, zipfile.ZipFile(stream, "w") as archive:
-        for name, content in members.items():
-            archive.writestr(zipfile.ZipInfo(name), content)
+    # In memory first, since zipfile rewinds, and a pipe or a file opened to append cannot.
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        for name in list(members):
+            archive.writestr(zipfile.ZipInfo(name), members.pop(name))
+    with atomic_write(path) as stream:
+        stream.write(packed.getbuffer())
 
 
 def load(path: PathLike) -> Any:

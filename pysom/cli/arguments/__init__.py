@@ -1,17 +1,24 @@
 """The commands and their options."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, BooleanOptionalAction
 
 from pysom import __version__
 from pysom.cli.arguments.graphs import add_graph_options
 from pysom.cli.arguments.maps import add_map_options
+from pysom.cli.arguments.values import encoding_name, positive_number, threads, whole_number
 
-_DATA = "a file, folder, glob or archive of XML documents or bracketed trees"
+_DATA = (
+    "files, folders, globs, archives, URLs or - for standard input, of XML, HTML, JSON, CoNLL-U, "
+    "source code or bracketed trees"
+)
+FORMATS = ("xml", "html", "json", "conllu", "code", "trees")
+LANGUAGES = ("python", "c", "cpp", "java", "javascript", "go", "rust")
 
 
 def make_parser() -> ArgumentParser:
     parser = ArgumentParser(
-        prog="pysom", description="Classify, cluster and see XML documents, trees and graphs."
+        prog="pysom",
+        description="Classify, cluster and see documents, code, trees, tables and graphs.",
     )
     parser.add_argument("--version", action="version", version=f"pysom {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -34,7 +41,9 @@ def make_parser() -> ArgumentParser:
     evaluate = command("evaluate", "report accuracy for each class")
     evaluate.add_argument("train", metavar="TRAIN", help=f"{_DATA}; or a saved model")
     evaluate.add_argument("test", metavar="TEST", nargs="?", help="default: cross-validate TRAIN")
-    evaluate.add_argument("--folds", type=int, default=5, help="without TEST (default: 5)")
+    evaluate.add_argument(
+        "--folds", type=whole_number(2), default=5, help="without TEST (default: 5)"
+    )
     evaluate.add_argument("--test-labels", metavar="FILE", help="as --labels, for TEST")
 
     mapping = command("map", "map and cluster documents or trees, with no need of classes")
@@ -48,43 +57,55 @@ def make_parser() -> ArgumentParser:
     for each in (mapping, graph):
         add_map_options(each)
     for each in (train, evaluate, mapping):
-        _add_reading_options(each)
+        _add_reading_options(each, reads_content=each is not mapping)
     for each in (train, evaluate, mapping, predict):
+        each.add_argument("--language", choices=LANGUAGES, help="of code (default: by extension)")
         each.add_argument(
             "--skip-bad", action="store_true", help="list malformed files or trees, and go on"
         )
     for each in (train, evaluate, predict):
         each.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     for each in (train, evaluate, mapping, graph):
-        each.add_argument("--seed", type=int, default=0, help="default: 0")
+        each.add_argument("--seed", type=whole_number(0), default=0, help="default: 0")
     for each in (train, evaluate, mapping, graph, predict):
         each.add_argument(
-            "--encoding", default="utf-8", help="of text files other than XML (default: utf-8)"
+            "--encoding",
+            type=encoding_name,
+            default="utf-8",
+            help="of files that declare none (default: utf-8)",
         )
         each.add_argument(
-            "-j", "--jobs", type=int, metavar="N", help="threads (default: all cores)"
+            "-j", "--jobs", type=threads, metavar="N", help="threads (default: all cores)"
         )
         each.add_argument("-q", "--quiet", action="store_true", help="no progress bars or summary")
     return parser
 
 
-def _add_reading_options(parser: ArgumentParser) -> None:
+def _add_reading_options(parser: ArgumentParser, reads_content: bool) -> None:
+    parser.set_defaults(reads_content=reads_content)
+    default = f"(default: {'yes' if reads_content else 'no'})"
     group = parser.add_argument_group("reading")
-    group.add_argument("--format", choices=["xml", "trees"], help="default: found from the files")
-    group.add_argument("--text", action="store_true", help="XML: add the words of the text")
-    group.add_argument("--attributes", action="store_true", help="XML: add the attributes")
+    group.add_argument("--format", choices=FORMATS, help="default: found from the files")
+    group.add_argument("--text", action=BooleanOptionalAction, help=f"read the words {default}")
     group.add_argument(
-        "--record", metavar="TAG", action="append", help="XML: make a tree of each such element"
+        "--attributes", action=BooleanOptionalAction, help=f"read the attributes {default}"
+    )
+    group.add_argument(
+        "--record",
+        metavar="NAME",
+        action="append",
+        help="make a tree of each such element, JSON key or syntax node; may be repeated",
     )
     group.add_argument(
         "--class-attribute",
         metavar="NAME",
-        help="XML: the root's or record's attribute with its class",
+        help="the attribute, JSON key, CoNLL-U comment or column that holds an item's class",
     )
     group.add_argument(
         "--tree",
+        action="append",
         type=lambda text: int(text) if text.isdecimal() else text,
-        help="which of a line's trees to read: a name, or a position from 0",
+        help="which of a line's trees to read: a name, or a position from 0; may be repeated",
     )
     group.add_argument("--collapse", action="store_true", help="shorten repeats and chains")
     group.add_argument(
@@ -96,6 +117,10 @@ def _add_classifier_options(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("classifier")
     kernels = ["auto", "activation_mask", "st", "sst", "pt"]
     group.add_argument("--kernel", choices=kernels, default="auto", help="default: auto")
-    group.add_argument("-C", type=float, help="the cost of errors (default: chosen on validation)")
-    group.add_argument("--decay", type=float, help="of st, sst and pt (default: chosen likewise)")
+    group.add_argument(
+        "-C", type=positive_number, help="the cost of errors (default: chosen on validation)"
+    )
+    group.add_argument(
+        "--decay", type=positive_number, help="of st, sst and pt (default: chosen likewise)"
+    )
     group.add_argument("--balanced", action="store_true", help="weigh every class the same")

@@ -1,0 +1,44 @@
+#include <cstdio>
+
+#include "bindings/arrays.hpp"
+#include "trees/readers/conllu.hpp"
+
+namespace pysom::bindings {
+namespace {
+
+// Each file's bytes, or None if it is unreadable or has `limit` bytes or more.
+py::list read_small_files(const std::vector<std::string>& paths, std::size_t limit) {
+  std::vector<std::optional<std::string>> contents(paths.size());
+  without_gil([&] {
+    const auto buffer = std::make_unique_for_overwrite<char[]>(limit);
+    for (std::size_t at = 0; at < paths.size(); ++at) {
+      std::FILE* file = std::fopen(paths[at].c_str(), "rb");
+      if (!file) continue;
+      std::setbuf(file, nullptr);  // a buffer would cost a system call
+      const std::size_t size = std::fread(buffer.get(), 1, limit, file);
+      const bool is_whole = size < limit && !std::ferror(file);
+      std::fclose(file);
+      if (is_whole) contents[at].emplace(buffer.get(), size);
+    }
+  });
+  py::list result;
+  for (const auto& content : contents)
+    result.append(content ? py::object(py::bytes(*content)) : py::none());
+  return result;
+}
+
+}  // namespace
+
+void register_readers(py::module_& module) {
+  module.def("read_small_files", &read_small_files);
+  py::class_<ConlluParser>(module, "ConlluParser")
+      .def(py::init<bool, bool, std::optional<std::string>>())
+      .def("feed", &ConlluParser::feed, py::call_guard<py::gil_scoped_release>())
+      .def("finish", &ConlluParser::end_sentence)
+      .def("release", [](ConlluParser& parser) {
+        Sentences done = parser.release();
+        return py::make_tuple(std::move(done.forest), done.lines, done.classes, done.errors);
+      });
+}
+
+}  // namespace pysom::bindings

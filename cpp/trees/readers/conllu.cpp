@@ -1,0 +1,162 @@
+#include "trees/readers/conllu.hpp"
+
+#include <array>
+#include <charconv>
+#include <utility>
+
+namespace pysom {
+namespace {
+
+enum Column { kId, kForm, kLemma, kTag, kOwnTag, kFeatures, kHead, kRelation, kUsedColumns };
+constexpr Index kColumns = 10;
+constexpr std::string_view kUsualColumns = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC";
+
+std::string_view trimmed(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(" \t");
+  if (first == text.npos) return {};
+  return text.substr(first, text.find_last_not_of(" \t") - first + 1);
+}
+
+// Removes and returns what stands before the first separator.
+std::string_view cut(std::string_view& text, char separator) {
+  const std::string_view first = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(first.size() + 1, text.size()));
+  return first;
+}
+
+std::optional<Index> whole_number(std::string_view text) {
+  Index value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size() || value < 0) return {};
+  return value;
+}
+
+}  // namespace
+
+void ConlluParser::feed(std::string_view text) {
+  while (!text.empty()) {
+    const std::string_view line = trimmed(cut(text, '\n'));
+    ++line_;
+    if (line.empty()) continue;
+    // A comment or a first word starts a sentence, so that empty lines may be missing or doubled.
+    const std::string_view id = line.substr(0, line.find_first_of("-\t "));
+    const bool restarts = !words_.empty() && (id == "1" || id == "0.1");
+    if ((line.front() == '#' && has_tokens_) || restarts) end_sentence();
+    if (!first_line_) first_line_ = line_;
+    line.front() == '#' ? read_comment(line.substr(1)) : read_token(line);
+  }
+}
+
+void ConlluParser::read_comment(std::string_view comment) {
+  const std::string_view key = trimmed(cut(comment, '=')), value = trimmed(comment);
+  if (key == "global.columns" && !value.starts_with(kUsualColumns))
+    fail(line_, "only the usual ten columns can be read, in their usual order");
+  if (key.starts_with("newdoc") && !is_in_document_head_) {
+    document_class_.reset();
+    is_in_document_head_ = true;
+  }
+  if (key == "sent_id" || key == "text") is_in_document_head_ = false;
+  if (key != class_comment_) return;
+  const bool is_of_document = is_in_document_head_ || key.starts_with("meta::");
+  (is_of_document ? document_class_ : sentence_class_) = std::string(value);
+}
+
+void ConlluParser::read_token(std::string_view line) {
+  has_tokens_ = true;
+  is_in_document_head_ = false;
+  const bool has_tabs = line.find('\t') != line.npos;
+  std::array<std::string_view, kUsedColumns> fields;
+  Index count = 0;
+  for (; !line.empty(); ++count) {
+    const std::string_view field = cut(line, has_tabs ? '\t' : ' ');
+    if (count < kUsedColumns) fields[count] = trimmed(field);
+    if (!has_tabs) line = trimmed(line);
+  }
+  const std::size_t mark = fields[kId].find_first_of("-.");
+  const std::optional<Index> id = whole_number(fields[kId].substr(0, mark));
+  if (id && mark != line.npos) return;
+  // A bad word still takes its place, so that the next sentence is seen to start.
+  Word& word = words_.emplace_back();
+  if (count < kUsedColumns || (!has_tabs && count > kColumns))
+    return fail(line_, "expected ten columns parted by tabs, but found " + std::to_string(count));
+  if (id != std::ssize(words_))
+    return fail(line_, "expected the word numbered " + std::to_string(words_.size()));
+  // Text that is tagged but not parsed has no heads.
+  const std::optional<Index> head = fields[kHead] == "_" ? 0 : whole_number(fields[kHead]);
+  if (!head) return fail(line_, "the head, in column 7, is not a word's number");
+  word.form = fields[kForm];
+  word.tag = fields[kTag] == "_" ? fields[kOwnTag] : fields[kTag];
+  word.features = fields[kFeatures] == "_" ? "" : fields[kFeatures];
+  word.relation = fields[kRelation];
+  word.head = *head;
+  word.line = line_;
+}
+
+void ConlluParser::fail(Index line, std::string cause) {
+  if (!has_failed_) done_.errors.emplace_back(line, std::move(cause));
+  has_failed_ = true;
+}
+
+void ConlluParser::end_sentence() {
+  if (has_tokens_ && words_.empty()) fail(first_line_, "this sentence has no words");
+  if (has_tokens_ && !has_failed_) build_tree();
+  if (has_tokens_ && !has_failed_) {
+    done_.lines.push_back(first_line_);
+    done_.classes.push_back(sentence_class_ ? sentence_class_ : document_class_);
+  }
+  words_.clear();
+  sentence_class_.reset();
+  has_tokens_ = has_failed_ = false;
+  first_line_ = 0;
+}
+
+void ConlluParser::build_tree() {
+  // Each word's list holds its dependents and itself, in order. List 0 holds the roots.
+  const Index count = std::ssize(words_);
+  std::vector<std::vector<Index>> parts(count + 1);
+  for (Index id = 1; id <= count; ++id) {
+    const Word& word = words_[id - 1];
+    if (word.head > count || word.head == id)
+      return fail(word.line, "its head is not another word of the sentence");
+    parts[word.head].push_back(id);
+    parts[id].push_back(id);
+  }
+  const bool has_one_root = parts[0].size() == 1;
+  if (!has_one_root) builder_.open("#sentence");
+  Index reached = 0;
+  std::vector<std::pair<Index, std::size_t>> path{{0, 0}};
+  while (!path.empty()) {
+    const auto [id, next] = path.back();
+    if (next == parts[id].size()) {
+      path.pop_back();
+      if (id != 0 || !has_one_root) builder_.close();
+      continue;
+    }
+    ++path.back().second;
+    if (const Index part = parts[id][next]; part == id) {
+      add_own_node(words_[id - 1]);
+      ++reached;
+    } else {
+      builder_.open(words_[part - 1].relation);
+      path.emplace_back(part, 0);
+    }
+  }
+  if (reached == count) return builder_.end_item();
+  builder_.discard_item();
+  fail(first_line_, "the heads of this sentence form a cycle");
+}
+
+void ConlluParser::add_own_node(const Word& word) {
+  builder_.open(word.tag);
+  for (std::string_view rest = word.features; reads_features_ && !rest.empty();)
+    builder_.leaf(std::string("@").append(cut(rest, '|')));
+  if (reads_text_) builder_.words(word.form);
+  builder_.close();
+}
+
+Sentences ConlluParser::release() {
+  done_.forest = builder_.finish();
+  return std::exchange(done_, {});
+}
+
+}  // namespace pysom

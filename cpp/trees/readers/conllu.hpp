@@ -1,0 +1,57 @@
+#pragma once
+// CoNLL-U sentences as trees. A word becomes
+//   (relation  left dependents...  (TAG @Feature=Value... word)  right dependents...)
+// Multiword tokens (1-2) and empty nodes (1.1) are no part of the basic tree, and are passed by.
+
+#include <optional>
+#include <string>
+
+#include "trees/forest/forest.hpp"
+
+namespace pysom {
+
+struct Sentences {
+  Forest forest;
+  std::vector<Index> lines;  // where each starts
+  std::vector<std::optional<std::string>> classes;
+  std::vector<std::pair<Index, std::string>> errors;  // line and cause, of sentences left out
+};
+
+class ConlluParser {
+ public:
+  ConlluParser(bool reads_text, bool reads_features, std::optional<std::string> class_comment)
+      : reads_text_(reads_text),
+        reads_features_(reads_features),
+        class_comment_(std::move(class_comment)) {}
+
+  // Whole lines of UTF-8.
+  void feed(std::string_view text);
+  void end_sentence();
+  // The sentences ended since the last call.
+  Sentences release();
+
+ private:
+  struct Word {
+    std::string form, tag, features, relation;
+    Index head, line;
+  };
+
+  void read_comment(std::string_view comment);
+  void read_token(std::string_view line);
+  void build_tree();
+  void add_own_node(const Word& word);
+  void fail(Index line, std::string cause);
+
+  bool reads_text_, reads_features_;
+  std::optional<std::string> class_comment_;
+
+  Index line_ = 0, first_line_ = 0;
+  std::vector<Word> words_;
+  bool has_tokens_ = false, has_failed_ = false;
+  bool is_in_document_head_ = false;  // after "# newdoc", and before its first sentence's comments
+  std::optional<std::string> sentence_class_, document_class_;
+  ForestBuilder builder_;
+  Sentences done_;
+};
+
+}  // namespace pysom

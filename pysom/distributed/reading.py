@@ -1,0 +1,146 @@
+"""Reading on the workers, by the same pipeline as on one machine."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from pysom.common.options import NONE, whole
+from pysom.distributed import tasks
+from pysom.distributed.partitions import Partition, Partitions
+from pysom.distributed.tasks import Lazy
+from pysom.files.archives import is_archive_name
+from pysom.files.contents import Contents
+from pysom.files.sources import Entry, Source, StorageOptions, list_files
+from pysom.trees.readers.functions import name_source
+from pysom.trees.readers.gathering import join_batches, report_unclassed
+from pysom.trees.readers.omissions import Omissions
+from pysom.trees.readers.options import Options, TreeChoice
+from pysom.trees.readers.pipeline import Reader
+
+FILES_PER_PARTITION, FEWEST_PARTITIONS = 5000, 8
+# Files that each hold many items are spread over up to this many partitions.
+MOST_PARTITIONS = 1000
+
+
+def read(
+    source: Source,
+    format: str = "auto",
+    *,
+    text: bool = True,
+    attributes: bool = True,
+    record: str | Sequence[str] | None = None,
+    class_attribute: str | None = None,
+    tree: TreeChoice = None,
+    encoding: str | None = None,
+    language: str | None = None,
+    on_error: str = "raise",
+    storage_options: StorageOptions = None,
+    files_per_partition: int | None = None,
+) -> Partitions:
+    """Like :func:`pysom.read`, but lazy. Every worker must be able to open the files.
+
+    Here they are only listed, and a few are looked into to find the format.
+    """
+    options = Options(text, attributes, record, class_attribute, tree, encoding, language, on_error)
+    source, title = name_source(source)
+    with Contents(list_files(source, storage_options)) as contents:
+        reader = Reader.choose(format, options, contents, title)
+        return partition(contents, reader, title, files_per_partition)
+
+
+def read_xml(
+    source: Source,
+    *,
+    text: bool = False,
+    attributes: bool = False,
+    record: str | Sequence[str] | None = None,
+    class_attribute: str | None = None,
+    on_error: str = "raise",
+    storage_options: StorageOptions = None,
+    files_per_partition: int | None = None,
+) -> Partitions:
+    """Like :func:`pysom.read_xml`, but lazy."""
+    return read(format="xml", **locals())
+
+
+def read_trees(
+    source: Source,
+    *,
+    tree: TreeChoice = None,
+    encoding: str = "utf-8",
+    on_error: str = "raise",
+    storage_options: StorageOptions = None,
+    files_per_partition: int | None = None,
+) -> Partitions:
+    """Like :func:`pysom.read_trees`, but lazy."""
+    return read(format="trees", **locals())
+
+
+def partition(
+    contents: Contents, reader: Reader, title: str, files_per_partition: int | None = None
+) -> Partitions:
+    (NONE | whole(1)).check("files_per_partition", files_per_partition)
+    entries = contents.entries
+    if any(entry.is_pipe for entry in entries):  # which no worker could open
+        return Partitions([tasks.share(_read_contents(reader, contents))], title, reader)
+    are_collections = reader.format_name not in ("xml", "html", "code") or reader.options.record
+    usual = len(entries) // (MOST_PARTITIONS if are_collections else FEWEST_PARTITIONS)
+    size = files_per_partition or min(max(usual, 1), FILES_PER_PARTITION)
+    groups: list[list[Entry]] = []
+    for entry in entries:
+        if not groups or len(groups[-1]) >= size or is_archive_name(entry.name):
+            groups.append([])
+        groups[-1].append(_for_workers(entry))
+    is_whole = sum(not entry.is_hidden for entry in entries) == 1
+    jobs = [tasks.share((reader, group, is_whole)) for group in groups]
+    return Partitions([tasks.lazy(_read_job, job) for job in jobs], title, reader)
+
+
+def _for_workers(entry: Entry) -> Entry:
+    """A worker has a current folder, and a /dev/stdin, of its own."""
+    if entry.remote:
+        return entry
+    resolve = os.path.realpath if entry.is_named else os.path.abspath
+    return entry._replace(location=resolve(entry.location))
+
+
+def _read_job(job: tuple[Reader, list[Entry], bool]) -> Partition:
+    reader, entries, is_whole_source = job
+    with Contents(entries, is_whole_source) as contents:
+        return _read_contents(reader, contents)
+
+
+def _read_contents(reader: Reader, contents: Contents) -> Partition:
+    omissions = Omissions(reader.options.skips_errors)
+    batch = join_batches(reader.batches(contents, omissions, threads=1))
+    stated = np.array(batch.stated, dtype=object)
+    return Partition(batch.forest, stated, True, batch.folders, omissions)
+
+
+def with_found_classes(parts: Sequence[Lazy], reader: Reader) -> list[Lazy]:
+    """Partitions whose classes are those that a local reading of them all would give."""
+    attribute = reader.options.class_attribute
+    if attribute is None and not any(tasks.compute([tasks.lazy(_states, part) for part in parts])):
+        parts = tasks.persist([tasks.lazy(_classed_by_folder, part) for part in parts])
+    surveys = tasks.compute([tasks.lazy(_unclassed, part) for part in parts])
+    lacking, total = (sum(survey[at] for survey in surveys) for at in (1, 2))
+    if 0 < lacking < total:
+        report_unclassed(next(name for name, count, _ in surveys if count), lacking, attribute)
+    return list(parts)
+
+
+def _states(part: Partition) -> bool:
+    return part.classes is not None and any(part.classes)
+
+
+def _classed_by_folder(part: Partition) -> Partition:
+    return replace(part, classes=np.array(part.folders, dtype=object))
+
+
+def _unclassed(part: Partition) -> tuple[str, int, int]:
+    """The name of the first item that has no class, how many have none, and how many there are."""
+    assert part.classes is not None
+    names = [name for name, own in zip(part.forest.names, part.classes, strict=True) if not own]
+    return names[0] if names else "", len(names), len(part.forest)

@@ -1,0 +1,227 @@
+"""The files of a source, with archives replaced by their members. Each is opened once."""
+
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from functools import partial
+from io import BytesIO
+from itertools import chain
+from os import fsencode
+from typing import IO
+
+from pysom import _core
+from pysom.common.errors import DataError
+from pysom.common.types import PathLike
+from pysom.files import archives, streams
+from pysom.files.sources import Entry, StorageOptions, sole_file
+
+START_BYTES = 1 << 16
+SMALL_FILE, FILES_AT_ONCE = 1 << 18, 128
+# An archive that cannot be read in place is unpacked in memory up to this, and else on disk.
+ARCHIVE_IN_MEMORY = 64 << 20
+MAX_NESTING = 4
+
+
+class File:
+    """A file whose start can be looked at before it is read. It can be read once."""
+
+    __slots__ = ("_head", "_is_whole", "_opener", "_rest", "entry", "suffix")
+
+    def __init__(self, entry: Entry, opener: archives.Opener | None = None) -> None:
+        self.entry, self.suffix, self._opener = entry, streams.plain_suffix(entry.name), opener
+        self._head, self._is_whole = b"", False
+        self._rest: Iterator[bytes] | None = None
+
+    @property
+    def is_on_disk(self) -> bool:
+        return self._opener is None and not self.entry.remote and not self.entry.is_pipe
+
+    @property
+    def is_untouched(self) -> bool:
+        return self._rest is None and not self._is_whole
+
+    @property
+    def n_held(self) -> int:
+        return len(self._head)
+
+    def hold(self, content: bytes) -> None:
+        """Take the file's bytes from someone who has read them already."""
+        if streams.is_compressed(content):
+            self._opener = partial(BytesIO, content)
+        else:
+            self._head, self._is_whole = content, True
+
+    def load(self, size: int) -> bool:
+        """Hold at least the first ``size`` bytes in memory; return whether that is all."""
+        if self._is_whole or len(self._head) >= size:
+            return self._is_whole
+        self._rest = self._rest or self._open()
+        try:
+            more, _ = streams.peek(self._rest, size - len(self._head))
+        except DataError as error:
+            self._rest = _failing(error)  # so that a later reader does not take it for the end
+            raise
+        self._head += more
+        self._is_whole = len(self._head) < size
+        return self._is_whole
+
+    def _open(self) -> Iterator[bytes]:
+        try:
+            yield from streams.read_blocks(self._opener or self.entry.open, self.entry.location)
+        except FileNotFoundError:
+            raise DataError(self.entry.location, None, "it is gone, or links to nothing") from None
+
+    @property
+    def start(self) -> bytes:
+        self.load(START_BYTES)
+        return self._head[:START_BYTES]
+
+    def blocks(self) -> Iterator[bytes]:
+        head, self._head, size = self._head, b"", streams.BLOCK
+        held = (head[at : at + size] for at in range(0, len(head), size))
+        return held if self._is_whole else chain(held, self._rest or self._open())
+
+    def content(self, limit: int, remedy: str = "") -> bytes:
+        if self._is_whole and len(self._head) <= limit:
+            content, self._head = self._head, b""
+            return content
+        return streams.join_blocks(self.blocks(), self.entry.location, limit, remedy)
+
+    def close(self) -> None:
+        self._head, self._rest, self._is_whole = b"", None, True
+
+    @property
+    def is_archive(self) -> bool:
+        """In a folder only the name tells, or every office document would be unpacked."""
+        if self.entry.is_hidden:
+            return False
+        if archives.is_archive_name(self.entry.name):
+            return True
+        return self.entry.is_named and archives.looks_like_archive(self.start)
+
+
+def _failing(error: DataError) -> Iterator[bytes]:
+    raise error
+    yield
+
+
+class Contents:
+    """Iterate over it once. A member can be read until the next archive is reached."""
+
+    def __init__(self, entries: Sequence[Entry], is_whole_source: bool = True) -> None:
+        self.entries = entries
+        self._files = [File(entry) for entry in entries]
+        visible = sum(not entry.is_hidden for entry in entries)
+        self._is_alone = is_whole_source and visible == 1
+        self._opened: dict[File, tuple[list[File], ExitStack]] = {}
+        self._closing = ExitStack()
+
+    def __enter__(self) -> "Contents":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._closing.close()
+        for file in self._files:
+            file.close()
+
+    def survey(self) -> list[File]:
+        """Enough of the visible files to tell what they are: of archives, only the first's."""
+        found: list[File] = []
+        has_archive = False
+        for file in self._files:
+            # A long list of named files is not opened here.
+            is_known = file.entry.is_named and len(self._files) > FILES_AT_ONCE
+            if not (archives.is_archive_name(file.entry.name) if is_known else file.is_archive):
+                found.append(file)
+            elif not has_archive:
+                found += self._first_members(file)
+                has_archive = True
+        return [file for file in found if not file.entry.is_hidden]
+
+    def _first_members(self, archive: File, depth: int = 1) -> list[File]:
+        members = self._members(archive)[0]
+        inner = [member for member in members if member.is_archive]
+        if not inner or depth == MAX_NESTING:
+            return members
+        plain = [member for member in members if not member.is_archive]
+        return plain + self._first_members(inner[0], depth + 1)
+
+    def files(self, on_damage: Callable[[DataError], None]) -> Iterator[File]:
+        for at in range(0, len(self._files), FILES_AT_ONCE):
+            some = self._files[at : at + FILES_AT_ONCE]
+            _hold_small_files(some)
+            yield from self._unpack(some, on_damage, 0)
+
+    def _unpack(
+        self, files: list[File], on_damage: Callable[[DataError], None], depth: int
+    ) -> Iterator[File]:
+        for file in files:
+            try:
+                if not file.is_archive:
+                    members = None
+                elif depth < MAX_NESTING:
+                    members, closing = self._members(file)
+                else:
+                    cause = f"archives lie within each other past the limit of {MAX_NESTING}"
+                    raise DataError(file.entry.location, None, cause)
+            except DataError as error:
+                on_damage(error)
+                continue
+            if members is None:
+                yield file
+            else:
+                with closing:
+                    yield from self._unpack(members, on_damage, depth + 1)
+                del self._opened[file]
+
+    def _members(self, archive: File) -> tuple[list[File], ExitStack]:
+        if archive not in self._opened:
+            closing = self._closing.enter_context(ExitStack())
+            stream = _seekable(archive, closing)
+            members = archives.list_members(stream, archive.entry, self._is_alone, closing)
+            self._opened[archive] = [File(*member) for member in members], closing
+        return self._opened[archive]
+
+
+def _hold_small_files(files: list[File]) -> None:
+    """Python takes the GIL back after every system call, which stalls the threads that parse."""
+    wanted = [
+        file for file in files if file.is_untouched and file.is_on_disk and not file.entry.is_hidden
+    ]
+    paths = [fsencode(file.entry.location) for file in wanted]
+    for file, content in zip(wanted, _core.read_small_files(paths, SMALL_FILE), strict=True):
+        if content is not None:
+            file.hold(content)
+
+
+def _seekable(archive: File, closing: ExitStack) -> IO[bytes]:
+    with streams.reporting_damage(archive.entry.location):
+        if archive.is_on_disk:
+            stream = closing.enter_context(archive.entry.open())
+            if not streams.is_compressed(stream.read(10)):
+                stream.seek(0)
+                archive.close()
+                return stream
+        copy = closing.enter_context(tempfile.SpooledTemporaryFile(ARCHIVE_IN_MEMORY))  # noqa: SIM115
+        shutil.copyfileobj(streams.BlockReader(archive.blocks()), copy, streams.BLOCK)
+        copy.seek(0)
+        return copy
+
+
+def file_blocks(path: PathLike, storage_options: StorageOptions = None) -> Iterator[bytes]:
+    """The content of one file, pipe or URL, which may be compressed or alone in an archive."""
+    with Contents([sole_file(path, storage_options)]) as contents:
+        files = contents.survey()
+        if len(files) != 1:
+            is_workbook = any(file.entry.name.endswith(_WORKBOOK_PARTS) for file in files)
+            cause = (
+                "it is a workbook; save it as CSV"
+                if is_workbook
+                else f"it is an archive of {len(files):,} files, where one file is needed"
+            )
+            raise DataError(path, None, cause)
+        yield from files[0].blocks()
+
+
+_WORKBOOK_PARTS = ("/xl/workbook.xml", "/content.xml")

@@ -1,0 +1,56 @@
+# JSON as Python's decoder gives it, with an object as a tuple of its (key, value) pairs.
+
+from operator import itemgetter
+
+cdef object key_of = itemgetter(0)
+cdef object CLOSE = object()
+
+
+cdef inline bytes utf8(str text):
+    return text.encode("utf-8", "replace")  # JSON can hold half a surrogate pair
+
+
+def add_json(Builder builder not None, object root, bint text):
+    """Add one tree. A key labels its value's node; with an array below it, it ends in []."""
+    cdef ForestBuilder* trees = &builder.trees
+    cdef list pending = [(None, root)]
+    cdef Py_ssize_t at
+    cdef bint is_root = True
+    while pending:
+        step = pending.pop()
+        if step is CLOSE:
+            trees.close()
+            continue
+        key, value = <tuple>step
+        if type(value) is tuple:
+            trees.open(view_bytes(b"#object" if key is None else utf8(key)))
+            pending.append(CLOSE)
+            pairs = sorted(value, key=key_of)
+            pairs.reverse()
+            pending += pairs
+        elif type(value) is list:
+            trees.open(view_bytes(b"#array" if key is None else utf8(key) + b"[]"))
+            pending.append(CLOSE)
+            for at in range(len(<list>value) - 1, -1, -1):
+                pending.append((None, (<list>value)[at]))
+        elif key is None and not is_root:
+            if text:
+                trees.words(view_bytes(scalar_text(value)))
+        else:
+            trees.open(view_bytes(b"#value" if key is None else utf8(key)))
+            if text:
+                trees.words(view_bytes(scalar_text(value)))
+            trees.close()
+        is_root = False
+    trees.end_item()
+
+
+cdef bytes scalar_text(object value):
+    if type(value) is str:
+        return utf8(value)
+    if value is None:
+        return b"null"
+    if type(value) is bool:
+        return b"true" if value else b"false"
+    # One writer's 2.0 is another's 2.
+    return utf8(repr(value).removesuffix(".0"))

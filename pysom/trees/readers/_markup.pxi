@@ -1,0 +1,125 @@
+# Elements of XML and HTML that lxml has parsed. The walk does not hold the GIL.
+
+from libc.string cimport strcmp, strlen
+from libcpp.algorithm cimport sort
+from libcpp.pair cimport pair
+from libcpp.vector cimport vector
+from lxml.includes cimport etreepublic, tree
+
+etreepublic.import_lxml__etree()
+
+
+cdef int append_name(string& out, tree.xmlNs* namespace, const unsigned char* name) except -1 nogil:
+    """Append {uri}name, which does not depend on the prefix."""
+    if namespace != NULL and namespace.href != NULL and namespace.href[0] != 0:
+        out.append(b"{").append(<const char*>namespace.href).append(b"}")
+    out.append(<const char*>name)
+    return 0
+
+
+cdef inline bint holds_no_prose(tree.xmlNode* element) noexcept nogil:
+    cdef const char* name = <const char*>element.name
+    return name[0] == b"s" and (strcmp(name, b"script") == 0 or strcmp(name, b"style") == 0)
+
+
+cdef class MarkupWalk:
+    cdef Builder builder
+    cdef bint reads_text, reads_attributes, is_html
+    cdef string label, text
+    cdef vector[pair[string, string]] attributes
+
+    def __init__(self, Builder builder not None, bint text, bint attributes, bint is_html):
+        self.builder = builder
+        self.reads_text = text
+        self.reads_attributes = attributes
+        self.is_html = is_html
+
+    def add(self, list elements):
+        """Add a tree for each element."""
+        cdef vector[tree.xmlNode*] roots
+        cdef etreepublic._Element element
+        cdef tree.xmlNode* root
+        for element in elements:
+            if element is None or element._c_node == NULL:
+                raise TypeError("expected an element")
+            roots.push_back(element._c_node)
+        with nogil:
+            for root in roots:
+                self.add_tree(root)
+
+    cdef int add_tree(self, tree.xmlNode* root) except -1 nogil:
+        cdef tree.xmlNode* node = root
+        while True:
+            if node.type == tree.XML_ELEMENT_NODE:
+                self.open_element(node)
+                if node.children != NULL and not (self.is_html and holds_no_prose(node)):
+                    node = node.children
+                    continue
+                self.builder.trees.close()
+            elif self.reads_text and node.content != NULL and (
+                node.type == tree.XML_TEXT_NODE or node.type == tree.XML_CDATA_SECTION_NODE
+            ):
+                # Comments and CDATA sections may stand inside a word.
+                self.text.append(<const char*>node.content)
+            while node != root and node.next == NULL:
+                node = node.parent
+                self.add_words()
+                self.builder.trees.close()
+            if node == root:
+                self.builder.trees.end_item()
+                return 0
+            node = node.next
+
+    cdef int open_element(self, tree.xmlNode* node) except -1 nogil:
+        cdef const char* name = <const char*>node.name
+        self.add_words()
+        if node.ns == NULL:
+            self.builder.trees.open(string_view(name, strlen(name)))
+        else:
+            self.label.clear()
+            append_name(self.label, node.ns, node.name)
+            self.builder.trees.open(view(self.label))
+        if self.reads_attributes and node.properties != NULL:
+            self.add_attributes(node.properties)
+        return 0
+
+    cdef int add_attributes(self, tree.xmlAttr* attribute) except -1 nogil:
+        cdef tree.xmlNode* part
+        cdef size_t i
+        self.attributes.clear()
+        while attribute != NULL:
+            self.label.assign(b"@")
+            append_name(self.label, attribute.ns, attribute.name)
+            self.attributes.push_back(pair[string, string](self.label, string()))
+            part = attribute.children
+            while part != NULL:
+                if part.content != NULL:
+                    self.attributes.back().second.append(<const char*>part.content)
+                part = part.next
+            if self.is_html:
+                drop_embedded_data(self.attributes.back().second)
+            attribute = attribute.next
+        # The order of attributes has no meaning.
+        sort(self.attributes.begin(), self.attributes.end())
+        for i in range(self.attributes.size()):
+            self.builder.trees.open(view(self.attributes[i].first))
+            if not self.attributes[i].second.empty():
+                self.builder.trees.text_leaf(view(self.attributes[i].second))
+            self.builder.trees.close()
+        return 0
+
+    cdef int add_words(self) except -1 nogil:
+        if not self.text.empty():
+            self.builder.trees.words(view(self.text))
+            self.text.clear()
+        return 0
+
+
+cdef int drop_embedded_data(string& value) except -1 nogil:
+    """Of an image inside a URL, keep only the type: its bytes would become thousands of words."""
+    cdef size_t end
+    if value.compare(0, 5, b"data:") == 0:
+        end = value.find(b",")
+        if end < value.size():
+            value.resize(end)
+    return 0

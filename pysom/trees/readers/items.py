@@ -1,0 +1,65 @@
+"""Where a format puts what it reads, and the batches that come of it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from pysom import _core
+from pysom.files.contents import File
+from pysom.trees.forest.container import Forest
+from pysom.trees.forest.reading import Reading
+from pysom.trees.readers._builder import Builder
+from pysom.trees.readers.omissions import Omissions
+from pysom.trees.readers.options import Options
+
+
+@dataclass
+class Batch:
+    forest: Forest
+    stated: list[str | None]  # the class that each item states
+    folders: list[str | None]  # the class that its file's folder gives
+
+
+class Items:
+    """A format either walks trees into ``builder`` and then names them, or adds whole Forests."""
+
+    def __init__(self, reading: Reading, omissions: Omissions) -> None:
+        self.builder, self.reading, self.omissions = Builder(), reading, omissions
+        self.count = 0  # of all items so far, released or not
+        self._names: list[str] = []
+        self._forests: list[Forest] = []
+        self._stated: list[str | None] = []
+        self._folders: list[str | None] = []
+
+    def name_built(self, file: File, names: Sequence[str], classes: Sequence[str | None]) -> None:
+        self._names += names
+        self._add_classes(file, classes)
+
+    def add_forest(self, file: File, forest: Forest, classes: Sequence[str | None]) -> None:
+        self._forests.append(forest)
+        self._add_classes(file, classes)
+
+    def _add_classes(self, file: File, classes: Sequence[str | None]) -> None:
+        self._stated += classes
+        self._folders += [file.entry.folder] * len(classes)
+        self.count += len(classes)
+
+    def release(self) -> Iterator[Batch]:
+        """The items since the last release, if there are any."""
+        if self._names:
+            core = _core.Forest.from_capsule(self.builder.finish())
+            self._forests.append(Forest(core, self._names, self.reading))
+        if self._stated:
+            yield Batch(Forest.concatenate(self._forests), self._stated, self._folders)
+        self._names, self._forests, self._stated, self._folders = [], [], [], []
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    what: str  # what its items are called
+    suffixes: frozenset[str]  # those that no other format has
+    options: frozenset[str]  # those that it uses
+    # Whether a file's start, as text without leading space, could be nothing else.
+    looks_like: Callable[[str], bool]
+    # Reads one file. It pauses now and then in a large one, so that items can be released.
+    read: Callable[[File, Options, Items], Iterator[None]]
