@@ -35,7 +35,9 @@ def test_predict_reads_as_train_did_and_in_pieces(run, corpus, monkeypatch):
 
 
 def test_evaluate_cross_validates_without_a_test_set(run, corpus):
-    report = run("evaluate", corpus, "--folds", 3, "--kernel", "sst", "--decay", 0.3).out
+    report = run(
+        "evaluate", corpus, "--no-text", "--folds", 3, "--kernel", "sst", "--decay", 0.3
+    ).out
     assert float(report.split("Accuracy ")[1].split("%")[0]) > 80
 
 

@@ -125,7 +125,7 @@ def _expand(location: str, storage_options: StorageOptions) -> list[Entry]:
     if not matches:
         raise FileNotFoundError(errno.ENOENT, "No such file or folder", location)
     base = next(parent for parent in Path(path).parents if not glob.has_magic(str(parent)))
-    entries = {}
+    entries: dict[str, Entry] = {}
     for match in matches:
         name = os.path.relpath(match, base).replace(os.sep, "/")
         if os.path.isdir(match):

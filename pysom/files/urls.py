@@ -57,8 +57,9 @@ def list_url(url: str, options: Mapping[str, Any]) -> Remote | dict[str, tuple[s
             return Remote(system, path)
         if not _is_web(path) and system.isfile(path):
             return Remote(system, path)
+        found: set[str] = set()
         if pattern:
-            base, found = path[: path.rfind("/", 0, pattern.start()) + 1], set()
+            base = path[: path.rfind("/", 0, pattern.start()) + 1]
             for match, info in system.glob(path, detail=True).items():
                 found.update([match] if info["type"] == "file" else system.find(match))
         else:

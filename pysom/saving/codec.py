@@ -31,8 +31,11 @@ def encode(value: Any, arrays: list[Array]) -> Any:
         case np.ndarray() if value.dtype == object:
             return {"objects": inner(value.tolist())}
         case np.ndarray():
-            arrays.append(value)
-            return {"array": len(arrays) - 1}
+            # A large table, such as one of word vectors, may be held in several places.
+            known = (number for number, array in enumerate(arrays) if array is value)
+            if (number := next(known, len(arrays))) == len(arrays):
+                arrays.append(value)
+            return {"array": number}
         case np.random.RandomState():
             return {"random_state": inner(value.get_state())}
         case np.random.Generator() if isinstance(value.bit_generator, np.random.PCG64):

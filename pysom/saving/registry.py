@@ -9,6 +9,7 @@ from typing import Any
 from pysom.saving.saved import Saved
 from pysom.saving.subjects import classify, forests, graphs, kernels, mapping, maps
 from pysom.trees.forest.container import Forest
+from pysom.trees.words.vectors import storable_option
 
 VERSION = 2
 _SUBJECTS = (forests, maps, graphs, kernels, classify, mapping)
@@ -26,7 +27,10 @@ def take_apart(value: Any) -> Saved | None:
     if dataclasses.is_dataclass(value):
         return Saved(tag, {f.name: getattr(value, f.name) for f in dataclasses.fields(value)})
     fitted = {name: part for name, part in vars(value).items() if _is_fitted_name(name)}
-    return Saved(tag, value.get_params(deep=False), fitted)
+    options = value.get_params(deep=False)
+    if "vectors" in options:
+        options["vectors"] = storable_option(options["vectors"])
+    return Saved(tag, options, fitted)
 
 
 def migrate(value: Any, version: int) -> Any:

@@ -74,7 +74,7 @@ def test_strays_are_counted_and_other_extensions_read(write, tmp_path):
     assert (X.to_strings(), y.tolist()) == (["(svg)", "(page)", "(z)"], ["a", "b", "b"])
     assert len(X.passed_over) == 4
     write("loose.xml", "<a/>")
-    with pytest.raises(DataError, match=r"loose.xml: it is in no class"):
+    with pytest.raises(DataError, match=r"loose.xml: it has no class"):
         read_xml(tmp_path)
     assert read_xml(tmp_path, classes=False)[1] is None
 
@@ -104,10 +104,13 @@ def test_entities_keep_their_meaning_and_nothing_is_opened(write, record):
     assert strings(external, text=True, attributes=True, record=record) == [
         "(a (@k é) Müller &own; &)"
     ]
-    with pytest.raises(DataError, match="never opened"):
-        strings(
-            write("3.xml", f'<!DOCTYPE a [<!ENTITY e SYSTEM "{secret}">]><a>&e;</a>'), record=record
+    with pytest.warns(DataWarning, match="never opened.* &e;"):
+        found = strings(
+            write("3.xml", f'<!DOCTYPE a [<!ENTITY e SYSTEM "{secret}">]><a><b/>&e;<c/></a>'),
+            record=record,
+            text=True,
         )
+    assert found == ["(a b c)"]
 
 
 LAUGHS = "".join(f'<!ENTITY e{i + 1} "{f"&e{i};" * 10}">' for i in range(12))
@@ -120,7 +123,7 @@ LAUGHS = "".join(f'<!ENTITY e{i + 1} "{f"&e{i};" * 10}">' for i in range(12))
         ("<a>\n<b>\n</a>", 3),
         ("<a>\n<b/>", 2),
         ("", 1),
-        ("<a/>\n<a/>", 2),
+        ("<a/>\n<a>", 2),
         ("<a>\nü</a>".encode("latin-1"), 2),
         ("<a>" * 3000 + "</a>" * 3000, 1),
         (f'<!DOCTYPE a [<!ENTITY e0 "ha">{LAUGHS}]><a>&e12;</a>', 1),
