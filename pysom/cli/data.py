@@ -79,6 +79,7 @@ def choose_reader(
         else arguments.attributes,
         record=arguments.record,
         class_attribute=arguments.class_attribute,
+        class_pattern=arguments.class_pattern,
         tree=trees and (trees[0] if len(trees) == 1 else tuple(trees)),
     )
     try:

@@ -33,6 +33,7 @@ def read(
     record: str | Sequence[str] | None = None,
     class_attribute: str | None = None,
     tree: TreeChoice = None,
+    class_pattern: str | None = None,
     encoding: str | None = None,
     language: str | None = None,
     on_error: str = "raise",
@@ -43,7 +44,9 @@ def read(
 
     Here they are only listed, and a few are looked into to find the format.
     """
-    options = Options(text, attributes, record, class_attribute, tree, encoding, language, on_error)
+    options = Options(
+        text, attributes, record, class_attribute, tree, class_pattern, encoding, language, on_error
+    )
     source, title = name_source(source)
     with Contents(list_files(source, storage_options)) as contents:
         reader = Reader.choose(format, options, contents, title)
@@ -69,6 +72,7 @@ def read_trees(
     source: Source,
     *,
     tree: TreeChoice = None,
+    class_pattern: str | None = None,
     encoding: str = "utf-8",
     on_error: str = "raise",
     storage_options: StorageOptions = None,

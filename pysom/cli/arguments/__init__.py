@@ -107,6 +107,9 @@ def _add_reading_options(parser: ArgumentParser, reads_content: bool) -> None:
         type=lambda text: int(text) if text.isdecimal() else text,
         help="which of a line's trees to read: a name, or a position from 0; may be repeated",
     )
+    group.add_argument(
+        "--class-pattern", metavar="REGEX", help="which of a KeLP line's labels is its class"
+    )
     group.add_argument("--collapse", action="store_true", help="shorten repeats and chains")
     group.add_argument(
         "--labels", metavar="FILE", help="classes: one on each line, or a name and a class on each"

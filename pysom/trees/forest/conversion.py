@@ -1,5 +1,9 @@
 """From whatever a model is given to a Forest."""
 
+import os
+import re
+import reprlib
+import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -7,6 +11,9 @@ import numpy as np
 
 from pysom.trees.forest.container import Forest
 from pysom.trees.forest.reading import Reading
+
+# Markup or JSON, a folder's separator, or a file's extension.
+_DOCUMENT = re.compile(r"\A\ufeff?\s*[<\[{]|\w(?:/|\\(?![ ()\\]))[^/]|\w\.[A-Za-z]\w{0,6}\Z")
 
 
 def as_forest(X: Any, trained_on: Reading | None = None) -> Forest:
@@ -24,10 +31,10 @@ def as_forest(X: Any, trained_on: Reading | None = None) -> Forest:
 
 
 def _from_sequence(X: Any) -> Forest:
-    if isinstance(X, str) or not isinstance(X, Iterable):
+    if isinstance(X, str | bytes) or not isinstance(X, Iterable) or _is_nltk_tree(X):
         raise TypeError(
-            f"X must be a Forest or a list of bracketed strings; got {type(X).__name__}. "
-            "Files are read by read_xml and read_trees."
+            f"X must be a Forest or a list of trees; got {type(X).__name__}. "
+            "Files are read by pysom.read."
         )
     if getattr(X, "ndim", 1) == 2 and getattr(X, "shape", ())[1:] == (1,):
         X = np.asarray(X)[:, 0]
@@ -36,6 +43,38 @@ def _from_sequence(X: Any) -> Forest:
     items: Sequence[Any] = list(X)
     if items and all(isinstance(item, Forest) for item in items):
         return Forest.concatenate(items)
+    if items and all(map(_is_nltk_tree, items)):
+        return Forest.from_objects(items, label=_nltk_label, children=_nltk_children)
     if items and all(hasattr(item, "successors") for item in items):
         return Forest.from_dags(items)
+    for index, item in enumerate(items):
+        _refuse_document(index, item)
     return Forest.from_strings(items)
+
+
+def _refuse_document(index: int, item: Any) -> None:
+    """A path or a document would pass for a tree of one node, and train without complaint."""
+    if isinstance(item, str) and item.lstrip().startswith("("):
+        return
+    if isinstance(item, os.PathLike) or (isinstance(item, str) and _DOCUMENT.search(item)):
+        raise ValueError(
+            f"X[{index}] is {reprlib.repr(item)}, which looks like a path or a document, and not a "
+            "bracketed tree. Read files with pysom.read, read_xml or read_trees. For a tree of "
+            "one node, put its label in brackets."
+        )
+
+
+def _is_nltk_tree(item: Any) -> bool:
+    trees = sys.modules.get("nltk.tree")  # no such object exists unless NLTK was imported
+    return trees is not None and isinstance(item, trees.Tree)
+
+
+def _nltk_label(node: Any) -> str:
+    if _is_nltk_tree(node):
+        return str(node.label())
+    # A chunker's leaf is (word, tag), which NLTK writes as word/tag.
+    return "/".join(map(str, node)) if isinstance(node, tuple) else str(node)
+
+
+def _nltk_children(node: Any) -> Any:
+    return node if _is_nltk_tree(node) else ()

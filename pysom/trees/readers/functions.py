@@ -25,6 +25,7 @@ def read(
     class_attribute: str | None = None,
     classes: bool = True,
     tree: TreeChoice = None,
+    class_pattern: str | None = None,
     encoding: str | None = None,
     language: str | None = None,
     on_error: str = "raise",
@@ -55,6 +56,8 @@ def read(
         If False, return None for y without looking for classes.
     tree : str, int or list of them, optional
         Where a line holds several bracketed trees, those to read, by name or position from 0.
+    class_pattern : str, optional
+        Where a KeLP line has several labels, a regular expression for the one that is its class.
     encoding : str, optional
         For a file that has no byte-order mark and declares none. The default is UTF-8.
     language : str, optional
@@ -83,7 +86,9 @@ def read(
     >>> X.to_strings(), y.tolist()
     (['(#object (disk (state nearly full)))'], ['bad'])
     """
-    options = Options(text, attributes, record, class_attribute, tree, encoding, language, on_error)
+    options = Options(
+        text, attributes, record, class_attribute, tree, class_pattern, encoding, language, on_error
+    )
     FLAG.check("classes", classes)
     threads = count_threads(n_jobs)
     source, title = name_source(source)
@@ -134,6 +139,7 @@ def read_trees(
     source: Source,
     *,
     tree: TreeChoice = None,
+    class_pattern: str | None = None,
     encoding: str = "utf-8",
     classes: bool = True,
     on_error: str = "raise",

@@ -23,6 +23,7 @@ _RULES = {
     "record": _one_or_several(TEXT, "a list of them"),
     "class_attribute": NONE | TEXT,
     "tree": _one_or_several(TEXT | whole(0, 1_000_000), "a list of them"),
+    "class_pattern": NONE | TEXT,
     "encoding": NONE | TEXT,
     "language": NONE | one_of(*LANGUAGES),
     "on_error": one_of("raise", "skip"),
@@ -38,6 +39,7 @@ class Options:
     record: str | Sequence[str] | None = None
     class_attribute: str | None = None
     tree: TreeChoice = None
+    class_pattern: str | None = None
     encoding: str | None = None
     language: str | None = None
     on_error: str = "raise"

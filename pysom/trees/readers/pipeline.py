@@ -26,7 +26,7 @@ class Reader:
     options: Options
 
     def __post_init__(self) -> None:
-        for name in ("record", "class_attribute", "tree", "language"):
+        for name in ("record", "class_attribute", "tree", "class_pattern", "language"):
             if getattr(self.options, name) is not None and name not in self.format.options:
                 users = [each.name for each in FORMATS.values() if name in each.options]
                 raise ValueError(
