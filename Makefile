@@ -2,6 +2,7 @@ PYTHON ?= python3
 VENV := $(CURDIR)/.venv
 BIN := $(VENV)/bin
 export PATH := $(BIN):$(PATH)
+export DENO_NO_UPDATE_CHECK := 1
 
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 CPP_FILES := $(shell find cpp bench tests -name '*.[ch]pp')
@@ -37,11 +38,15 @@ lint: $(VENV)/.developing
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	@$(BIN)/clang-format --dry-run --Werror $(CPP_FILES)
+	cd pysom/plot/page && $(BIN)/deno lint --quiet && $(BIN)/deno fmt --check --quiet \
+		&& $(BIN)/deno check --quiet script/main.js
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
 format: $(VENV)/.tools
 	$(BIN)/ruff format .
 	@$(BIN)/clang-format -i $(CPP_FILES)
+	cd pysom/plot/page && $(BIN)/deno fmt --quiet
 
 ctest: $(VENV)/.tools
 	$(CMAKE) -B build/ctest

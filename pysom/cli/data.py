@@ -60,13 +60,18 @@ def _may_be_input(entry: Entry, entries: Sequence[Entry]) -> bool:
 
 
 def choose_reader(
-    contents: Contents, paths: Sequence[str], arguments: Namespace, reading: Reading | None
+    contents: Contents,
+    paths: Sequence[str],
+    arguments: Namespace,
+    reading: Reading | None,
+    needs_classes: bool,
 ) -> Reader:
     """As the options say or, given a model's ``reading``, as its training data were read."""
     options = Options(
         encoding=None if arguments.encoding == "utf-8" else arguments.encoding,
         language=arguments.language,
         on_error="skip" if arguments.skip_bad else "raise",
+        classes=needs_classes,
     )
     if reading is not None:
         return Reader.like(reading, options, contents, title_of(paths))
@@ -117,7 +122,7 @@ def read_contents(
     reading: Reading | None = None,
     needs_classes: bool = True,
 ) -> tuple[Forest, Array | None]:
-    reader = choose_reader(contents, paths, arguments, reading)
+    reader = choose_reader(contents, paths, arguments, reading, needs_classes and labels is None)
     omissions, threads = Omissions(arguments.skip_bad), count_threads(arguments.jobs)
     batch = gather(reader, contents, title_of(paths), omissions, threads, arguments.verbose)
     forest = batch.forest
@@ -138,7 +143,7 @@ def read_contents(
 
 def read_in_pieces(contents: Contents, reading: Reading, arguments: Namespace) -> Iterator[Forest]:
     """The command's data, read as a model's training data were, in bounded memory."""
-    reader = choose_reader(contents, arguments.data, arguments, reading)
+    reader = choose_reader(contents, arguments.data, arguments, reading, needs_classes=False)
     omissions, count, nodes = Omissions(arguments.skip_bad), 0, 0
     held: list[Forest] = []
 

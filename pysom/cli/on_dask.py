@@ -33,9 +33,11 @@ def connect(address: str) -> Iterator[None]:
         yield
 
 
-def _partitions(paths: Sequence[str], arguments: Namespace, reading: Reading | None) -> Partitions:
+def _partitions(
+    paths: Sequence[str], arguments: Namespace, reading: Reading | None, needs_classes: bool
+) -> Partitions:
     with data.open_data(paths, arguments) as contents:
-        reader = data.choose_reader(contents, paths, arguments, reading)
+        reader = data.choose_reader(contents, paths, arguments, reading, needs_classes)
         partitions = partition(contents, reader, data.title_of(paths))
     return partitions.collapse() if data.collapses(arguments, reading) else partitions
 
@@ -43,7 +45,7 @@ def _partitions(paths: Sequence[str], arguments: Namespace, reading: Reading | N
 def _load(
     paths: Sequence[str], arguments: Namespace, labels: str | None, reading: Reading | None = None
 ) -> list[tasks.Lazy]:
-    partitions = _partitions(paths, arguments, reading).persist()
+    partitions = _partitions(paths, arguments, reading, labels is None).persist()
     y = None
     if labels is not None:
         y = read_labels(labels, partitions.names(), encoding=arguments.encoding or "utf-8")
@@ -89,7 +91,7 @@ def for_each_partition(
 
     ahead = 2 * max(1, sum(get_client().nthreads().values()))
     (shared,) = tasks.persist([tasks.share(work)])
-    partitions = _partitions(arguments.data, arguments, reading)
+    partitions = _partitions(arguments.data, arguments, reading, needs_classes=False)
     waiting, omissions, count = deque(partitions.parts), Omissions(arguments.skip_bad), 0
     running: deque[tasks.Lazy] = deque()
     while waiting or running:

@@ -158,7 +158,7 @@ class Contents:
     ) -> Iterator[File]:
         for file in files:
             try:
-                if not file.is_archive:
+                if file not in self._opened and not file.is_archive:
                     members = None
                 elif depth < MAX_NESTING:
                     members, closing = self._members(file)

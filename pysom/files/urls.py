@@ -18,9 +18,8 @@ def is_url(location: str) -> bool:
 def _reporting_failure(url: str) -> Iterator[None]:
     try:
         yield
-    except FileNotFoundError as error:
-        # fsspec calls any failed HTTP request "not found", and keeps the reason as its cause.
-        raise DataError(url, None, f"it was not found ({error.__cause__ or error})") from None
+    except FileNotFoundError:
+        raise DataError(url, None, "there is no such file") from None
     except MemoryError:
         raise
     except Exception as error:  # each protocol's library has errors of its own

@@ -169,3 +169,55 @@ def test_real_awkward_files(data):
     assert [tree.n_nodes for tree in X] == [78, 992, 247, 11, 7, 16, 243, 40, 80, 39, 682]
     assert X.passed_over == ["dblp.dtd"]
     assert len(read_xml(data / "xml-awkward", text=True, attributes=True)[0]) == 11
+
+
+@pytest.mark.parametrize("block", [3, 1 << 20])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize(
+    ("content", "record", "expected"),
+    [
+        ('<!DOCTYPE a [<!ENTITY e "<r><b/></r>">]><a>&e;&e;<r/></a>', "r", "(r b) (r b) (r)"),
+        ('<!DOCTYPE a [<!ENTITY % d "<!ELEMENT a ANY>"> %d;]><a>x</a>', "a", "(a x)"),
+        ("<!DOCTYPE a [<!ENTITY % d '<!ENTITY e \"y\">'> %d;]><a>&e;</a>", "a", "(a y)"),
+        ('<!DOCTYPE a [<!ENTITY % i PUBLIC "x" "i.ent"> %i; <!-- ] -->]><a>&eacute;</a>', "a", "(a é)"),
+        ('<!DOCTYPE a SYSTEM "a.dtd"><a><![CDATA[<b>&eacute;]]> &own;</a>', "a", "(a <b>&eacute; &own;)"),
+        ('<!DOCTYPE a SYSTEM "a.dtd"><a xlink:href="x" p:q=""/>', "a", "(a @p:q (@{http://www.w3.org/1999/xlink}href x))"),
+        ('<?xml version="1.0"?>\n<a><a/></a><!-- x -->\n<?xml version="1.0"?><!DOCTYPE a SYSTEM "a"><a>&uuml;</a>\n<a/>', "a", "(a a) (a ü) (a)"),
+        ("<s><a><![CDATA[</s><?xml ]]></a></s><t><a/></t>", "a", "(a </s><?xml) (a)"),
+        ('<s xmlns:a="u" xmlns:b="v"><a:item/><b:item/><item xmlns="u"/></s>', "a:item", "({u}item) ({u}item)"),
+    ],
+)  # fmt: skip
+def test_no_record_is_lost(write, monkeypatch, content, record, expected, encoding, block):
+    monkeypatch.setattr(streams, "BLOCK", block)
+    path = write("a.xml", content.encode(encoding))
+    assert " ".join(strings(path, record=record, text=True, attributes=True)) == expected
+    if content.startswith("<!DOCTYPE") and record == "a":
+        assert strings(path, text=True, attributes=True) == [expected]
+
+
+def test_an_error_in_a_later_document_has_its_line(write):
+    with pytest.raises(DataError, match=r"a\.xml:5: "):
+        read_xml(write("a.xml", "<a>\n</a>\n<a/>\n<a>\n</b>"), record="a")
+
+
+def test_a_class_attribute_may_have_a_prefix_and_may_be_absent(write):
+    path = write("a.xml", '<s xmlns:xsi="u"><r xsi:type="A" type="x"/><r/></s>')
+    with pytest.warns(DataWarning, match=r"1 item, such as a\.xml#2"):
+        X, y = read_xml(path, record="r", class_attribute="xsi:type", attributes=True)
+    assert (X.to_strings(), y.tolist()) == (["(r (@type x))", "(r)"], ["A", None])
+
+
+@pytest.mark.parametrize("record", [None, "r"])
+def test_a_broken_file_without_an_extension_is_no_stray(write, tmp_path, record):
+    write("a.xml", "<r/>"), write("dump", '<?xml version="1.0"?><a><r/>\n& <r/></a>')
+    with pytest.raises(DataError, match="dump:2: "):
+        read_xml(tmp_path, record=record)
+
+
+def test_web_pages_are_not_half_read_as_xml(write, tmp_path):
+    write("1.html", "<p>well formed</p>"), write("index.html", "<p>not<br>")
+    with pytest.warns(DataWarning, match=r"index\.html"):
+        assert strings(tmp_path) == ["(p)"]
+    write("2.html", "<p>nor<br>")
+    with pytest.raises(DataError, match='2 HTML files are not well-formed XML.* "html"'):
+        read_xml(tmp_path)

@@ -38,10 +38,15 @@ void ConlluParser::feed(std::string_view text) {
     const std::string_view line = trimmed(cut(text, '\n'));
     ++line_;
     if (line.empty()) continue;
-    // A comment or a first word starts a sentence, so that empty lines may be missing or doubled.
-    const std::string_view id = line.substr(0, line.find_first_of("-\t "));
-    const bool restarts = !words_.empty() && (id == "1" || id == "0.1");
-    if ((line.front() == '#' && has_tokens_) || restarts) end_sentence();
+    const bool follows_gap = line_ > last_filled_line_ + 1;
+    is_single_spaced_ = is_single_spaced_ || (!follows_gap && last_filled_line_ > 0);
+    last_filled_line_ = line_;
+    // A comment or a first word starts a sentence too, so empty lines may be missing or doubled.
+    const std::optional<Index> id = whole_number(line.substr(0, line.find_first_of("-.\t ")));
+    const Index count = std::ssize(words_);
+    const bool goes_on = id == count + 1 || line.starts_with(std::to_string(count) + ".");
+    const bool is_parted = follows_gap && (is_single_spaced_ || !goes_on);
+    if (has_tokens_ && (line.front() == '#' || is_parted || (id == 1 && !goes_on))) end_sentence();
     if (!first_line_) first_line_ = line_;
     line.front() == '#' ? read_comment(line.substr(1)) : read_token(line);
   }

@@ -45,7 +45,8 @@ class ConlluParser {
   bool reads_text_, reads_features_;
   std::optional<std::string> class_comment_;
 
-  Index line_ = 0, first_line_ = 0;
+  Index line_ = 0, first_line_ = 0, last_filled_line_ = 0;
+  bool is_single_spaced_ = false;
   std::vector<Word> words_;
   bool has_tokens_ = false, has_failed_ = false;
   bool is_in_document_head_ = false;  // after "# newdoc", and before its first sentence's comments

@@ -17,9 +17,8 @@ _FORMAT_OF = {suffix: each.name for each in FORMATS.values() for suffix in each.
 _NOT_DATA = frozenset(
     ".css .dtd .ent .gif .jpeg .jpg .markdown .md .mod .pdf .php .png .pyc .pysom .rst".split()  # noqa: SIM905
 )
-_PAPERWORK = re.compile(
-    r"(?:^|/)(?:readme|licen[cs]e|copying|changelog|thumbs\.db|desktop\.ini)[^/]*$", re.IGNORECASE
-)
+_PAPER = r"(?i)(?:^|/)(?:readme|licen[cs]e|copying|changelog|thumbs\.db|desktop\.ini)"
+_PAPERWORK, _SURELY_PAPERWORK = re.compile(_PAPER + "[^/]*$"), re.compile(_PAPER + r"(\.txt)?$")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".xlsx")
 # To find the format, a few files are looked into for each of the commonest unknown extensions.
 SUFFIXES_TRIED, FILES_TRIED = 16, 5
@@ -33,7 +32,10 @@ def format_of(file: File) -> str | None:
         return _FORMAT_OF[file.suffix]
     if file.suffix in _NOT_DATA and not file.entry.is_named:
         return None
-    return _format_by_start(file)
+    found = _format_by_start(file)
+    # "Trees (parsed)" could be a class and a tree.
+    is_paperwork = not file.entry.is_named and _SURELY_PAPERWORK.search(file.entry.name)
+    return None if found == "trees" and is_paperwork else found
 
 
 def _format_by_start(file: File) -> str | None:

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Sequence
 
-from pysom.common.options import FLAG
 from pysom.common.threads import count_threads
 from pysom.common.types import Array
 from pysom.files.contents import Contents
@@ -55,7 +54,8 @@ def read(
     classes : bool
         If False, return None for y without looking for classes.
     tree : str, int or list of them, optional
-        Where a line holds several bracketed trees, those to read, by name or position from 0.
+        The only trees and feature vectors to read from each line of bracketed trees, by name or,
+        for a tree, by position from 0. By default all are read.
     class_pattern : str, optional
         Where a KeLP line has several labels, a regular expression for the one that is its class.
     encoding : str, optional
@@ -87,9 +87,17 @@ def read(
     (['(#object (disk (state nearly full)))'], ['bad'])
     """
     options = Options(
-        text, attributes, record, class_attribute, tree, class_pattern, encoding, language, on_error
+        text,
+        attributes,
+        record,
+        class_attribute,
+        tree,
+        class_pattern,
+        encoding,
+        language,
+        on_error,
+        classes,
     )
-    FLAG.check("classes", classes)
     threads = count_threads(n_jobs)
     source, title = name_source(source)
     with Contents(list_files(source, storage_options)) as contents:

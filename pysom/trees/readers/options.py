@@ -26,6 +26,7 @@ _RULES = {
     "class_pattern": NONE | TEXT,
     "encoding": NONE | TEXT,
     "language": NONE | one_of(*LANGUAGES),
+    "classes": FLAG,
     "on_error": one_of("raise", "skip"),
 }
 
@@ -43,6 +44,7 @@ class Options:
     encoding: str | None = None
     language: str | None = None
     on_error: str = "raise"
+    classes: bool = True  # whether they are needed
 
     def __post_init__(self) -> None:
         check_options(_RULES, vars(self))

@@ -5,17 +5,23 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+import webencodings
 from lxml import etree
-from w3lib.encoding import html_to_unicode
 
 from pysom.common.errors import DataError
 from pysom.files import xml_parsing
 from pysom.files.contents import File
+from pysom.files.decoding import codec_named
 from pysom.trees.readers.formats.xml import add_elements, record_names
 from pysom.trees.readers.items import Format, Items
 from pysom.trees.readers.options import Options
 
 MAX_PAGE = 128 << 20
+_DECLARED = re.compile(
+    rb"""<!--.*?-->|<(?:meta\s[^>]*?charset|\?xml\s[^>]*?encoding)\s*=\s*["']?([\w:.-]+)""",
+    re.IGNORECASE | re.DOTALL,
+)
+DECLARED_WITHIN = 8192  # bytes; the standard's 1,024 is too few for real pages
 _START = re.compile(
     r"(?:<!--.*?-->\s*)*+<(?:!doctype\s+html|(?:html|head|body|div|form|meta|script)[\s>])",
     re.IGNORECASE | re.DOTALL,
@@ -35,7 +41,7 @@ def read(file: File, options: Options, items: Items) -> Iterator[None]:
 
 
 def _parse(data: bytes, location: str, options: Options) -> Any:
-    text = html_to_unicode(None, data, auto_detect_fun=lambda _: _undeclared(data, options))[1]
+    text = webencodings.decode(data, _encoding(data, options))[0]
     parser = etree.HTMLParser(
         encoding="utf-8", huge_tree=True, collect_ids=False, remove_comments=True, remove_pis=True
     )
@@ -50,15 +56,16 @@ def _parse(data: bytes, location: str, options: Options) -> Any:
     return root
 
 
-def _undeclared(data: bytes, options: Options) -> str:
-    """The encoding of a page that declares none, chosen as a browser does for a saved page."""
+def _encoding(data: bytes, options: Options) -> Any:
+    """As a browser chooses for a saved page. A byte-order mark overrides it."""
+    for label in filter(None, _DECLARED.findall(data, 0, DECLARED_WITHIN)):
+        declared = webencodings.lookup(label.decode())
+        # A declaration that could be read as ASCII is not in UTF-16.
+        if declared and declared.name not in ("utf-16le", "utf-16be", "replacement"):
+            return declared
     if options.encoding:
-        return options.encoding
-    try:
-        data.decode()
-    except UnicodeDecodeError:
-        return "cp1252"
-    return "utf-8"
+        return codec_named(options.encoding)
+    return "utf-8" if data.decode(errors="replace").encode() == data else "windows-1252"
 
 
 FORMAT = Format(
