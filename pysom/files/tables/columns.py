@@ -53,6 +53,9 @@ class Column:
             strings = pa.chunked_array([texts], pa.string())
         return strings.fill_null("") if strings.null_count else strings
 
+    def text(self, row: int) -> str:
+        return str(self.strings[row].as_py())
+
     def texts(self) -> list[str]:
         """Each cell as it was typed."""
         return list(self.strings.to_pylist())
@@ -125,8 +128,7 @@ class Column:
 
     def _decimal_mark(self, noun: str) -> str:
         def refuse(row: int, fault: str) -> DataError:
-            cell = self.strings[row].as_py()
-            return self.origin.error(row, f'the {noun} "{cell}" in {self.title} {fault}')
+            return self.origin.error(row, f'the {noun} "{self.text(row)}" in {self.title} {fault}')
 
         if (row := first_row(pc.invert(pc.or_(*self._fits.values())))) is not None:
             raise refuse(row, "is not a number")

@@ -1,165 +1,151 @@
 """Classes from a separate file, by name or by line."""
 
-import csv
-import io
-import posixpath
-import unicodedata
-from collections import Counter
-from collections.abc import Iterator, Sequence
+import os
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
 
 from pysom.common.classes import parse_classes
 from pysom.common.errors import DataError, plural, warn_of_data
 from pysom.common.types import Array, PathLike
-from pysom.files.decoding import read_text
+from pysom.files.streams import file_blocks
+from pysom.files.tables import Column, Table, open_table
+from pysom.files.tables.headers import plain_name
+from pysom.files.tables.numbers import is_number
+from pysom.files.tables.rows import COMMENT_MARKS
+from pysom.trees.readers.label_layout import (
+    CLASS_HEADERS,
+    class_column,
+    name_column,
+    tabulate,
+    without_row_numbers,
+)
+from pysom.trees.readers.label_names import NO_ITEM, NameFinder
 
-_CLASS_HEADERS = {"class", "classes", "label", "labels", "category", "target", "kind", "type", "y"}
-_SEPARATORS = ",;\t| "
-
-Row = tuple[int, list[str]]
+_NO_CLASS = -1
 
 
 def read_labels(path: PathLike, names: Sequence[str], *, encoding: str = "utf-8") -> Array:
     """Read a class for each of ``names``, which are usually ``X.names``.
 
-    The file has either one class on each line, in the order of the items, or a column of names
-    and a column of classes, separated by commas, semicolons, tabs, bars or spaces. A name may
-    leave out folders and the extension if it stays unique. A header is optional.
+    The file has a column of names and a column of classes, separated by commas, semicolons, tabs,
+    bars or spaces, or is a Parquet file. A name may leave out folders and the extension if it stays
+    unique. A header is optional. An item that the file does not name, or whose class is blank or
+    NA, gets None. Rows that match no item are reported in a ``DataWarning``.
+
+    The file may instead have one class on each line, in the order of the items. That is refused
+    where the names can be sorted in two ways, as doc2 and doc10 can.
+
+    Examples
+    --------
+    >>> import pathlib, pysom, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "labels.csv")
+    ...     _ = path.write_text("file,class\\nc,spam\\na.xml,ham")
+    ...     pysom.read_labels(path, ["mail/a.xml", "mail/b.xml", "mail/c.xml"]).tolist()
+    ['ham', None, 'spam']
     """
-    text, finder = read_text(path, encoding), _NameFinder(names)
-    tables = {mark: list(_rows(text, mark, path)) for mark in _SEPARATORS if mark in text}
-    matches = {
-        (mark, column): sum(
-            len(cells) > max(column, 1) and finder.knows(cells[column])
-            for _, cells in rows[:20_000]
-        )
-        for mark, rows in tables.items()
-        for column in range(min(8, max((len(cells) for _, cells in rows), default=0)))
-    }
-    if any(matches.values()):
-        mark, column = max(matches, key=matches.__getitem__)
-        return parse_classes(_by_name(tables[mark], column, finder, path, mark == " "))
-    for mark in ",;\t":
-        rows = tables.get(mark, [])
-        if rows and all(len(cells) > 1 for _, cells in rows[-3:]):
-            line, cells = rows[-1]
-            cause = f"no name here, such as {cells[0]!r}, matches an item, such as {names[0]!r}"
-            raise DataError(path, line, cause + "; if this is one class, put it in quotes")
-    return parse_classes(_by_line(list(_rows(text, "\t", path)), len(names), path))
+    location, finder = os.path.expanduser(os.fspath(path)), NameFinder(names)
+    content = open_table(file_blocks(location), location, encoding)
+    table = without_row_numbers(
+        content if isinstance(content, Table) else tabulate(content, finder)
+    )
+    if not len(table):
+        raise DataError(location, None, "it holds no classes")
+    if len(table.columns) == 1 and table.row_names is None:
+        typed, codes = _by_line(table.columns[0], table.has_header, finder)
+    else:
+        named = name_column(table, finder)
+        typed, codes = _by_name(named, class_column(table, named), finder)
+    used, codes = np.unique(codes, return_inverse=True)
+    return parse_classes([None if code == _NO_CLASS else typed[code] for code in used])[codes]
 
 
-def _rows(text: str, separator: str, path: PathLike) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=separator != "\t")
-    try:
-        for row in reader:
-            cells = [cell.strip() for cell in row]
-            while cells and not cells[-1]:
-                cells.pop()
-            if any(cell.strip(",;") for cell in cells) and not " ".join(cells).startswith("# "):
-                yield reader.line_num, cells
-    except csv.Error as error:
-        raise DataError(path, reader.line_num, f"{error}; is a quote left open?") from None
+def _by_name(named: Column, classes: Column, finder: NameFinder) -> tuple[list[str], Array]:
+    """The classes as typed, and each item's position among them."""
+    origin = named.origin
+    items, others = finder.find(named.strings)
+    if (unclear := np.flatnonzero(items != others)).size:
+        row = int(unclear[0])
+        both = f"{finder.names[items[row]]} and {finder.names[others[row]]}"
+        raise origin.error(row, f"{named.text(row)!r} could be {both}; give its whole name")
+    typed, codes = classes.categories()
+    spellings = parse_classes(typed).tolist()
+    first_codes = {spelling: code for code, spelling in reversed(list(enumerate(spellings)))}
+    codes = np.array([*map(first_codes.get, spellings), _NO_CLASS])[codes]
+
+    rows = np.flatnonzero((items != NO_ITEM) & (codes != _NO_CLASS))
+    if not len(rows):
+        row = int(np.argmax(items != NO_ITEM))
+        raise origin.error(row, f"{named.text(row)!r} has no class, nor has any other item")
+    labelled, firsts = np.unique(items[rows], return_index=True)
+    chosen = np.full(len(finder.names), _NO_CLASS)
+    chosen[labelled] = codes[rows[firsts]]
+    if (clashes := rows[chosen[items[rows]] != codes[rows]]).size:
+        row = int(clashes[0])
+        earlier = typed[chosen[items[row]]]
+        raise origin.error(row, f"{named.text(row)!r} already has the class {earlier!r}")
+    _report_unmatched(named, np.flatnonzero(items == NO_ITEM))
+    return typed, chosen
 
 
-def _fold(name: str) -> str:
-    """macOS stores an accent apart from its letter, and a spreadsheet together with it."""
-    return unicodedata.normalize("NFKC", name).casefold()
+def _report_unmatched(named: Column, rows: Array) -> None:
+    texts = named.strings.take(pa.array(rows)).to_pylist()
+    rows = rows[[not text.startswith(COMMENT_MARKS) for text in texts]] if texts else rows
+    if len(rows):
+        row = int(rows[0])
+        cause = f"no item matches {plural(len(rows), 'row')}, such as {named.text(row)!r}"
+        warn_of_data(str(named.origin.error(row, cause)))
 
 
-class _NameFinder:
-    def __init__(self, names: Sequence[str]) -> None:
-        self.names = names
-        self.exact = {name: index for index, name in enumerate(names)}
-        self.loose: dict[str, list[int]] = {}
-        for index, name in enumerate(names):
-            for form in self._forms(name):
-                self.loose.setdefault(form, []).append(index)
-
-    @staticmethod
-    def _forms(name: str) -> set[str]:
-        parts = _fold(name).split("/")
-        tails = {"/".join(parts[start:]) for start in range(len(parts))}
-        if ":" in parts[-1] or "#" in parts[-1]:  # one of a file's many trees
-            return tails
-        return tails | {posixpath.splitext(tail.removesuffix(".gz"))[0] for tail in tails}
-
-    def find(self, typed: str) -> list[int]:
-        if typed in self.exact:
-            return [self.exact[typed]]
-        path = _fold(typed.replace("\\", "/"))
-        if path in self.loose:
-            return self.loose[path]
-        # A longer path than the item's name, such as an absolute one.
-        while "/" in path:
-            path = path.partition("/")[2]
-            if whole := [i for i in self.loose.get(path, []) if _fold(self.names[i]) == path]:
-                return whole
-        return []
-
-    def knows(self, typed: str) -> bool:
-        return bool(self.find(typed))
-
-
-def _class_column(rows: list[Row], first: int, name_column: int, path: PathLike) -> int:
-    width = Counter(len(cells) for _, cells in rows[first:]).most_common(1)[0][0]
-    if width <= 2:
-        return 1 if name_column == 0 else 0
-    header = [cell.lower() for cell in rows[first - 1][1]] if first else []
-    found = [at for at, cell in enumerate(header) if cell in _CLASS_HEADERS and at != name_column]
-    if len(found) != 1:
-        cause = f'it has {width} columns; add a header that calls one of them "class"'
-        raise DataError(path, rows[first][0], cause)
-    return found[0]
-
-
-def _by_name(
-    rows: list[Row], name_column: int, finder: _NameFinder, path: PathLike, is_spaced: bool
-) -> list[str]:
-    if is_spaced and name_column == 0 and all(finder.knows(cells[0]) for _, cells in rows):
-        rows = [(line, [cells[0], " ".join(cells[1:])]) for line, cells in rows]
-    found = [
-        finder.find(cells[name_column]) if len(cells) > name_column else [] for _, cells in rows
-    ]
-    first = next(at for at, items in enumerate(found) if items)
-    column = _class_column(rows, first, name_column, path)
-    width = max(column + 1, 2, len(rows[first - 1][1]) if first else 0)
-    classes: dict[int, str] = {}
-    for (line, cells), items in zip(rows, found, strict=True):
-        if not items:
-            continue
-        name = cells[name_column]
-        if len(items) > 1:
-            both = " and ".join(finder.names[item] for item in items[:2])
-            raise DataError(path, line, f"{name!r} could be {both}; give its folder too")
-        if len(cells) <= column or not cells[column]:
-            raise DataError(path, line, f"{name!r} has no class")
-        if len(cells) > max(width, name_column + 1):
-            raise DataError(path, line, "it has too many columns; put the class in quotes")
-        if classes.setdefault(items[0], cells[column]) != cells[column]:
-            raise DataError(path, line, f"{name!r} already has the class {classes[items[0]]!r}")
-    if missing := [name for index, name in enumerate(finder.names) if index not in classes]:
-        cause = f"it has no class for {plural(len(missing), 'item')}, such as {missing[0]!r}"
-        raise DataError(path, None, cause)
-    if unused := [
-        line for (line, _), items in zip(rows[first:], found[first:], strict=True) if not items
-    ]:
-        warn_of_data(
-            f"{path}: no item matches {plural(len(unused), 'line')}, from line {unused[0]}."
-        )
-    return [classes[index] for index in range(len(finder.names))]
-
-
-def _by_line(rows: list[Row], n_items: int, path: PathLike) -> list[str]:
-    classes = [" ".join(cells) for _, cells in rows]
-    for at, name in enumerate(classes[:10]):
-        if name.lower() in _CLASS_HEADERS and classes.count(name) == 1:
-            if len(classes) != n_items or name.lower() in ("class", "label"):
-                classes = classes[at + 1 :]
-            break
-    if len(classes) != n_items:
+def _by_line(column: Column, has_header: bool, finder: NameFinder) -> tuple[list[str], Array]:
+    origin, n_items = column.origin, len(finder.names)
+    typed, codes = column.categories()
+    if len(typed) > 1 and not any(map(is_number, typed[:2])):
+        first_two = finder.find_exactly(pa.array(typed[:2]))[0]
+        if (first_two != NO_ITEM).all():
+            raise origin.error(0, f"{typed[0]!r} has no class, nor has any other name")
+    start = 0 if has_header else _count_headings(typed, codes, n_items)
+    codes = codes[start:]
+    if origin.lines is not None and 0 < len(codes) < n_items:
+        codes = _with_blank_lines(codes, origin.lines[start:], n_items)
+    if len(codes) != n_items:
         raise DataError(
-            path,
+            origin.location,
             None,
-            f"it has {plural(len(classes), 'class', 'classes')}, one on each line, but there "
+            f"it has {plural(len(codes), 'class', 'classes')}, one on each line, but there "
             f"are {n_items:,} items; remove any title, or give a name and a class on each line",
         )
-    return classes
+    if pair := finder.doubtful_order():
+        raise DataError(
+            origin.location,
+            None,
+            f"it has one class on each line, but {pair[0]} comes before {pair[1]} in alphabetical "
+            "order and after it in natural order; give a name and a class on each line",
+        )
+    return typed, codes
+
+
+def _count_headings(typed: list[str], codes: Array, n_items: int) -> int:
+    """The lines down to a header. pandas calls a column without a name 0, and R calls it x."""
+    for at, code in enumerate(codes[:10].tolist()):
+        name = "" if code == _NO_CLASS else plain_name(typed[code])
+        is_unique = np.count_nonzero(codes == code) == 1
+        if is_unique and name in ("class", "label"):
+            return at + 1
+        is_heading = name in CLASS_HEADERS or re.fullmatch("x|v1|0", name)
+        if is_unique and is_heading and len(codes) != n_items:
+            return at + 1
+    return 0
+
+
+def _with_blank_lines(codes: Array, lines: Array, n_items: int) -> Array:
+    """Blank lines are items without a class, if that makes the count right."""
+    is_double_spaced = len(lines) > 2 and (np.diff(lines) == 2).all()
+    if is_double_spaced or lines[-1] - lines[0] + 1 != n_items:
+        return codes
+    spread = np.full(n_items, _NO_CLASS)
+    spread[lines - lines[0]] = codes
+    return spread
