@@ -13,7 +13,7 @@ from pysom.graphs.graph_som import GraphSOM
 from pysom.maps.base import BaseMap
 from pysom.maps.vector import SOM
 from pysom.plot import cells
-from pysom.plot.groups import Groups, class_groups, cluster_groups, map_of
+from pysom.plot.groups import Groups, class_groups, cluster_groups, map_of, wild_units
 from pysom.plot.page.file import Explorer, join_page
 from pysom.plot.page.items import Items, with_documents, with_graph, with_table
 from pysom.plot.page.links import neighbour_data, unit_link_data
@@ -133,6 +133,7 @@ def make_page(som: BaseMap, items: Items, n_clusters: int | None, title: str) ->
         "corners": cells.corners(grid).round(4).tolist(),
         "positions": grid.positions.astype(np.float32),
         "distances": som.u_matrix().astype(np.float64),
+        "isWild": wild_units(som),
         "ramps": {meaning: _ramp(name) for meaning, name in RAMPS.items()},
         "names": items.names,
         "units": items.units,

@@ -3,7 +3,7 @@ import { regionGroups } from "./colouring.js";
 import { data, hits, membersOf, nameOf } from "./data.js";
 import { byId, clamp, element, shortened } from "./dom.js";
 import { passing } from "./filter.js";
-import { dotRadius, everyUnit, itemPlace, sides, unitPlace } from "./geometry.js";
+import { discRadius, dotRadius, everyUnit, itemPlace, sides, unitPlace } from "./geometry.js";
 import { relatedTo } from "./relations.js";
 import { state } from "./state.js";
 
@@ -44,6 +44,8 @@ function regionCaptions(view, units) {
     patches.get(ofUnits[unit]).size += passing.hits[unit];
   }
   const captions = new Map();
+  // In a large cell the name stands at the foot, clear of the dots.
+  const shifts = view.scale < NAMED_CELL ? [0, -1, 1] : [0.42 * view.scale / LINE_HEIGHT];
   for (const patch of [...patches.values()].sort((a, b) => b.size - a.size)) {
     const group = groups.ofUnits[patch.units[0]];
     if (captions.has(group)) continue;
@@ -57,7 +59,7 @@ function regionCaptions(view, units) {
       kind: "span.region",
       lines: wrapped(groups.names[group]),
       place,
-      shifts: [0, -1, 1],
+      shifts,
     });
   }
   return [...captions.values()].slice(0, view.width * view.height / PIXELS_A_REGION);
@@ -72,14 +74,17 @@ function wrapped(name) {
   return [text.slice(0, cut), text.slice(cut + 1)];
 }
 
-function itemCaption(view, item) {
+function itemCaption(view, item, isFirstOfUnit) {
   const name = nameOf(item);
   const text = data.trees ? name.replace(/^.*[/\\](?=.)/, "") : name;
-  const clear = Math.max(view.scale * dotRadius(data.units[item]), 5) / LINE_HEIGHT + 0.6;
+  const unit = data.units[item];
+  const standsForUnit = isFirstOfUnit && view.scale * dotRadius(unit) < NAMED_DOT;
+  const radius = standsForUnit ? discRadius(unit) : dotRadius(unit);
+  const clear = Math.max(view.scale * radius, 5) / LINE_HEIGHT + 0.6;
   return {
     kind: "span",
     lines: [shortened(text, 26)],
-    place: itemPlace(item),
+    place: standsForUnit ? unitPlace(unit) : itemPlace(item),
     shifts: [-clear, clear],
   };
 }
@@ -106,8 +111,9 @@ function wantedCaptions(view, units) {
     0,
     5 * MOST_CAPTIONS,
   );
-  const captionsOf = (items) => [...new Set(items)].map((item) => itemCaption(view, item));
-  return [...captionsOf(first), ...regionCaptions(view, units), ...captionsOf(later)];
+  const captionsOf = (items, isFirstOfUnit) =>
+    [...new Set(items)].map((item) => itemCaption(view, item, isFirstOfUnit));
+  return [...captionsOf(first, false), ...regionCaptions(view, units), ...captionsOf(later, true)];
 }
 
 export function placeCaptions(view, units) {

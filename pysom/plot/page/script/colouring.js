@@ -39,8 +39,10 @@ function byValues(
   { ramp = key, ofItems = null, tail = 0, scale = (value) => value } = {},
 ) {
   const known = Float64Array.from(values).filter(Number.isFinite).sort();
-  const skipped = Math.floor(tail * known.length);
-  let [least, most] = [known[skipped] ?? 0, known.at(-1 - skipped) ?? 0];
+  const isUsual = (value, unit) => Number.isFinite(value) && (key === "hits" || !data.isWild[unit]);
+  const usual = Float64Array.from(values).filter(isUsual).sort();
+  const skipped = Math.floor(tail * usual.length);
+  let [least, most] = [usual[skipped] ?? 0, usual.at(-1 - skipped) ?? 0];
   if (least === most) [least, most] = [known[0] ?? 0, known.at(-1) ?? 0];
   if (ramp === "values" && least < -most / 4 && most > -least / 4) {
     most = Math.max(most, -least);

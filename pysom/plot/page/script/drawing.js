@@ -46,7 +46,8 @@ function draw() {
   const units = everyUnit.filter((unit) => view.shows(unitPlace(unit), view.scale));
   for (const unit of units) drawCell(unit);
   drawBorders();
-  if (data.links && state.links && state.item === null) drawLinks();
+  const isAboutItems = state.item !== null || (passing.isSearch && !state.units.length);
+  if (data.links && state.links && !isAboutItems) drawLinks();
   for (const unit of units) if (hits[unit]) drawItems(unit);
   for (const unit of state.units) outline(unit, INK, 2.5);
   if (state.item !== null) drawOpenItem(state.item);

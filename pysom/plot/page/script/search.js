@@ -2,6 +2,7 @@
 import { data, itemCount, nameOf, ranked } from "./data.js";
 import { rootsHolding } from "./tree.js";
 
+const LETTER = /[\p{L}\p{N}]/u;
 const textColumns = data.columns.filter((column) => !column.ofUnits);
 export const hasContents = Boolean(data.trees) || textColumns.length > 0;
 let foldedNames = null;
@@ -10,12 +11,13 @@ let foldedNames = null;
 export const folded = (text) =>
   text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
 
-/** Lower is better: the name as typed, then in another case, then its start, then any part. */
+/** Lower is better: the name as typed, in another case, whole words, a word's start, any part. */
 function closeness(item, typed, query) {
   const name = foldedNames[item];
   if (name === query) return nameOf(item).normalize() === typed ? 0 : 1;
-  const isStart = name.startsWith(query) || name.includes(`/${query}`);
-  return (isStart ? 2 : 3) + name.length / (name.length + 1);
+  const at = name.indexOf(query);
+  if (LETTER.test(name.charAt(at - 1))) return 4;
+  return LETTER.test(name.charAt(at + query.length)) ? 3 : 2;
 }
 
 function contentTest(query) {
@@ -31,7 +33,7 @@ export function search(text, inside) {
   const [typed, query] = [text.trim().normalize(), folded(text.trim())];
   const isInside = inside && hasContents ? contentTest(query) : (_item) => false;
   const [byName, byContents] = [[], []];
-  const keys = new Float64Array(itemCount);
+  const keys = new Uint8Array(itemCount);
   for (const item of ranked) {
     if (foldedNames[item].includes(query)) {
       byName.push(item);
