@@ -1,5 +1,6 @@
 """The cells of a map on matplotlib axes."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -64,17 +65,27 @@ def draw_values(
 
 def add_scale(ax: Axes, cells: Any, label: str, whole_numbers: bool = False) -> None:
     # An inset, so that the scale is as tall as the map, whatever the map's shape.
-    bar = ax.figure.colorbar(cells, cax=ax.inset_axes((1.02, 0.02, 0.035, 0.96)))
+    below, above = (
+        cells.get_array().min() < cells.norm.vmin,
+        cells.get_array().max() > cells.norm.vmax,
+    )
+    extend = ("both" if above else "min") if below else ("max" if above else "neither")
+    bar = ax.figure.colorbar(cells, cax=ax.inset_axes((1.02, 0.02, 0.035, 0.96)), extend=extend)
     bar.set_label(label, parse_math=False, usetex=False)
     bar.outline.set_visible(False)
     if whole_numbers:
         bar.locator = MaxNLocator(integer=True, min_n_ticks=1)
 
 
+def drawn_pairs(grid: Grid, distance: float = 1.0) -> Array:
+    """The units that are this close in a picture, where the edges of a torus do not meet."""
+    return replace(grid, toroidal=False).pairs(distance)
+
+
 def draw_borders(
     ax: Axes, grid: Grid, groups: Array, colour: str = INK, width: float = 1.4
 ) -> None:
-    pairs = grid.pairs()
+    pairs = drawn_pairs(grid)
     first, second = grid.positions[pairs[groups[pairs[:, 0]] != groups[pairs[:, 1]]].T]
     half_side = 0.5 / 3**0.5 if grid.topology == "hexagonal" else 0.5
     along, middle = (second - first)[:, ::-1] * [half_side, -half_side], (first + second) / 2

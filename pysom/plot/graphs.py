@@ -4,63 +4,51 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import EllipseCollection, LineCollection
 from scipy import sparse
 
-from pysom.common.types import Array
+from pysom.common.errors import plural
+from pysom.common.options import one_of
 from pysom.graphs.graph import as_graph
 from pysom.graphs.graph_som import GraphSOM
-from pysom.plot import cells, labels
+from pysom.plot import cells, labels, networks, regions
 from pysom.plot.groups import Groups, class_groups, cluster_groups, map_of
-from pysom.plot.maps import group_legend
+from pysom.plot.legends import Legend
 
-MAX_LINES, MAX_VERTEX_LINES, MAX_NAMED = 400, 20_000, 120
+MAP_INCHES, LEGEND_ENTRIES = 8.5, 33
+MOST_LINES, MOST_VERTEX_LINES, MOST_NAMED = 250, 20_000, 120
+# More units than this are only dots. But a few communities alone would say too little.
+MANY_UNITS, FEW_COMMUNITIES = 200, 5
+MOST_COMMUNITIES, TIES_EACH = 300, 3
+DISC_SHARE = 0.11  # of the map's area, which leaves room for names and ties
+BACKGROUND = 0.16  # the strength of the regions' colours behind the discs
 
 
 def _begin(
     model: Any, y: Any, n_clusters: int | None, ax: Axes | None
-) -> tuple[GraphSOM, Groups, Axes]:
+) -> tuple[GraphSOM, Groups, Groups, Axes]:
+    """The map, its communities, the groups that give the colours, and axes with their legend."""
     som = map_of(model)
     if not isinstance(som, GraphSOM):
         raise TypeError(f"Expected a fitted GraphSOM; got a {type(model).__name__}.")
-    groups = (
-        cluster_groups(som, som.labels_, n_clusters)
-        if y is None
-        else class_groups(y, som.labels_, som.grid_)
-    )
-    ax = cells.new_axes(ax, (9.5, 7.5))
-    cells.draw_cells(ax, som.grid_, facecolors="#f7f7f7")
-    group_legend(
-        ax,
-        groups,
-        [""] * len(groups.names),
-        f"{'cluster' if y is None else 'class'} (vertices)",
-        26,
-    )
-    return som, groups, ax
+    clusters = cluster_groups(som, n_clusters)
+    groups = clusters if y is None else class_groups(y, som.labels_, som.grid_, clusters)
+    legend = _legend(groups)
+    ax = cells.new_axes(ax, (MAP_INCHES + legend.inches_beside, MAP_INCHES))
+    regions.fill_regions(ax, som.grid_, groups, strength=BACKGROUND)
+    legend.draw(ax)
+    return som, clusters, groups, ax
 
 
-def _arcs(starts: Array, ends: Array) -> Array:
-    """Long lines bend: a straight one would seem to touch every unit in its row."""
-    steps, chords = np.linspace(0, 1, 13)[:, None, None], ends - starts
-    lengths = np.linalg.norm(chords, axis=1, keepdims=True)
-    bulges = chords[:, ::-1] * [-1, 1] * np.where(lengths > 1.5, 1.8 / lengths.clip(min=3), 0)
-    return np.asarray(np.swapaxes(starts + steps * chords + steps * (1 - steps) * bulges, 0, 1))
+def _legend(groups: Groups) -> Legend:
+    title = "community (vertices)" if groups.are_clusters else "class (vertices)"
+    return Legend.of(groups, title, LEGEND_ENTRIES, has_marks=groups.are_clusters)
 
 
-def _draw_lines(ax: Axes, matrix: Any, places: Array, most: int, widest: float) -> str:
-    """The heaviest edges, as thick as their weights. Returns a note if some are left out."""
-    edges = sparse.triu(matrix, 1).tocoo()
-    order = np.argsort(edges.data, kind="stable")[-most:]
-    if len(order):
-        shares = edges.data[order] / edges.data[order[-1]]
-        colours = np.column_stack([np.full((len(order), 3), 0.35), 0.22 + 0.45 * shares])
-        segments = _arcs(places[edges.row[order]], places[edges.col[order]])
-        widths = np.maximum(widest * shares, 0.3)
-        lines = LineCollection(list(segments), linewidths=widths, colors=colours, capstyle="round")
-        lines.set(clip_on=False, in_layout=False)
-        ax.add_collection(lines, autolim=False)
-    return f"; the {most:,} heaviest of {edges.nnz:,} links" if edges.nnz > most else ""
+def figure_size(ax: Axes) -> tuple[float, float]:
+    """In inches, for a picture of a graph and its legend."""
+    legend = ax.get_legend()
+    assert legend is not None
+    return MAP_INCHES + legend.get_window_extent().width / ax.figure.dpi, MAP_INCHES
 
 
 def graph(
@@ -69,44 +57,102 @@ def graph(
     *,
     n_clusters: int | None = None,
     n_names: int = 2,
+    discs: str = "auto",
     ax: Axes | None = None,
 ) -> Axes:
-    """The graph of units, as Villa and Rossi draw it.
+    """The graph in summary: discs that stand for many vertices, and the ties between them.
 
-    A disc's area is in proportion to its unit's vertices, and a line's width to the summed weight
-    between two units. Discs bear the names of up to ``n_names`` best-connected members where
-    there is room, and the colour of their cluster or, given ``y``, of their commonest class.
+    A disc's area is in proportion to its vertices, and a line's width to the summed weight between
+    two discs. Colours show the communities or, given ``y``, the classes.
+
+    With ``discs="units"`` each unit has a disc, as Villa and Rossi draw it, which bears the names
+    of up to ``n_names`` best-connected members where there is room. With ``"communities"`` each
+    community has one, at its place on the map. "auto" takes communities if the graph has over five
+    and fills over 200 units.
     """
-    som, groups, ax = _begin(model, y, n_clusters, ax)
-    grid, sizes = som.grid_, np.bincount(som.labels_, minlength=len(som.hits_))
-    note = _draw_lines(ax, som.unit_edges_, grid.positions, MAX_LINES, min(9, 90 / max(grid.shape)))
-    used = np.flatnonzero(sizes)
+    one_of("auto", "units", "communities").check("discs", discs)
+    som, clusters, groups, ax = _begin(model, y, n_clusters, ax)
+    count = len(clusters.names) - clusters.has_rest
+    is_large = len(np.unique(som.labels_)) > MANY_UNITS and count > FEW_COMMUNITIES
+    if count and (discs == "communities" or (discs == "auto" and is_large)):
+        _draw_communities(ax, som, n_clusters, clusters, groups, is_named=n_names > 0)
+    else:
+        _draw_units(ax, som, groups, n_names)
+    return ax
+
+
+def _left_out(drawn: int, total: int, noun: str) -> str:
+    return f"; {drawn:,} of {total:,} {noun} are drawn" if drawn < total else ""
+
+
+def _draw_units(ax: Axes, som: GraphSOM, groups: Groups, n_names: int) -> None:
+    grid = som.grid_
+    used, owners, sizes = np.unique(som.labels_, return_inverse=True, return_counts=True)
+    places, widest = grid.positions[used], min(9, 70 / max(grid.shape))
+    drawn = networks.draw_lines(ax, som.unit_edges_, grid.positions, MOST_LINES, widest, True)
     # A unit full of small components must not dwarf the others.
     largest = np.bincount(som.labels_[som.is_mapped_], minlength=1).max() or sizes.max()
-    diameters = np.sqrt(sizes[used] / largest).clip(0.12, 1) * 0.92
-    discs = EllipseCollection(
-        diameters,
-        diameters,
-        0,
-        units="xy",
-        offsets=grid.positions[used],
-        offset_transform=ax.transData,
-        facecolors=np.array(groups.colours)[groups.of_units[used]],
-        edgecolors="white",
-        linewidths=0.7,
-        zorder=3,
+    radii = np.sqrt(sizes / largest).clip(0.15, 1) * 0.36
+    networks.draw_discs(ax, places, radii, owners, groups)
+    members, starts = np.lexsort((-som.degrees_, owners)), np.cumsum(sizes) - sizes
+    is_crowded = max(grid.shape) > 12
+    names = []
+    for disc in np.argsort(-np.bincount(owners, som.degrees_), kind="stable"):
+        best = members[starts[disc] :][: min(sizes[disc], n_names, 1 if is_crowded else n_names)]
+        lines = [labels.printable(som.names_[vertex]) for vertex in best]
+        texts = ["\n".join(lines[:count]) for count in range(len(lines), 1, -1)]
+        texts += labels.wrappings(lines[0]) if lines else []
+        names.append(labels.Label(texts, places[disc], radius=radii[disc]))
+    obstacles = np.column_stack([places, radii])
+    labels.place_labels(
+        ax, names[: 60 if is_crowded else MOST_NAMED], 7.5, labels.AROUND, obstacles
     )
-    ax.add_collection(discs, autolim=False)
-    members = np.lexsort((-som.degrees_, som.labels_))
-    starts, is_crowded = np.cumsum(sizes) - sizes, max(grid.shape) > 12
-    texts = []
-    for unit in used[np.argsort(-np.bincount(som.labels_, som.degrees_)[used], kind="stable")]:
-        best = members[starts[unit] :][: min(sizes[unit], n_names, 1 if is_crowded else n_names)]
-        name = "\n".join(labels.printable(som.names_[vertex], 18) for vertex in best)
-        texts.append((name, grid.positions[unit]))
-    labels.add_labels(ax, texts[: 40 if is_crowded else MAX_NAMED] if n_names else [], 7.5)
-    labels.set_title(ax, f"{len(som.labels_):,} vertices on {len(used):,} units{note}")
-    return ax
+    title = f"{plural(len(owners), 'vertex', 'vertices')} on {plural(len(used), 'unit')}"
+    labels.set_title(ax, title + _left_out(*drawn, "links"))
+
+
+def _draw_communities(
+    ax: Axes,
+    som: GraphSOM,
+    n_clusters: int | None,
+    clusters: Groups,
+    groups: Groups,
+    is_named: bool,
+) -> None:
+    total = len(clusters.names) - clusters.has_rest
+    shown = np.argsort(-clusters.sizes[:total], kind="stable")[:MOST_COMMUNITIES]
+    sizes, discs = clusters.sizes[shown], np.full(len(clusters.names), -1)
+    discs[shown] = np.arange(len(shown))
+    owners = discs[clusters.of_items]
+    positions = som.grid_.positions[som.labels_]
+    middles = [np.bincount(owners + 1, axis)[1:] / sizes for axis in positions.T]
+    corner = som.grid_.positions.max(axis=0) + 0.5
+    radii = np.sqrt(sizes / sizes.sum() * DISC_SHARE * np.prod(corner + 0.5) / np.pi)
+    radii = radii.clip(min=corner.max() / 300)
+    gap = corner.max() / 150
+    places = networks.pushed_apart(np.column_stack(middles), radii + gap, np.full(2, -0.5), corner)
+    owned = np.flatnonzero(clusters.of_units >= 0)
+    members = sparse.csr_matrix(
+        (np.ones(len(owned)), (owned, clusters.of_units[owned])),
+        (len(clusters.of_units), len(clusters.names)),
+    )
+    ties = (members.T @ som.unit_edges_ @ members).tocsr()[shown][:, shown]
+    most = min(TIES_EACH * len(shown), MOST_LINES)
+    drawn = networks.draw_lines(ax, ties, places, most, 7, keeps_own=True)
+    networks.draw_discs(ax, places, radii, owners, groups)
+    names = []
+    for disc, cluster in enumerate(shown[: MOST_NAMED if is_named else 0]):
+        # The legend explains a number only if it lists the community.
+        mark = str(cluster) if groups.are_clusters and disc < LEGEND_ENTRIES else None
+        texts = labels.wrappings(clusters.names[cluster])
+        names.append(labels.Label(texts, places[disc], mark, radii[disc]))
+    labels.place_labels(ax, names, 7.5, labels.AROUND, np.column_stack([places, radii]))
+    vertex_count = plural(len(owners), "vertex", "vertices")
+    title = f"{vertex_count} in {plural(total, 'community', 'communities')}"
+    if len(shown) < total:
+        labels.set_title(ax, f"{title}; the {len(shown)} largest, and their strongest ties")
+    else:
+        labels.set_title(ax, title + _left_out(*drawn, "ties"))
 
 
 def vertices(
@@ -118,7 +164,7 @@ def vertices(
     ax: Axes | None = None,
 ) -> Axes:
     """Every vertex at its position and, given the graph G, its edges. Best for small graphs."""
-    som, groups, ax = _begin(model, y, n_clusters, ax)
+    som, _, groups, ax = _begin(model, y, n_clusters, ax)
     places, degrees, note = som.positions_, som.degrees_, ""
     if G is not None:
         adjacency = as_graph(G).adjacency
@@ -126,12 +172,10 @@ def vertices(
             raise ValueError(
                 f"G has {adjacency.shape[0]:,} vertices, but the map was fitted on {len(places):,}."
             )
-        widest = (
-            3
-            if (adjacency.data != adjacency.data[:1]).any()
-            else min(0.6, 12 / adjacency.nnz**0.5 if adjacency.nnz else 1)
-        )
-        note = _draw_lines(ax, adjacency, places, MAX_VERTEX_LINES, widest)
+        is_weighted = (adjacency.data != adjacency.data[:1]).any()
+        widest = 3 if is_weighted else min(0.6, 12 / max(adjacency.nnz, 1) ** 0.5)
+        drawn = networks.draw_lines(ax, adjacency, places, MOST_VERTEX_LINES, widest)
+        note = _left_out(*drawn, "edges")
     areas = (0.25 + 2 * degrees / (degrees.max() or 1)) * np.clip(5000 / len(places), 1, 70)
     shown = slice(None, None, 1 + len(places) // 100_000)
     colours = np.array(groups.colours)[groups.of_items[shown]]
@@ -147,10 +191,10 @@ def vertices(
         rasterized=is_large,
     )
     note += f"; 1 vertex in {shown.step}" if shown.step > 1 else ""
-    best = np.argsort(-degrees, kind="stable")[: MAX_NAMED if len(places) <= MAX_NAMED else 30]
-    labels.add_labels(
-        ax, [(labels.printable(som.names_[v], 18), places[v]) for v in best], 7, above=True
-    )
-    labels.set_title(ax, f"{len(places):,} vertices{note}")
+    best = np.argsort(-degrees, kind="stable")[: MOST_NAMED if len(places) <= MOST_NAMED else 30]
+    radii = np.sqrt(areas) / 2 * max(som.grid_.shape) / (72 * MAP_INCHES)
+    names = [labels.Label(labels.wrappings(som.names_[v]), places[v], None, radii[v]) for v in best]
+    labels.place_labels(ax, names, 7, labels.AROUND)
+    labels.set_title(ax, plural(len(places), "vertex", "vertices") + note)
     cells.frame(ax, som.grid_)
     return ax

@@ -15,7 +15,8 @@ from pysom.maps.description import Cluster
 from pysom.maps.grid import Grid
 from pysom.plot.colours import MINOR, PALETTE, choose_colours
 
-__all__ = ["MINOR", "PALETTE", "Groups", "class_groups", "cluster_groups", "map_of"]
+__all__ = ["MINOR", "PALETTE", "Groups", "class_groups", "cluster_groups", "map_of", "wild_units"]
+FEW_CLASSES = 7  # more are hard to tell apart by colour alone
 
 
 @runtime_checkable
@@ -42,12 +43,46 @@ class Groups:
     of_units: Array  # the commonest group of its items; -1 for an empty unit
     of_items: Array
     colours: list[str]
-    has_rest: bool = False  # the last group is grey: items without a class, or small components
+    has_rest: bool  # the last group is grey: items without a class, or small components
+    numbers: Array | None = None  # each item's cluster, even where it is one of the rest
     descriptions: list[Cluster] = field(default_factory=list)
+
+    @property
+    def are_clusters(self) -> bool:
+        return self.numbers is not None
+
+    @property
+    def marks(self) -> list[str]:
+        """What stands for each group on a crowded map: a cluster's number, or a class's letters."""
+        count = len(self.names) - self.has_rest
+        if self.are_clusters:
+            marks = [*map(str, range(count))]
+        else:
+            marks = [_letters(group) if count > FEW_CLASSES else "" for group in range(count)]
+        return marks + [""] * self.has_rest
+
+    def is_numbered(self, group: int) -> bool:
+        """Whether its name is only its number."""
+        return self.are_clusters and group >= len(self.descriptions)
 
     @property
     def sizes(self) -> Array:
         return np.bincount(self.of_items, minlength=len(self.names))
+
+
+def _letters(number: int) -> str:
+    """A to Z, then AA. Classes are often numbers themselves, so numbers would mislead."""
+    rest, last = divmod(number, 26)
+    return (_letters(rest - 1) if rest else "") + chr(ord("A") + last)
+
+
+def wild_units(som: BaseMap) -> Array:
+    """(units,): those given to a few wild rows, and their neighbours. Colour scales skip them."""
+    is_wild = np.zeros(som.grid_.n_units, bool)
+    is_wild[getattr(som, "stray_units_", [])] = True
+    pairs = som.grid_.pairs()
+    is_wild[pairs[is_wild[pairs].any(axis=1)]] = True
+    return is_wild & ~is_wild.all()
 
 
 def class_groups(y: Any, units: Array, grid: Grid, like: Groups | None = None) -> Groups:
@@ -67,15 +102,16 @@ def class_groups(y: Any, units: Array, grid: Grid, like: Groups | None = None) -
     return _groups(names, colours, "(none)", codes, units, grid)
 
 
-def cluster_groups(
-    som: BaseMap, units: Array, n_clusters: int | None, numbers: Array | None = None
-) -> Groups:
-    """The clusters of the training items or, given their cluster ``numbers``, of other items.
+def cluster_groups(som: BaseMap, n_clusters: int | None, units: Array | None = None) -> Groups:
+    """The clusters of the training items or, given their ``units``, of other items.
 
     A graph's small components, which may be thousands, are shown as one grey group.
     """
     trained = som.clusters(n_clusters)
-    numbers = trained if numbers is None else numbers
+    if units is None or np.array_equal(units, som.labels_):
+        units, numbers = som.labels_, trained
+    else:
+        numbers = som.unit_clusters(n_clusters)[units]
     if isinstance(som, GraphSOM) and n_clusters is None:
         count = int(trained[som.is_mapped_].max(initial=-1)) + 1
     else:
@@ -86,7 +122,7 @@ def cluster_groups(
     # Colours come from the training items, so that they are the same whichever items are shown.
     colours = _colours(trained, som.labels_, som.grid_, count, {})
     groups = _groups(names, colours, "small components", numbers, units, som.grid_)
-    return replace(groups, descriptions=described)
+    return replace(groups, numbers=numbers, descriptions=described)
 
 
 def _class_codes(values: Array) -> tuple[list[str], Array]:
@@ -150,4 +186,4 @@ def _groups(
     of_units = _members(codes, units, grid, count)[1]
     if (codes >= count).any():
         return Groups([*names, rest], of_units, codes.clip(max=count), [*colours, MINOR], True)
-    return Groups(names, of_units, codes, colours)
+    return Groups(names, of_units, codes, colours, False)

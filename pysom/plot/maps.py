@@ -5,21 +5,20 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm, Normalize
-from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
-from scipy.sparse.csgraph import connected_components
 
 from pysom.common.types import Array
-from pysom.maps.grid import Grid
-from pysom.plot import cells, labels
-from pysom.plot.groups import PALETTE, Groups, class_groups, cluster_groups, map_of
+from pysom.maps.base import BaseMap
+from pysom.plot import cells, labels, regions
+from pysom.plot.groups import PALETTE, Groups, class_groups, cluster_groups, map_of, wild_units
+from pysom.plot.legends import Legend
 
-MAX_LEGEND, MAX_LABELS = 80, 250
+MAP_INCHES = 6.8
 
 
 def _values(
     ax: Axes | None,
-    grid: Grid,
+    som: BaseMap,
     values: Array,
     colours: str,
     title: str,
@@ -28,7 +27,10 @@ def _values(
 ) -> Axes:
     ax = cells.new_axes(ax)
     is_count = norm is not None and not isinstance(norm, LogNorm)
-    cells.add_scale(ax, cells.draw_values(ax, grid, values, colours, norm), scale, is_count)
+    if norm is None:
+        usual = values[~wild_units(som)]
+        norm = Normalize(usual.min(), usual.max())
+    cells.add_scale(ax, cells.draw_values(ax, som.grid_, values, colours, norm), scale, is_count)
     labels.set_title(ax, title)
     return ax
 
@@ -38,7 +40,7 @@ def u_matrix(model: Any, *, ax: Axes | None = None) -> Axes:
     som = map_of(model)
     return _values(
         ax,
-        som.grid_,
+        som,
         som.u_matrix().ravel(),
         cells.U_MATRIX_COLOURS,
         "U-matrix",
@@ -53,7 +55,7 @@ def hits(model: Any, X: Any = None, *, ax: Axes | None = None) -> Axes:
     least, most = counts[counts > 0].min(initial=np.max(counts) or 1), max(counts.max(), 1)
     norm = LogNorm(least, most) if most > 100 * least else Normalize(0, most)
     return _values(
-        ax, som.grid_, np.where(counts > 0, counts, np.nan), "viridis_r", "Hits", "items", norm
+        ax, som, np.where(counts > 0, counts, np.nan), "viridis_r", "Hits", "items", norm
     )
 
 
@@ -70,21 +72,26 @@ def component_plane(model: Any, feature: int | str = 0, *, ax: Axes | None = Non
         )
     column = names.index(feature) if isinstance(feature, str) else feature
     title = labels.printable(names[column], 60)
-    return _values(ax, som.grid_, som.codebook_[:, column], "viridis", title, "prototype's value")
+    return _values(ax, som, som.codebook_[:, column], "viridis", title, "prototype's value")
 
 
-def classes(model: Any, y: Any, X: Any = None, *, ax: Axes | None = None) -> Axes:
-    """Each unit in the colour of its commonest class; ``y`` is for the training items, or for X."""
+def classes(
+    model: Any, y: Any, X: Any = None, *, n_clusters: int | None = None, ax: Axes | None = None
+) -> Axes:
+    """Each unit in the colour of its commonest class; ``y`` is for the training items, or for X.
+
+    A class has the colour of the cluster, out of ``clusters(n_clusters)``, that it most overlaps.
+    """
     som = map_of(model)
-    groups = class_groups(y, _units(som, X), som.grid_)
-    return _regions(cells.new_axes(ax), som.grid_, groups, "Commonest class", numbered=False)
+    units = _units(som, X)
+    groups = class_groups(y, units, som.grid_, cluster_groups(som, n_clusters, units))
+    return _with_legend(ax, som, groups, n_clusters)
 
 
 def clusters(model: Any, n_clusters: int | None = None, *, ax: Axes | None = None) -> Axes:
-    """Each unit in the colour of its cluster."""
+    """The clusters as named regions. Units without items are pale."""
     som = map_of(model)
-    groups = cluster_groups(som, som.labels_, n_clusters)
-    return _regions(cells.new_axes(ax), som.grid_, groups, "Clusters", numbered=True)
+    return _with_legend(ax, som, cluster_groups(som, n_clusters), n_clusters)
 
 
 def cluster_borders(
@@ -125,45 +132,20 @@ def _units(som: Any, X: Any) -> Array:
     return units
 
 
-def group_legend(
-    ax: Axes, groups: Groups, tags: list[str], title: str, most: int = MAX_LEGEND
-) -> None:
-    sizes = groups.sizes
-    shown = np.sort(np.argsort(-sizes, kind="stable")[:most]).tolist()
-    length = 28 if len(shown) <= 27 else 14
-    handles = [Patch(color=groups.colours[group]) for group in shown]
-    texts = [f"{tags[g]}{labels.printable(groups.names[g], length)} ({sizes[g]:,})" for g in shown]
-    if len(shown) < len(sizes):
-        handles.append(Patch(color="none"))
-        texts.append(f"({len(sizes) - len(shown):,} more not listed)")
-    labels.add_legend(ax, handles, texts, title)
+def region_legend(groups: Groups) -> Legend:
+    return Legend.of(groups, "cluster (items)" if groups.are_clusters else "class (items)")
 
 
-def _regions(ax: Axes, grid: Grid, groups: Groups, title: str, numbered: bool) -> Axes:
-    cells.draw_cells(ax, grid, facecolors=np.array([*groups.colours, cells.EMPTY])[groups.of_units])
-    cells.draw_borders(ax, grid, groups.of_units, "white", min(2.5, 45 / max(grid.shape)))
-    labels.set_title(ax, title)
-    # Colour alone cannot tell many groups apart, so each patch also bears its group's number.
-    marks = groups.names if numbered else [str(group + 1) for group in range(len(groups.names))]
-    is_marked = numbered or len(groups.names) > 7
-    tags = [f"{mark}: " if is_marked and not numbered else "" for mark in marks]
-    group_legend(ax, groups, tags, "cluster (items)" if numbered else "class (items)")
-    if is_marked:
-        centres = _patch_centres(grid, groups.of_units)[:MAX_LABELS]
-        texts = [(marks[groups.of_units[unit]], grid.positions[unit]) for unit in centres]
-        labels.add_labels(ax, texts, 8 if len(groups.names) <= 30 else 6.5, may_move=False)
+def draw_regions(ax: Axes, som: BaseMap, groups: Groups, n_clusters: int | None) -> None:
+    of_empty = som.unit_clusters(n_clusters) if groups.are_clusters else None
+    regions.fill_regions(ax, som.grid_, groups, of_empty)
+    regions.name_regions(ax, som.grid_, groups)
+    labels.set_title(ax, "Clusters" if groups.are_clusters else "Commonest class")
+
+
+def _with_legend(ax: Axes | None, som: BaseMap, groups: Groups, n_clusters: int | None) -> Axes:
+    legend = region_legend(groups)
+    ax = cells.new_axes(ax, (MAP_INCHES + legend.inches_beside, MAP_INCHES))
+    draw_regions(ax, som, groups, n_clusters)
+    legend.draw(ax)
     return ax
-
-
-def _patch_centres(grid: Grid, of_units: Array) -> list[int]:
-    """A central unit of each connected patch of one group, the largest patch first."""
-    pairs = grid.pairs(1.5)
-    pairs = pairs[of_units[pairs[:, 0]] == of_units[pairs[:, 1]]]
-    patches = connected_components(grid.symmetric(pairs, np.ones(len(pairs))))[1]
-    sizes = np.bincount(patches)
-    means = (
-        np.column_stack([np.bincount(patches, axis) for axis in grid.positions.T]) / sizes[:, None]
-    )
-    gaps = np.linalg.norm(grid.positions - means[patches], axis=1)
-    centres = np.lexsort((gaps, patches))[np.cumsum(sizes) - sizes]
-    return [int(unit) for unit in centres[np.argsort(-sizes, kind="stable")] if of_units[unit] >= 0]

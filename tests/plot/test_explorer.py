@@ -98,7 +98,7 @@ def test_each_colouring_draws_another_picture(visitor, archive):
 def test_a_cluster_has_the_colour_of_the_static_pictures(visitor, wines):
     som = wines[0]
     visitor.open(wines[-1], "#colour=cluster&labels=false")
-    groups = cluster_groups(som, som.labels_, 4)
+    groups = cluster_groups(som, 4)
     for unit in np.flatnonzero(som.hits_):
         point = visitor.point(som, unit)
         point["x"] += 0.44 * (visitor.point(som, 1)["x"] - visitor.point(som, 0)["x"])

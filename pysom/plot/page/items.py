@@ -28,7 +28,6 @@ class Items:
     ranks: Array | None = None  # the highest is listed first
     forest: Forest | None = None
     noun: str = "items"
-    clusters: Array | None = None  # None: these are the training items
     scores: Array | None = None  # lower is more unusual
     reasons: dict[int, str] = field(default_factory=dict)
     look_alikes: tuple[Array, Array] | None = None

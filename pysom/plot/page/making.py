@@ -55,8 +55,6 @@ def explorer(
         items = Items(_row_names(X), som.predict(X))
         if not len(items.units):
             raise ValueError("X is empty; leave it out to show the training items.")
-        if not np.array_equal(items.units, som.labels_):
-            items = replace(items, clusters=som.unit_clusters(n_clusters)[items.units])
     page = make_page(som, _with_details(items, som, X, y, None), n_clusters, title)
     if path is not None:
         page.save(path)
@@ -118,8 +116,7 @@ def make_page(som: BaseMap, items: Items, n_clusters: int | None, title: str) ->
     grid = som.grid_
     if grid.n_units > MAX_UNITS:
         raise ValueError(f"The explorer shows at most {MAX_UNITS:,} units; use the pictures.")
-    numbers = som.clusters(n_clusters) if items.clusters is None else items.clusters
-    clusters, classes = cluster_groups(som, items.units, n_clusters, numbers), None
+    clusters, classes = cluster_groups(som, n_clusters, items.units), None
     if items.classes is not None:
         classes = class_groups(items.classes, items.units, grid, clusters)
         if len(classes.names) > MAX_CLASSES:
@@ -137,7 +134,7 @@ def make_page(som: BaseMap, items: Items, n_clusters: int | None, title: str) ->
         "ramps": {meaning: _ramp(name) for meaning, name in RAMPS.items()},
         "names": items.names,
         "units": items.units,
-        "numbers": numbers,
+        "numbers": clusters.numbers,
         "cluster": _group_data(clusters),
         "class": classes and _group_data(classes),
         "ranks": None if items.ranks is None else np.asarray(items.ranks, np.float32),

@@ -1,0 +1,60 @@
+"""Clusters or classes as coloured, named regions of the map."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba_array
+from scipy.sparse.csgraph import connected_components
+
+from pysom.common.types import Array
+from pysom.maps.grid import Grid
+from pysom.plot import cells, labels
+from pysom.plot.groups import Groups
+
+MOST_LABELS = 250
+EMPTY_STRENGTH = 0.3  # of its region's colour, for a unit without items
+NAME_BOX = {"boxstyle": "round,pad=0.12", "facecolor": "white", "alpha": 0.85, "linewidth": 0}
+
+
+def fill_regions(
+    ax: Axes, grid: Grid, groups: Groups, of_empty: Array | None = None, strength: float = 1
+) -> None:
+    """``of_empty`` says to which group each empty unit belongs; without it they are grey."""
+    of_units, strengths = groups.of_units, np.full(grid.n_units, float(strength))
+    if of_empty is not None:
+        strengths[of_units < 0] *= EMPTY_STRENGTH
+        of_units = np.where(of_units < 0, of_empty.clip(max=len(groups.names) - 1), of_units)
+    colours = to_rgba_array([*groups.colours, cells.EMPTY])[of_units]
+    strengths[of_units < 0] = 1
+    colours = 1 - strengths[:, None] * (1 - colours)
+    cells.draw_cells(ax, grid, facecolors=colours, linewidths=min(0.4, 6 / max(grid.shape)))
+    cells.draw_borders(ax, grid, of_units, "white", min(3, 55 / max(grid.shape)))
+
+
+def name_regions(ax: Axes, grid: Grid, groups: Groups) -> None:
+    """A group's largest patch bears its name where there is room, and its others its mark."""
+    named: set[int] = set()
+    first, others, marks = [], [], groups.marks
+    for unit in patch_centres(grid, groups.of_units)[:MOST_LABELS]:
+        group, place = int(groups.of_units[unit]), grid.positions[unit]
+        if group not in named:
+            texts = labels.wrappings(groups.names[group])
+            first.append(labels.Label(texts, place, marks[group] or None))
+        elif marks[group] and groups.colours.count(groups.colours[group]) > 1:
+            others.append(labels.Label([marks[group]], place))
+        named.add(group)
+    size = 9 if len(named) <= 12 else 7.5 if len(named) <= 30 else 6.5
+    labels.place_labels(ax, first + others, size, labels.ON_TOP, bbox=NAME_BOX)
+
+
+def patch_centres(grid: Grid, of_units: Array) -> list[int]:
+    """A central unit of each connected patch of one group, the largest patch first."""
+    pairs = cells.drawn_pairs(grid, 1.5)
+    pairs = pairs[of_units[pairs[:, 0]] == of_units[pairs[:, 1]]]
+    patches = connected_components(grid.symmetric(pairs, np.ones(len(pairs))))[1]
+    sizes = np.bincount(patches)
+    means = (
+        np.column_stack([np.bincount(patches, axis) for axis in grid.positions.T]) / sizes[:, None]
+    )
+    gaps = np.linalg.norm(grid.positions - means[patches], axis=1)
+    centres = np.lexsort((gaps, patches))[np.cumsum(sizes) - sizes]
+    return [int(unit) for unit in centres[np.argsort(-sizes, kind="stable")] if of_units[unit] >= 0]
