@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.patches import Circle
 from scipy import sparse
 
 from pysom.common.errors import plural
@@ -15,12 +16,13 @@ from pysom.plot.groups import Groups, class_groups, cluster_groups, map_of
 from pysom.plot.legends import Legend
 
 MAP_INCHES, LEGEND_ENTRIES = 8.5, 33
-MOST_LINES, MOST_VERTEX_LINES, MOST_NAMED = 250, 20_000, 120
+MOST_LINES, MOST_VERTEX_LINES = 250, 20_000
+MOST_NAMED, MOST_NAMED_IF_CROWDED = 120, 60
 # More units than this are only dots. But a few communities alone would say too little.
 MANY_UNITS, FEW_COMMUNITIES = 200, 5
 MOST_COMMUNITIES, TIES_EACH = 300, 3
 DISC_SHARE = 0.11  # of the map's area, which leaves room for names and ties
-BACKGROUND = 0.16  # the strength of the regions' colours behind the discs
+BACKGROUND = 0.13  # the strength of the regions' colours behind the discs
 
 
 def _begin(
@@ -63,7 +65,7 @@ def graph(
     """The graph in summary: discs that stand for many vertices, and the ties between them.
 
     A disc's area is in proportion to its vertices, and a line's width to the summed weight between
-    two discs. Colours show the communities or, given ``y``, the classes.
+    two discs (between communities, to its square root). Colours show the communities or, given ``y``, the classes.
 
     With ``discs="units"`` each unit has a disc, as Villa and Rossi draw it, which bears the names
     of up to ``n_names`` best-connected members where there is room. With ``"communities"`` each
@@ -97,16 +99,18 @@ def _draw_units(ax: Axes, som: GraphSOM, groups: Groups, n_names: int) -> None:
     members, starts = np.lexsort((-som.degrees_, owners)), np.cumsum(sizes) - sizes
     is_crowded = max(grid.shape) > 12
     names = []
-    for disc in np.argsort(-np.bincount(owners, som.degrees_), kind="stable"):
+    best_connected = np.argsort(-np.bincount(owners, som.degrees_), kind="stable")
+    for disc in best_connected[: MOST_NAMED_IF_CROWDED if is_crowded else MOST_NAMED]:
         best = members[starts[disc] :][: min(sizes[disc], n_names, 1 if is_crowded else n_names)]
         lines = [labels.printable(som.names_[vertex]) for vertex in best]
         texts = ["\n".join(lines[:count]) for count in range(len(lines), 1, -1)]
         texts += labels.wrappings(lines[0]) if lines else []
-        names.append(labels.Label(texts, places[disc], radius=radii[disc]))
+        # A long name runs under several discs, so a ring shows whose it is.
+        ring = Circle(places[disc], radii[disc], fill=False, edgecolor=cells.INK, zorder=4)
+        names.append(labels.Label(texts, places[disc], None, radii[disc], ax.add_artist(ring)))
     obstacles = np.column_stack([places, radii])
-    labels.place_labels(
-        ax, names[: 60 if is_crowded else MOST_NAMED], 7.5, labels.AROUND, obstacles
-    )
+    cells.frame(ax, grid, left=0.03 * grid.shape[1], right=0.03 * grid.shape[1])
+    labels.place_labels(ax, names, 7.5, labels.BELOW if is_crowded else labels.AROUND, obstacles)
     title = f"{plural(len(owners), 'vertex', 'vertices')} on {plural(len(used), 'unit')}"
     labels.set_title(ax, title + _left_out(*drawn, "links"))
 
@@ -138,7 +142,7 @@ def _draw_communities(
     )
     ties = (members.T @ som.unit_edges_ @ members).tocsr()[shown][:, shown]
     most = min(TIES_EACH * len(shown), MOST_LINES)
-    drawn = networks.draw_lines(ax, ties, places, most, 7, keeps_own=True)
+    drawn = networks.draw_lines(ax, ties.sqrt(), places, most, 7, keeps_own=True)
     networks.draw_discs(ax, places, radii, owners, groups)
     names = []
     for disc, cluster in enumerate(shown[: MOST_NAMED if is_named else 0]):

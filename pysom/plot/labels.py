@@ -23,6 +23,7 @@ LONGEST_NAME = 60
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 # Where a label may stand, as steps to the right and up.
 ON_TOP = ((0, 0),)
+BELOW = ((0, -1),)
 NEARBY = ((0, 0), (0, 1), (0, -1), (1, 0), (-1, 0))
 AROUND = ((0, -1), (0, 1), (1, 0), (-1, 0), (1, -1), (-1, -1), (1, 1), (-1, 1))
 
@@ -48,6 +49,7 @@ class Label:
     place: Any
     mark: str | None = None  # a short stand-in, such as a number, if none does
     radius: float = 0  # of a disc at the place, in the map's units, for the text to stand beside
+    ring: Artist | None = None  # shown only if the text is
 
 
 def place_labels(
@@ -126,6 +128,8 @@ class _Placer(Artist):
             words, shift = shown.get(at, ("", np.zeros(2)))
             text.set(text=words, visible=at in shown)
             text.xyann = tuple(shift)
+            if (ring := self.labels[at].ring) is not None:
+                ring.set_visible(at in shown)
 
 
 def _half_size(artist: Annotation, text: str, renderer: Any) -> Array:

@@ -12,7 +12,7 @@ from pysom.plot.groups import Groups
 
 MOST_ENTRIES, MOST_ROWS = 80, 34
 FEW_ENTRIES = 18  # up to which the type is larger
-CHARACTER_WIDTH, LINE_HEIGHT, HANDLE_WIDTH = 0.56, 1.5, 3.2  # in the font's size
+CHARACTER_WIDTH, LINE_HEIGHT, HANDLE_WIDTH = 0.55, 1.45, 2.7  # in the font's size
 
 
 @dataclass(frozen=True)
@@ -44,10 +44,10 @@ class Legend:
     def font_size(self) -> float:
         return 9 if len(self.texts) <= FEW_ENTRIES else 7.5
 
-    @property
-    def column_inches(self) -> float:
-        longest = max(map(len, [*self.texts, self.title]))
-        return (CHARACTER_WIDTH * longest + HANDLE_WIDTH) * self.font_size / 72
+    def inches_across(self, n_columns: int) -> float:
+        columns = np.array_split([*map(len, self.texts)], n_columns)
+        widths = [CHARACTER_WIDTH * column.max() + HANDLE_WIDTH for column in columns]
+        return float(sum(widths) * self.font_size / 72)
 
     @property
     def columns_beside(self) -> int:
@@ -55,10 +55,11 @@ class Legend:
 
     @property
     def inches_beside(self) -> float:
-        return self.columns_beside * self.column_inches
+        return self.inches_across(self.columns_beside)
 
     def columns_below(self, width: float) -> int:
-        return max(min(int(width / self.column_inches), math.ceil(len(self.texts) / 3)), 1)
+        counts = range(1, math.ceil(len(self.texts) / 3) + 1)
+        return max((count for count in counts if self.inches_across(count) <= width), default=1)
 
     def inches_below(self, width: float) -> float:
         rows = math.ceil(len(self.texts) / self.columns_below(width))

@@ -11,7 +11,7 @@ from pysom.plot import graphs, maps
 from pysom.plot.groups import class_groups, cluster_groups, map_of
 
 # In inches.
-LARGE_PANEL, SMALL_PANEL, GAP, TITLE, SCALE = 6.6, 3.4, 0.3, 0.45, 1.0
+LARGE_PANEL, SMALL_PANEL, GAP, TITLE, SCALE = 6.6, 3.3, 0.3, 0.55, 1.0
 
 
 def overview(model: Any, y: Any = None, *, n_clusters: int | None = None) -> Figure:

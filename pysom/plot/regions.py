@@ -27,7 +27,7 @@ def fill_regions(
     strengths[of_units < 0] = 1
     colours = 1 - strengths[:, None] * (1 - colours)
     cells.draw_cells(ax, grid, facecolors=colours, linewidths=min(0.4, 6 / max(grid.shape)))
-    cells.draw_borders(ax, grid, of_units, "white", min(3, 55 / max(grid.shape)))
+    cells.draw_borders(ax, grid, of_units, "white", min(3, 55 / max(grid.shape)) * strength**0.5)
 
 
 def name_regions(ax: Axes, grid: Grid, groups: Groups) -> None:
