@@ -71,4 +71,4 @@ def pushed_apart(places: Array, radii: Array, low: Array, high: Array) -> Array:
         overlaps = (radii[:, None] + radii - gaps).clip(min=0)
         places = places + (away * (overlaps * yielding / gaps)[..., None]).sum(axis=1)
         places = places.clip(low + radii[:, None], high - radii[:, None])
-    return places
+    return np.asarray(places)

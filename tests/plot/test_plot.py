@@ -13,6 +13,7 @@ from sklearn.datasets import make_blobs
 
 import pysom
 from pysom import plot
+from pysom.plot.groups import cluster_groups
 
 AWKWARD = ["$x$", r"$\bad{$", "</text>", "_hidden", "a\0b"]
 
@@ -106,3 +107,53 @@ def test_long_names_at_the_edge_stay_inside_the_frame():
     ax.figure.draw_without_rendering()
     boxes = [text.get_window_extent() for text in ax.texts if text.get_visible()]
     assert ax.bbox.x0 <= min(box.x0 for box in boxes) < max(box.x1 for box in boxes) <= ax.bbox.x1
+
+
+def visible_texts(ax):
+    ax.figure.draw_without_rendering()
+    return [text for text in ax.texts if text.get_visible()]
+
+
+@pytest.mark.parametrize("discs", ["units", "communities"])
+def test_names_are_whole_and_stand_clear_of_the_discs(discs):
+    graph = nx.relabel_nodes(nx.ring_of_cliques(8, 6), "the rather long name of {}".format)
+    som = pysom.GraphSOM(random_state=0).fit(graph)
+    ax = plot.graph(som, discs=discs, n_names=1, ax=Figure(figsize=(12, 9)).subplots())
+    texts = visible_texts(ax)
+    names = som.names_ if discs == "units" else cluster_groups(som, None).names
+    assert len(texts) >= 8
+    assert {" ".join(text.get_text().split()) for text in texts} <= set(names)
+    outlines = [ax.transData.transform_path(path) for path in ax.collections[-1].get_paths()]
+    assert not any(
+        path.intersects_bbox(text.get_window_extent()) for path in outlines for text in texts
+    )
+
+
+def test_a_large_graph_is_drawn_as_communities_and_their_ties():
+    som = pysom.GraphSOM(shape=(18, 18), random_state=0).fit(nx.grid_2d_graph(50, 50))
+    ax = plot.graph(som, n_clusters=9, ax=Figure().subplots())
+    assert ax.get_title().startswith("2,500 vertices in 9 communities")
+    ties, discs = ax.collections[-2:]
+    assert len(ties.get_segments()) >= 8
+    areas = np.array([path.get_extents().width ** 2 for path in discs.get_paths()[1::2]])
+    assert_allclose(areas / areas.sum(), np.bincount(som.clusters(9)) / 2500, rtol=1e-3)
+
+
+def test_every_region_bears_its_name_or_its_number():
+    X, _ = make_blobs(1500, 8, centers=40, random_state=0)
+    som = pysom.SOM(random_state=0).fit(X)
+    ax = plot.clusters(som, 40, ax=Figure(figsize=(7, 6)).subplots())
+    shown = {"".join(text.get_text().split()) for text in visible_texts(ax)}
+    legend = [text.get_text() for text in ax.get_legend().get_texts()]
+    for number, name in enumerate(cluster_groups(som, 40).names):
+        assert shown & {"".join(name.split()), str(number)}
+        assert name in legend[number]
+
+
+def test_the_overview_gives_a_region_one_colour_in_both_panels():
+    X, y = make_blobs(300, 4, centers=5, random_state=0)
+    som = pysom.SOM(random_state=0).fit(X)
+    clusters, classes = (
+        ax.collections[0].get_facecolors() for ax in plot.overview(som, y, n_clusters=5).axes[:2]
+    )
+    assert_allclose(clusters[som.hits_ > 0], classes[som.hits_ > 0])
