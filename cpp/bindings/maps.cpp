@@ -2,6 +2,9 @@
 #include "common/dense.hpp"
 #include "maps/checks.hpp"
 #include "maps/matrices.hpp"
+#include "maps/search/narrow.hpp"
+#include "maps/search/sparse_rows.hpp"
+#include "maps/search/wide.hpp"
 #include "maps/smoothing.hpp"
 #include "maps/vectors.hpp"
 #include "maps/ward.hpp"
@@ -35,13 +38,50 @@ void register_typed(py::module_& module) {
       },
       "grid"_a, "radius"_a, "sums"_a, "weights"_a, "inertia"_a, "prototypes"_a.noconvert(),
       "threads"_a);
+}
+
+// A WideSearch, with the items that it views.
+template <class T>
+struct HeldSearch {
+  Exact<T> items;
+  WideSearch<T> search;
+};
+
+template <class T>
+void register_vectors(py::module_& module, const char* search_name) {
   module.def(
-      "assign_vectors",
-      [](Exact<T> items, In<T> codebook, int threads) {
-        return without_gil(
-            [&] { return assign_vectors(matrix_of(items), matrix_of(codebook), threads); });
+      "assign_narrow",
+      [](Exact<T> items, bool has_gaps, In<T> codebook, In<Id> hints, int threads) {
+        return without_gil([&] {
+          return assign_narrow(matrix_of(items), has_gaps, matrix_of(codebook), span_of(hints),
+                               threads);
+        });
       },
-      "items"_a.noconvert(), "codebook"_a, "threads"_a);
+      "items"_a.noconvert(), "has_gaps"_a, "codebook"_a, "hints"_a, "threads"_a);
+  py::class_<HeldSearch<T>>(module, search_name)
+      .def("assign", [](const HeldSearch<T>& held, In<T> codebook, In<Id> hints, int threads) {
+        return without_gil(
+            [&] { return held.search.assign(matrix_of(codebook), span_of(hints), threads); });
+      });
+  module.def(
+      "wide_search",
+      [](Exact<T> items, bool has_gaps, In<T> centre, In<float> basis, int threads) {
+        return HeldSearch<T>{items, without_gil([&] {
+                               return WideSearch<T>(matrix_of(items), has_gaps, span_of(centre),
+                                                    matrix_of(basis), threads);
+                             })};
+      },
+      "items"_a.noconvert(), "has_gaps"_a, "centre"_a, "basis"_a, "threads"_a);
+  module.def(
+      "distances_between",
+      [](Exact<T> items, bool has_gaps, In<T> points, int threads) {
+        Exact<double> out({matrix_of(items).rows, matrix_of(points).rows});
+        without_gil([&] {
+          distances_between(matrix_of(items), has_gaps, matrix_of(points), output_of(out), threads);
+        });
+        return out;
+      },
+      "items"_a.noconvert(), "has_gaps"_a, "points"_a, "threads"_a);
   module.def(
       "accumulate_vectors",
       [](const Grid& grid, Exact<T> items, const Assignment& assignment, In<double> weights,
@@ -53,6 +93,22 @@ void register_typed(py::module_& module) {
       },
       "grid"_a, "items"_a.noconvert(), "assignment"_a, "weights"_a, "tallies"_a.noconvert(),
       "sums"_a.noconvert(), "threads"_a);
+}
+
+void register_sparse_vectors(py::module_& module) {
+  module.def("assign_sparse", [](const py::object& matrix, In<double> codebook, int threads) {
+    const SparseIn<double> items(matrix);
+    return without_gil([&] { return assign_sparse(items.view, matrix_of(codebook), threads); });
+  });
+  module.def("accumulate_sparse",
+             [](const Grid& grid, const py::object& matrix, const Assignment& assignment,
+                In<double> weights, Exact<double> tallies, Exact<double> sums, int threads) {
+               const SparseIn<double> items(matrix);
+               without_gil([&] {
+                 accumulate_sparse(grid, items.view, assignment, span_of(weights),
+                                   output_of(tallies), output_of(sums), threads);
+               });
+             });
 }
 
 template <class T>
@@ -104,7 +160,13 @@ void register_matrix_steps(py::module_& module) {
 
 void register_maps(py::module_& module) {
   py::class_<Grid>(module, "Grid")
-      .def(py::init<Id, Id, bool>())
+      .def(py::init<Id, Id, bool, bool>())
+      .def("distances", py::vectorize(&Grid::distance))
+      .def("touches", py::vectorize(&Grid::touches))
+      .def("periods",
+           [](const Grid& grid) {
+             return std::pair(double(grid.cols), grid.rows * grid.row_height());
+           })
       .def("positions", [](const Grid& grid) {
         std::vector<double> positions;
         for (Id unit = 0; unit < grid.size(); ++unit)
@@ -113,6 +175,7 @@ void register_maps(py::module_& module) {
       });
   py::class_<OnlineStage>(module, "OnlineStage").def(py::init<double, double, double, double>());
   py::class_<Assignment>(module, "Assignment")
+      .def_readonly("n_checked", &Assignment::n_checked)
       .def_property_readonly("winners", array_property<Assignment>(&Assignment::winners))
       .def_property_readonly("runners_up", array_property<Assignment>(&Assignment::runners_up))
       .def_property_readonly("distances", array_property<Assignment>(&Assignment::distances));
@@ -152,6 +215,9 @@ void register_maps(py::module_& module) {
   register_matrix_steps<double>(module);
   register_typed<float>(module);
   register_typed<double>(module);
+  register_vectors<float>(module, "WideSearch32");
+  register_vectors<double>(module, "WideSearch64");
+  register_sparse_vectors(module);
 }
 
 }  // namespace pysom::bindings

@@ -3,16 +3,9 @@
 #include <cstdlib>
 #include <string_view>
 
-namespace pysom::simd {
+#include "common/simd_dispatch.hpp"
 
-#define PYSOM_DECLARE(isa) \
-  namespace isa {          \
-  template <class T>       \
-  Kernels<T> table();      \
-  }
-PYSOM_DECLARE(baseline)
-PYSOM_DECLARE(avx2)
-PYSOM_DECLARE(avx512)
+namespace pysom::simd {
 
 const char* instruction_set() {
 #ifdef PYSOM_X86
@@ -26,20 +19,6 @@ const char* instruction_set() {
   return "baseline";
 }
 
-template <class T>
-const Kernels<T>& kernels() {
-  static const Kernels<T> chosen = [] {
-#ifdef PYSOM_X86
-    const std::string_view name = instruction_set();
-    if (name == "avx512") return avx512::table<T>();
-    if (name == "avx2") return avx2::table<T>();
-#endif
-    return baseline::table<T>();
-  }();
-  return chosen;
-}
-
-template const Kernels<float>& kernels();
-template const Kernels<double>& kernels();
+PYSOM_DISPATCH(Kernels, kernels, table)
 
 }  // namespace pysom::simd

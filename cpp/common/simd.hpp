@@ -41,8 +41,6 @@ struct Kernels {
   T (*dot)(const T* a, const T* b, Index length);
   // out += weight x
   void (*add_to_doubles)(double weight, const T* x, double* out, Index length);
-  // out = (x - centre) scale
-  void (*standardise)(const T* x, const T* centre, T scale, T* out, Index length);
 };
 
 template <class T>

@@ -1,57 +1,10 @@
 // Compiled once for each instruction set, with PYSOM_ISA naming it. See simd.hpp.
 
 #include "common/simd.hpp"
-
-#if defined(__SSE2__)
-#include <immintrin.h>
-#endif
+#include "common/simd_vectors.hpp"
 
 namespace pysom::simd::PYSOM_ISA {
 namespace {
-
-#if defined(__AVX512F__)
-constexpr int kBytes = 64;
-#elif defined(__AVX2__)
-constexpr int kBytes = 32;
-#else
-constexpr int kBytes = 16;
-#endif
-
-template <class T, int Lanes>
-struct VectorOf {
-  typedef T type __attribute__((vector_size(Lanes * sizeof(T))));
-};
-template <class T>
-constexpr int kLanes = kBytes / sizeof(T);
-template <class T>
-using Vector = typename VectorOf<T, kLanes<T>>::type;
-
-// V is a vector or a scalar, so one body serves the bulk of a row and its tail.
-template <class V, class T>
-V load(const T* from) {
-  V value;
-  __builtin_memcpy(&value, from, sizeof(V));
-  return value;
-}
-template <class V, class T>
-void store(T* to, V value) {
-  __builtin_memcpy(to, &value, sizeof(V));
-}
-template <class V>
-V lesser(V a, V b) {
-  return a < b ? a : b;
-}
-
-template <class T, int Lanes, class Join>
-T reduce(typename VectorOf<T, Lanes>::type value, Join join) {
-  if constexpr (Lanes == 2) {
-    return join(value[0], value[1]);
-  } else {
-    typename VectorOf<T, Lanes / 2>::type halves[2];
-    __builtin_memcpy(halves, &value, sizeof(value));
-    return reduce<T, Lanes / 2>(join(halves[0], halves[1]), join);
-  }
-}
 
 template <class T>
 struct Product {
@@ -91,8 +44,8 @@ struct Product {
   void columns(Index col) const {
     Index row = 0;
     for (; row + 6 <= m; row += 6) tile<V, 6, Width>(row, col);
-    if (row + 4 <= m) tile<V, 4, Width>(row, col), row += 4;
-    if (row + 2 <= m) tile<V, 2, Width>(row, col), row += 2;
+    for (; row + 4 <= m; row += 4) tile<V, 4, Width>(row, col);
+    for (; row + 2 <= m; row += 2) tile<V, 2, Width>(row, col);
     if (row < m) tile<V, 1, Width>(row, col);
   }
 };
@@ -187,26 +140,6 @@ void recurrence(const Index* offsets, const Id* columns, const T* values, const 
   step.template from<T, 1>(at);
 }
 
-// One bit for each lane that equals `target`.
-template <class T>
-unsigned equal_lanes(Vector<T> value, T target) {
-#if defined(__AVX512F__)
-  if constexpr (sizeof(T) == 4)
-    return _mm512_cmp_ps_mask(value, _mm512_set1_ps(target), _CMP_EQ_OQ);
-  else
-    return _mm512_cmp_pd_mask(value, _mm512_set1_pd(target), _CMP_EQ_OQ);
-#elif defined(__AVX2__)
-  if constexpr (sizeof(T) == 4)
-    return _mm256_movemask_ps(__m256(value == target));
-  else
-    return _mm256_movemask_pd(__m256d(value == target));
-#else
-  unsigned bits = 0;
-  for (int lane = 0; lane < kLanes<T>; ++lane) bits |= unsigned(value[lane] == target) << lane;
-  return bits;
-#endif
-}
-
 // Two levels of minima, over groups of kPad scores and over all, so that finding where a minimum
 // lies, and then the next, reads few scores again. Longer rows get longer groups.
 template <class T>
@@ -234,19 +167,21 @@ TopTwo top_two(T* scores, Index length) {
   Index group = 0;
   const auto least_position = [&]() -> Id {
     V even = minima[0], odd = minima[n_groups - 1];
-    for (Index g = 0; g + 1 < n_groups; g += 2)
-      even = lesser(minima[g], even), odd = lesser(minima[g + 1], odd);
+    for (Index g = 0; g + 1 < n_groups; g += 2) {
+      even = lesser(minima[g], even);
+      odd = lesser(minima[g + 1], odd);
+    }
     const T least =
         reduce<T, kLanes<T>>(lesser(even, odd), [](auto a, auto b) { return lesser(a, b); });
     std::uint64_t groups = 0;
     for (Index g = n_groups - 1; g >= 0; --g)
-      groups = 2 * groups + (equal_lanes<T>(minima[g], least) != 0);
+      groups = 2 * groups + (lane_bits(minima[g] == least) != 0);
     group = groups ? __builtin_ctzll(groups) : 0;
     for (Index at = group * span; at < length; at += kPad) {
       unsigned bits = 0;
 #pragma GCC unroll 16
       for (int j = 0; j < kPad; j += kLanes<T>)
-        bits |= equal_lanes<T>(load<V>(scores + at + j), least) << j;
+        bits |= lane_bits(load<V>(scores + at + j) == least) << j;
       if (bits) return least < kInfinity ? Id(at + __builtin_ctz(bits)) : 0;
     }
     return 0;
@@ -275,25 +210,9 @@ void box_distances(const T* from_origin, const T* boxes, const T* metric, const 
         sums[j] += metric[features[p]] * (gap * gap - origin_gap * origin_gap);
       }
     }
-    store(out + at, sums[0]), store(out + at + kLanes<T>, sums[1]);
+    store(out + at, sums[0]);
+    store(out + at + kLanes<T>, sums[1]);
   }
-}
-
-template <class T, class Term>
-T sum_of(const T* a, const T* b, Index length, Term term) {
-  using V = Vector<T>;
-  V sums[4] = {};
-  Index at = 0;
-  for (; at + 4 * kLanes<T> <= length; at += 4 * kLanes<T>)
-#pragma GCC unroll 4
-    for (int j = 0; j < 4; ++j)
-      sums[j] += term(load<V>(a + at + j * kLanes<T>), load<V>(b + at + j * kLanes<T>));
-  for (; at + kLanes<T> <= length; at += kLanes<T>)
-    sums[0] += term(load<V>(a + at), load<V>(b + at));
-  T total = reduce<T, kLanes<T>>((sums[0] + sums[1]) + (sums[2] + sums[3]),
-                                 [](auto x, auto y) { return x + y; });
-  for (; at < length; ++at) total += term(a[at], b[at]);
-  return total;
 }
 
 template <class T>
@@ -311,18 +230,12 @@ void add_to_doubles(double weight, const T* __restrict x, double* __restrict out
   for (Index i = 0; i < length; ++i) out[i] += weight * x[i];
 }
 
-template <class T>
-void standardise(const T* __restrict x, const T* __restrict centre, T scale, T* __restrict out,
-                 Index length) {
-  for (Index i = 0; i < length; ++i) out[i] = x[i] * scale - centre[i] * scale;
-}
-
 }  // namespace
 
 template <class T>
 Kernels<T> table() {
-  return {2 * kLanes<T>,    multiply<T>,         combine<T>, recurrence<T>,     top_two<T>,
-          box_distances<T>, squared_distance<T>, dot<T>,     add_to_doubles<T>, standardise<T>};
+  return {2 * kLanes<T>,    multiply<T>,         combine<T>, recurrence<T>,    top_two<T>,
+          box_distances<T>, squared_distance<T>, dot<T>,     add_to_doubles<T>};
 }
 
 template Kernels<float> table();

@@ -9,6 +9,7 @@ namespace pysom {
 struct Assignment {
   std::vector<Id> winners, runners_up;
   std::vector<double> distances;  // to the winner
+  Index n_checked = 0;            // distances that a search for vectors computed in full
 
   explicit Assignment(Index n) : winners(n), runners_up(n), distances(n) {}
   Index size() const { return std::ssize(winners); }

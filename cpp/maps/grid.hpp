@@ -1,7 +1,9 @@
 #pragma once
 // Units are numbered row by row. Neighbours are 1 apart: on a hexagonal grid odd rows are moved
-// half a unit to the right and rows are sqrt(3)/2 apart.
+// half a unit to the right and rows are sqrt(3)/2 apart. On a toroidal grid opposite edges meet,
+// and a distance is taken the shorter way round.
 
+#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 
@@ -11,10 +13,12 @@ namespace pysom {
 
 struct Grid {
   Id rows, cols;
-  bool hexagonal;
+  bool hexagonal, toroidal;
 
-  Grid(Id rows, Id cols, bool hexagonal) : rows(rows), cols(cols), hexagonal(hexagonal) {
+  Grid(Id rows, Id cols, bool hexagonal, bool toroidal = false)
+      : rows(rows), cols(cols), hexagonal(hexagonal), toroidal(toroidal) {
     require(rows > 0 && cols > 0 && Index(rows) * cols < (1 << 30), "the map's shape is invalid");
+    require(!(toroidal && hexagonal && rows > 1 && rows % 2), "hexagonal rows wrap only in pairs");
   }
 
   Index size() const { return Index(rows) * cols; }
@@ -23,9 +27,21 @@ struct Grid {
   double x(Id unit) const { return unit % cols + row_shift(unit / cols); }
   double y(Id unit) const { return unit / cols * row_height(); }
 
+  // The distance along each axis, given a difference of x or of rows.
+  double across(double dx) const { return shorter(std::abs(dx), cols); }
+  double down(Id row_difference) const {
+    return shorter(std::abs(row_difference), rows) * row_height();
+  }
+  double shorter(double length, Id period) const {
+    return toroidal ? std::min(length, period - length) : length;
+  }
+  double distance(Id a, Id b) const {
+    return std::hypot(across(x(a) - x(b)), down(a / cols - b / cols));
+  }
+
   // Whether b is a or one of its 8 (rectangular) or 6 (hexagonal) neighbours.
   bool touches(Id a, Id b) const {
-    return std::abs(a / cols - b / cols) <= 1 && std::abs(x(a) - x(b)) <= 1;
+    return down(a / cols - b / cols) <= 1 && across(x(a) - x(b)) <= 1;
   }
 
   // out[u] = height exp(-distance(u, winner)^2 / (2 radius^2))

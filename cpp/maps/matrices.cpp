@@ -20,11 +20,16 @@ void sum_rows_by_winner(Matrix<const T> matrix, std::span<const double> weights,
     Index members = 0, moves = 0;
     double largest_left = 0, total = 0;
     for (Id item : had[unit])
-      if (weights[item] > 0 && after[item] != unit)
-        ++moves, largest_left = std::max(largest_left, weights[item]);
+      if (weights[item] > 0 && after[item] != unit) {
+        ++moves;
+        largest_left = std::max(largest_left, weights[item]);
+      }
     for (Id item : has[unit])
-      if (weights[item] > 0)
-        ++members, total += weights[item], moves += before.empty() || before[item] != unit;
+      if (weights[item] > 0) {
+        ++members;
+        total += weights[item];
+        moves += before.empty() || before[item] != unit;
+      }
     // Starting afresh also clears the rounding that subtraction leaves behind.
     const bool afresh = moves >= members || largest_left > 1e3 * total;
     if (afresh) std::fill_n(sums[unit], sums.cols, 0.0);
@@ -144,7 +149,10 @@ void train_mixtures_online(const Grid& grid, Matrix<const T> kernel, std::span<c
     const Index length = std::ssize(run);
     for (Id t = 0; t < length; ++t) {
       for (Index unit = 0; unit < units; ++unit) column[unit] = products[unit][run[t]];
-      for (Id s = 0; s < t; ++s) earlier[s] = s, links[s] = kernel[run[s]][run[t]];
+      for (Id s = 0; s < t; ++s) {
+        earlier[s] = s;
+        links[s] = kernel[run[s]][run[t]];
+      }
       kernels.combine(column.data(), gains.data(), pitch, earlier, links, t, column.data(), pitch);
       const std::span gain(&gains[t * pitch], units);
       steps.step(double(first + t) / std::ssize(order), column.data(), kernel[run[t]][run[t]],

@@ -22,14 +22,12 @@ class Band {
   Band(Index rows, Index cols, Entry entry) {
     for (Index top = 0; top < rows; top += 6) {
       Strip strip{top, std::min<Index>(6, rows - top), 0, 0, {}};
-      // Entries are non-zero on one interval in each row, and the intervals move right.
-      Index begin = strips_.empty() ? 0 : strips_.back().begin;
       const auto is_empty = [&](Index col) {
         for (Index i = 0; i < strip.height; ++i)
           if (entry(top + i, col) != 0) return false;
         return true;
       };
-      Index end = cols;
+      Index begin = 0, end = cols;
       while (begin < end && is_empty(begin)) ++begin;
       while (begin < end && is_empty(end - 1)) --end;
       strip.begin = begin < end ? begin : 0;
@@ -63,8 +61,8 @@ class Smoother {
       : grid_(grid), parities_(grid.hexagonal && grid.rows > 1 ? 2 : 1) {
     require(radius > 0, "the radius must be positive");
     std::vector<double> along_y(grid.rows), along_x(2 * grid.cols + 1);
-    for (Id i = 0; i < grid.rows; ++i) along_y[i] = gaussian(i * grid.row_height(), radius);
-    for (Id i = 0; i <= 2 * grid.cols; ++i) along_x[i] = gaussian(i * 0.5, radius);
+    for (Id i = 0; i < grid.rows; ++i) along_y[i] = gaussian(grid.down(i), radius);
+    for (Id i = 0; i <= 2 * grid.cols; ++i) along_x[i] = gaussian(grid.across(i * 0.5), radius);
     for (Id source = 0; source < parities_; ++source) {
       vertical_.emplace_back(grid.rows, source_rows(source), [&](Index to, Index from) {
         return along_y[std::abs(to - (from * parities_ + source))];

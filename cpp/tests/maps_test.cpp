@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
+#include "maps/search/narrow.hpp"
 #include "maps/smoothing.hpp"
 #include "maps/sparse_search.hpp"
-#include "maps/vectors.hpp"
 #include "maps/ward.hpp"
 #include "tests/random.hpp"
 
@@ -36,8 +36,8 @@ TEST(Maps, PrunedSparseSearchFindsTheDenseWinners) {
   std::vector<double> codebook(noise.size());
   smooth(grid, 1.5, {noise.data(), units, width}, {codebook.data(), units, width}, 1);
   for (double& value : items) value = std::abs(value) < 0.6 ? 0 : 3 * value;
-  const Assignment dense =
-      assign_vectors<double>({items.data(), n, width}, {codebook.data(), units, width}, 2);
+  const Assignment dense = assign_narrow<double>({items.data(), n, width}, false,
+                                                 {codebook.data(), units, width}, {}, 2);
   const SparseSearch<double> search(grid, {codebook.data(), units, width},
                                     std::vector<double>(width, 1), 2);
   for (Index i = 0; i < n; ++i) {

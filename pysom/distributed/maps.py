@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Sequence
 from copy import copy
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -15,9 +16,10 @@ from pysom.distributed import tasks
 from pysom.distributed.tasks import Lazy
 from pysom.maps.codebook import Data
 from pysom.maps.grid import Grid
-from pysom.maps.matrices import check_range
+from pysom.maps.inputs import Source
+from pysom.maps.numbers import find_gaps
 from pysom.maps.vector import SOM
-from pysom.maps.vector_training import VectorData, first_codebook, fit_codebook
+from pysom.maps.vector_data import VectorData, divide_columns
 from pysom.trees.forest.container import Forest
 from pysom.trees.somsd.estimator import SOMSD
 from pysom.trees.somsd.inputs import Encoding, InputData, NodeStatistics
@@ -34,7 +36,9 @@ class _Prepared:
         return _Prepared, (self.prepare, self.items)
 
     def __sizeof__(self) -> int:
-        return int(getattr(self.items, "nbytes", 0) or 2 * sys.getsizeof(self.items))
+        if isinstance(self.items, Forest):
+            return 2 * sys.getsizeof(self.items)
+        return sum(array.nbytes for array in self.items)
 
 
 def _accumulate(prepared: _Prepared, codebook: Array) -> Any:
@@ -93,15 +97,6 @@ def fit_somsd(som: SOMSD, forests: Sequence[Lazy]) -> SOMSD:
     return som
 
 
-def _prepare_vectors(grid: Grid, items: Array) -> VectorData:
-    return VectorData(np.ascontiguousarray(items), np.ones(len(items)), grid, 1)
-
-
-def _checked(items: Array, first_row: int) -> Array:
-    check_range(items := np.ascontiguousarray(items), "X", 1, first_row=first_row)
-    return items
-
-
 def as_row_blocks(array: Any) -> Any:
     if (
         getattr(array, "ndim", 0) != 2
@@ -114,20 +109,85 @@ def as_row_blocks(array: Any) -> Any:
     return array.astype(np.float32 if array.dtype == np.float32 else np.float64).rechunk({1: -1})
 
 
+def _prepare_vectors(
+    grid: Grid, has_gaps: bool, n_searches: int, part: tuple[Array, Array]
+) -> VectorData:
+    return VectorData(*part, grid, 1, has_gaps, n_searches)
+
+
+def _pair(block: Array, weights: Array) -> tuple[Array, Array]:
+    return block, weights
+
+
+def _distances(prepared: _Prepared, codebook: Array) -> Array:
+    data: Any = copy(prepared.data)
+    data.accumulate(codebook)
+    return np.array(data.distances())
+
+
+class _RemoteVectors(_RemoteData):
+    def __init__(
+        self, prepare: Callable[[Any], Any], parts: Sequence[Lazy], weights: Array
+    ) -> None:
+        super().__init__(prepare, parts)
+        self.weights = weights
+
+    def winners(self) -> tuple[Array, Array]:
+        units = super().winners()[0]
+        return units, np.bincount(units, self.weights, len(self.codebook))
+
+    def distances(self) -> Array:
+        return np.concatenate(tasks.compute(self._for_each(_distances)))
+
+
+@dataclass(frozen=True)
+class _RemoteRows:
+    """Blocks of rows that the workers hold. Block i has the rows from ``ends[i]`` to the next."""
+
+    blocks: list[Lazy]
+    ends: Array
+    shape: tuple[int, int]
+    dtype: Any
+    has_gaps: bool
+
+    def _weighted(self, function: Callable[[Any, Array], Any], weights: Array) -> list[Lazy]:
+        parts = zip(self.blocks, np.split(weights, self.ends[1:-1]), strict=True)
+        return [tasks.lazy(function, block, tasks.share(own)) for block, own in parts]
+
+    def take(self, items: Array) -> Array:
+        homes = np.searchsorted(self.ends, items, "right") - 1
+        fetches = [
+            tasks.lazy(
+                np.take, self.blocks[home], tasks.share(items[homes == home] - self.ends[home]), 0
+            )
+            for home in np.unique(homes)
+        ]
+        rows = np.empty((len(items), self.shape[1]), self.dtype)
+        rows[np.argsort(homes, kind="stable")] = np.concatenate(tasks.compute(fetches))
+        return rows
+
+    def each_block(self, function: Callable[[Any, Array], Any], weights: Array) -> list[Any]:
+        return tasks.compute(self._weighted(function, weights))
+
+    def divided(self, scales: Array) -> "_RemoteRows":
+        shared = tasks.share(scales)
+        blocks = [tasks.lazy(divide_columns, block, shared) for block in self.blocks]
+        return replace(self, blocks=tasks.persist(blocks))
+
+    def data(self, weights: Array, grid: Grid, n_searches: int) -> _RemoteVectors:
+        prepare = partial(_prepare_vectors, grid, self.has_gaps, n_searches)
+        return _RemoteVectors(prepare, self._weighted(_pair, weights), weights)
+
+
 def fit_som(som: SOM, array: Any) -> SOM:
     som.check_options()
-    array = as_row_blocks(array).persist()
+    array = as_row_blocks(array)
     if not array.size:
         raise ValueError(f"X is empty: its shape is {array.shape}.")
-    firsts = np.cumsum([0, *array.chunks[0][:-1]]).tolist()
-    blocks = [
-        tasks.lazy(_checked, *pair) for pair in zip(array.to_delayed().ravel(), firsts, strict=True)
-    ]
-    grid, weights = som.make_grid(len(array)), np.broadcast_to(1.0, len(array))
-    data = _RemoteData(partial(_prepare_vectors, grid), blocks)
-    tasks.compute([tasks.lazy(sys.getsizeof, part) for part in data.parts])  # bad values raise here
-    plan = som.make_plan(grid)
-    som.codebook_ = first_codebook(array, weights, plan, make_rng(som.random_state))
-    som.store(fit_codebook(data, som.codebook_, plan))
-    som.n_features_in_ = array.shape[1]
-    return som
+    blocks = tasks.persist(
+        [tasks.lazy(np.ascontiguousarray, each) for each in array.to_delayed().ravel()]
+    )
+    ends = np.cumsum([0, *array.chunks[0]])
+    checks = [tasks.lazy(find_gaps, block, 1, int(ends[at])) for at, block in enumerate(blocks)]
+    rows = _RemoteRows(blocks, ends, array.shape, array.dtype, any(tasks.compute(checks)))
+    return som.fit_rows(rows, np.ones(len(array)), Source())

@@ -88,6 +88,8 @@ class BaseMap(BaseEstimator):
     def make_grid(self, n_items: float) -> Grid:
         """The lattice for that many training items."""
         rows, columns = automatic_shape(n_items) if isinstance(self.shape, str) else self.shape
+        if isinstance(self.shape, str) and self.toroidal and self.topology == "hexagonal":
+            rows += rows % 2
         return Grid((int(rows), int(columns)), self.topology, bool(self.toroidal))
 
     def automatic_radii(self, grid: Grid) -> tuple[float, float]:

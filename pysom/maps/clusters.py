@@ -9,11 +9,8 @@ MAX_AUTOMATIC_CLUSTERS = 64
 
 
 def squared_distances(points: Array, first: Array, second: Array) -> Array:
-    centred = points - points[second].mean(axis=0, dtype=np.float64)
-    norms = np.einsum("ij,ij->i", centred, centred)
-    products = _core.multiply_transposed(np.ascontiguousarray(centred[first]), centred[second], 1)
-    distances: Array = (norms[first, None] + norms[second] - 2 * products).clip(min=0)
-    return distances
+    rows, columns = (np.ascontiguousarray(points[units], np.float64) for units in (first, second))
+    return np.square(_core.distances_between(rows, False, columns, 1))
 
 
 def ward_merges(squared_distances: Array, weights: Array) -> Array:

@@ -76,13 +76,17 @@ class CodebookLearner:
     def winners(self) -> tuple[Array, Array]:
         return self.data.winners()
 
+    def whole_sums(self) -> Array:
+        """(units, features): the weighted sums of the items that each unit wins."""
+        return self.sums
+
     def energy(self, radius: float) -> float:
         # For x won by v, |x - m_u|^2 = |x|^2 - 2 x.m_u + |m_u|^2, and the tallied |x - m_v|^2
         # gives |x|^2. Centring keeps the terms small.
         weights = self.tallies[:, WEIGHT]
         centre = self.codebook.mean(axis=0, dtype=np.float64)
         points = self.codebook - centre
-        sums = self.sums - weights[:, None] * centre
+        sums = self.whole_sums() - weights[:, None] * centre
         weighted = points * self.metric
         norms, own = (np.einsum("ij,ij->i", weighted, rows) for rows in (points, sums))
         squares = self.tallies[:, SQUARED_DISTANCE] + 2 * own - weights * norms

@@ -12,11 +12,15 @@ from pysom import _core
 from pysom.common.types import Array, Sparse
 
 MAX_UNITS = 1_000_000
+ROOMY_ITEMS = 256  # they get 9 x 9 units: more than the most clusters that are looked for
 
 
 @dataclass(frozen=True)
 class Grid:
-    """Units in ``shape`` = (rows, columns), numbered row by row, with neighbours 1 apart."""
+    """Units in ``shape`` = (rows, columns), numbered row by row, with neighbours 1 apart.
+
+    If it is ``toroidal``, opposite edges meet, and distances are taken the shorter way round.
+    """
 
     shape: tuple[int, int]
     topology: str = "rectangular"
@@ -25,6 +29,15 @@ class Grid:
     def __post_init__(self) -> None:
         if self.n_units > MAX_UNITS:
             raise ValueError(f"shape={self.shape} is past the limit of {MAX_UNITS:,} units.")
+        if (
+            self.toroidal
+            and self.topology == "hexagonal"
+            and self.shape[0] > 1
+            and self.shape[0] % 2
+        ):
+            raise ValueError(
+                f"A toroidal hexagonal map needs an even number of rows; got shape={self.shape}."
+            )
 
     @property
     def n_units(self) -> int:
@@ -32,7 +45,7 @@ class Grid:
 
     @property
     def core(self) -> _core.Grid:
-        return _core.Grid(*self.shape, self.topology == "hexagonal")
+        return _core.Grid(*self.shape, self.topology == "hexagonal", self.toroidal)
 
     @cached_property
     def positions(self) -> Array:
@@ -41,16 +54,16 @@ class Grid:
 
     def pairs(self, distance: float = 1.0) -> Array:
         """(pairs, 2): the units u < v at most ``distance`` apart, sorted."""
-        pairs: Array = KDTree(self.positions).query_pairs(distance + 1e-9, output_type="ndarray")
+        tree = KDTree(self.positions, boxsize=self.core.periods() if self.toroidal else None)
+        pairs: Array = tree.query_pairs(distance + 1e-9, output_type="ndarray")
         return pairs[np.lexsort(pairs.T[::-1])]
 
-    def distances(self, first: Array, second: Array) -> Array:
-        result: Array = np.linalg.norm(self.positions[first] - self.positions[second], axis=-1)
-        return result
+    def distances(self, first: Array, second: Array | int) -> Array:
+        return np.asarray(self.core.distances(first, second))
 
     def touch(self, first: Array, second: Array) -> Array:
         """Whether units are the same or neighbours: 8 on a rectangular grid, 6 on a hexagonal."""
-        return self.distances(first, second) < 1.5
+        return np.asarray(self.core.touches(first, second))
 
     def symmetric(self, pairs: Array, values: Array) -> Sparse:
         """(units, units) with ``values`` at each pair and its mirror image."""
@@ -67,6 +80,11 @@ def automatic_radii(grid: Grid) -> tuple[float, float]:
     """The first and last radius that suit a map of vectors."""
     side = max(grid.shape)
     return max(side / 4, 1.0), min(side / 10, 0.64)
+
+
+def effective_items(n_distinct: int, total_weight: float) -> float:
+    """How many items a map is sized for. A few that each repeat need a unit each, and some room."""
+    return max(n_distinct, min(total_weight, 4 * n_distinct, ROOMY_ITEMS))
 
 
 def automatic_shape(n_items: float, longest: int = 40) -> tuple[int, int]:

@@ -5,7 +5,11 @@ import numpy as np
 from pysom.common.threads import serial_blas
 from pysom.common.types import Array
 from pysom.maps import clusters
+from pysom.maps.repairs import stray_weight
 from pysom.maps.spaces import UnitSpace
+
+# The silhouette that a cut must beat, to be preferred to leaving the ordinary items in one group.
+CLEAR_SILHOUETTE = 0.45
 
 
 @serial_blas()
@@ -22,16 +26,44 @@ def group_units(space: UnitSpace, hits: Array, spread: float, n_clusters: int | 
         )
     to_used = space.squared_distances(np.arange(len(hits)), used)
     squared, weights = to_used[used], hits[used]
-    merges = clusters.ward_merges(squared, weights)
-    if n_clusters is None and len(used) > 1:
-        # Items lie around their prototypes, not on them.
-        distances = np.sqrt(squared + 2 * spread)
-        counts = range(2, min(len(used), clusters.MAX_AUTOMATIC_CLUSTERS) + 1)
-        cuts = (clusters.cut(merges, count) for count in counts)
-        groups = max(cuts, key=lambda cut: clusters.silhouette(distances, weights, cut))
-    else:
-        groups = clusters.cut(merges, n_clusters or 1)
+    groups = _group(squared, weights, spread, n_clusters)
     nearest = to_used.argmin(axis=1)
     nearest[used] = np.arange(len(used))
     result: Array = clusters.by_size(groups, weights)[nearest]
     return result
+
+
+def _group(squared: Array, weights: Array, spread: float, n_clusters: int | None) -> Array:
+    merges = clusters.ward_merges(squared, weights)
+    if n_clusters == 1 or len(weights) == 1:
+        return clusters.cut(merges, 1)
+    # Items lie around their prototypes, not on them.
+    distances = np.sqrt(squared + 2 * spread)
+    best = _best_cut(merges, distances, weights)
+    # A few far items make "they and the rest" the best cut, whatever the rest looks like.
+    is_ordinary = best == np.bincount(best, weights).argmax()
+    has_strays = weights[~is_ordinary].sum() <= stray_weight(weights.sum())
+    if not has_strays or is_ordinary.sum() < (n_clusters or 2):
+        return best if n_clusters is None else clusters.cut(merges, n_clusters)
+    among = np.ix_(is_ordinary, is_ordinary)
+    inner = _group(squared[among], weights[is_ordinary], spread, n_clusters)
+    if n_clusters is None:
+        best[is_ordinary] = best.max() + 1 + inner
+        return np.unique(best, return_inverse=True)[1]
+
+    def clarity(groups: Array) -> float:
+        groups = np.unique(groups[is_ordinary], return_inverse=True)[1]
+        if not groups.any():
+            return CLEAR_SILHOUETTE
+        return clusters.silhouette(distances[among], weights[is_ordinary], groups)
+
+    # Strays get some of the groups asked for only if the other items can spare them.
+    joined = inner[squared[:, is_ordinary].argmin(axis=1)]
+    joined[is_ordinary] = inner
+    return max(clusters.cut(merges, n_clusters), joined, key=clarity)
+
+
+def _best_cut(merges: Array, distances: Array, weights: Array) -> Array:
+    counts = range(2, min(len(weights), clusters.MAX_AUTOMATIC_CLUSTERS) + 1)
+    cuts = (clusters.cut(merges, count) for count in counts)
+    return max(cuts, key=lambda cut: clusters.silhouette(distances, weights, cut))

@@ -6,9 +6,11 @@ import numpy as np
 
 from pysom import _core
 from pysom.common.types import Array, Seed
+from pysom.maps import repairs
 from pysom.maps.base import Radius, Shape
-from pysom.maps.pairwise import DissimilarityMap, MatrixLearner, PairwiseMap
-from pysom.maps.training import LEARNING_RATE, Plan, Stage, presentation_order, train
+from pysom.maps.matrix_training import MatrixLearner, MatrixSpace, first_mixtures, kernel_factor
+from pysom.maps.pairwise import DissimilarityMap, PairwiseMap
+from pysom.maps.training import LEARNING_RATE, Plan, Stage, presentation_order
 
 
 class _MixtureLearner(MatrixLearner):
@@ -32,6 +34,12 @@ class _MixtureLearner(MatrixLearner):
     def terms(self) -> tuple[Array, float, Array, Array]:
         self.norms = self.factor * _core.row_products(self.mixtures, self.products, self.threads)
         return self.products, -2 * self.factor, self.norms, self.selves
+
+    def seat(self, unit: int, items: Array, shares: Array) -> None:
+        self.mixtures[unit] = 0
+        self.mixtures[unit, items] = shares
+        row = _core.multiply_transposed(self.matrix, self.mixtures[[unit]], self.threads)
+        self.products[unit] = row.ravel()
 
     def represent(self, stage: Stage) -> None:
         if self.online is not None:
@@ -60,23 +68,21 @@ class MixtureMap(PairwiseMap):
     algorithm: str = "batch"
 
     def _fit_matrix(
-        self, matrix: Array, weights: Array, plan: Plan, rng: np.random.Generator
+        self, space: MatrixSpace, weights: Array, plan: Plan, rng: np.random.Generator
     ) -> None:
-        grid, threads = plan.grid, plan.threads
-        online = rng if self.algorithm == "online" else None
-        first = self._first_mixtures(matrix, weights, grid, rng, threads)
-        learner = _MixtureLearner(matrix, weights, plan, first, self._factor, online)
-        self.store(train(learner, plan))
+        strays, threads = repairs.find_strays(space, weights, plan), plan.threads
+        calm, online = strays.left_out_of(weights), rng if self.algorithm == "online" else None
+        first = first_mixtures(space, calm, plan, rng)
+        learner = _MixtureLearner(space.matrix, calm, plan, first, space.factor, online)
+        self.store(repairs.train_and_repair(learner, space, weights, strays, plan))
         self.mixtures_, self.prototype_norms_ = learner.mixtures, learner.norms
-        gram = self._factor * _core.multiply_transposed(learner.mixtures, learner.products, threads)
+        gram = space.factor * _core.multiply_transposed(learner.mixtures, learner.products, threads)
         squared = gram.diagonal()[:, None] + gram.diagonal() - (gram + gram.T)
         self.prototype_distances_ = squared.clip(min=0)
 
-    def _winners(self, rows: Array, threads: int) -> Array:
+    def _terms(self, rows: Array, threads: int) -> tuple[Array, float, Array]:
         table = _core.multiply_transposed(rows, self.mixtures_, threads).T
-        return _core.assign_from_table(
-            table, -2 * self._factor, self.prototype_norms_, np.zeros(len(rows)), threads
-        ).winners
+        return table, -2 * kernel_factor(self._is_kernel), self.prototype_norms_
 
 
 class KernelSOM(MixtureMap):

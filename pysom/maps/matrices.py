@@ -1,15 +1,13 @@
-"""Kernel and dissimilarity matrices: making them, and saying what is wrong with them."""
+"""Kernel and dissimilarity matrices: checking them, and saying what is wrong with them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.metrics import pairwise_distances, pairwise_kernels
 
 from pysom import _core
-from pysom.common.memory import require_memory
-from pysom.common.threads import count_threads, ordered_map, serial_blas
+from pysom.common.threads import count_threads
 from pysom.common.types import Array
 
 LARGEST_VALUE = 1e100
@@ -20,6 +18,11 @@ BLOCK_VALUES = 1 << 21
 
 def as_matrix(X: Any, name: str) -> Array:
     """A float matrix in C order, with no copy if X is one already."""
+    if sparse.issparse(X) and name != "kernel":
+        raise ValueError(
+            "A sparse dissimilarity matrix is not supported: each absent pair would count as "
+            "distance 0. Pass every distance in a dense array, or the items and a metric."
+        )
     matrix = np.asarray(X.toarray() if sparse.issparse(X) else X)
     if matrix.ndim != 2 or matrix.dtype.kind not in "biuf" or not matrix.shape[1]:
         raise ValueError(
@@ -36,10 +39,11 @@ def check_range(
     if position >= 0:
         row, column = divmod(position, matrix.shape[1])
         value = matrix[row, column]
-        is_negative = -LARGEST_VALUE < value < 0
+        is_negative = -LARGEST_VALUE < float(value) < 0
         fault = "negative" if is_negative else f"NaN, infinite or beyond {LARGEST_VALUE:g}"
+        heading = "Negative values in data: " * is_negative  # scikit-learn's own words
         raise ValueError(
-            f"{name}[{first_row + row}, {column}] is {value}; values must not be {fault}."
+            f"{heading}{name}[{first_row + row}, {column}] is {value}; values must not be {fault}."
         )
 
 
@@ -49,6 +53,7 @@ def check_square(X: Any, is_kernel: bool, threads: int) -> Array:
     is_flipped = isinstance(X, np.ndarray) and X.flags.f_contiguous and len(set(X.shape)) == 1
     matrix = as_matrix(X.T if is_flipped else X, name)
     if matrix.shape[0] != matrix.shape[1]:
+        check_range(matrix, symbol, threads)
         raise ValueError(
             f"The {name} matrix must be square; got shape {matrix.shape}. For vectors, name a "
             f"{'kernel' if is_kernel else 'metric'}, or use SOM."
@@ -104,40 +109,15 @@ def n_rows(X: Any) -> int:
     return int(X.shape[0]) if hasattr(X, "shape") else len(X)
 
 
-@serial_blas()
-def compare(X: Any, Y: Any, measure: Any, params: Any, is_kernel: bool, threads: int) -> Array:
-    """The matrix of a named or callable kernel or metric. Y is X for a square one."""
-    shape = n_rows(X), n_rows(Y)
-    remedy = "Use SOM, TreeSOM or GraphSOM, which need no such matrix, or take a sample."
-    require_memory(8 * shape[0] * shape[1], f"A {shape[0]:,} x {shape[1]:,} matrix", remedy)
-    params = params or {}
-    if callable(measure):
-        return _call(lambda a, b: measure(a, b, **params), X, Y)
-    function = pairwise_kernels if is_kernel else pairwise_distances
-    out, first = np.empty(shape), 0
-    for block in ordered_map(
-        lambda rows: function(rows, Y, metric=measure, **params), row_blocks(X, shape[1]), threads
-    ):
-        out[first : first + len(block)] = block
-        first += len(block)
-    if Y is X and not is_kernel:
-        np.fill_diagonal(out, 0)
-    return out
-
-
-def _call(measure: Callable[[Any, Any], Any], X: Any, Y: Any) -> Array:
-    """scikit-learn has callables of both kinds: on two sets (SVC), and on two items (KernelPCA)."""
-    rows, columns = X[:1], Y[:2]
-    try:
-        takes_sets = np.shape(measure(rows, columns)) == (n_rows(rows), n_rows(columns))
-    except Exception:  # if it fails on two items as well, that error is raised below
-        takes_sets = False
-    if takes_sets:
-        return np.asarray(measure(X, Y))
-    items, out = list(Y), np.empty((n_rows(X), n_rows(Y)))
-    for i, item in enumerate(X):
-        last = i + 1 if Y is X else len(items)
-        out[i, :last] = [measure(item, other) for other in items[:last]]
-        if Y is X:
-            out[:i, i] = out[i, :i]
-    return out
+def check_rows(values: Any, n_fitted: int, is_kernel: bool, threads: int) -> Array:
+    """The matrix between new items and the training items."""
+    matrix = as_matrix(values, "kernel" if is_kernel else "dissimilarity")
+    if matrix.shape[1] != n_fitted:
+        raise ValueError(
+            f"X must have a column for each of the {n_fitted} training items; "
+            f"got shape {matrix.shape}."
+        )
+    check_range(matrix, "K" if is_kernel else "D", threads)
+    if not is_kernel and matrix.min(initial=0) < 0:
+        check_range(matrix, "D", threads, -NOISE * np.abs(matrix).max())
+    return matrix

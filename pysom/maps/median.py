@@ -4,9 +4,11 @@ import numpy as np
 
 from pysom import _core
 from pysom.common.types import Array
+from pysom.maps import repairs
 from pysom.maps.grid import Grid
-from pysom.maps.pairwise import DissimilarityMap, MatrixLearner
-from pysom.maps.training import WEIGHT, Plan, Stage, train
+from pysom.maps.matrix_training import MatrixLearner, MatrixSpace, first_items, first_mixtures
+from pysom.maps.pairwise import DissimilarityMap
+from pysom.maps.training import WEIGHT, Plan, Stage
 
 
 class _MedianLearner(MatrixLearner):
@@ -29,6 +31,11 @@ class _MedianLearner(MatrixLearner):
 
     def terms(self) -> tuple[Array, float, Array, Array]:
         return self.table, 1.0, np.zeros(self.grid.n_units), np.zeros(len(self.matrix))
+
+    def seat(self, unit: int, items: Array, shares: Array) -> None:
+        costs = (self.matrix[np.ix_(items, items)] * shares).sum(axis=1)
+        self.medians[unit] = items[costs.argmin()]
+        self.table[unit] = self.matrix[:, self.medians[unit]]
 
     def represent(self, stage: Stage) -> None:
         self.average_rows(stage.radius, self.costs)
@@ -65,19 +72,19 @@ class MedianSOM(DissimilarityMap):
         return max(side / 5, 0.6), min(side / 20, 0.3)
 
     def _fit_matrix(
-        self, matrix: Array, weights: Array, plan: Plan, rng: np.random.Generator
+        self, space: MatrixSpace, weights: Array, plan: Plan, rng: np.random.Generator
     ) -> None:
-        grid, threads = plan.grid, plan.threads
-        if (items := self._first_items(weights, grid, rng)) is None:
-            costs = self._first_mixtures(matrix, weights, grid, rng, threads)[1]
+        matrix, strays = space.matrix, repairs.find_strays(space, weights, plan)
+        calm = strays.left_out_of(weights)
+        if (items := first_items(calm, plan, rng)) is None:
+            costs = first_mixtures(space, calm, plan, rng)[1]
         else:
             costs = matrix[items].astype(np.float64)
-        learner = _MedianLearner(matrix, weights, plan, costs, items)
-        self.store(train(learner, plan))
+        learner = _MedianLearner(matrix, calm, plan, costs, items)
+        self.store(repairs.train_and_repair(learner, space, weights, strays, plan))
         self.medians_ = learner.medians.astype(np.intp)
         between = matrix[np.ix_(self.medians_, self.medians_)].astype(np.float64)
         self.prototype_distances_ = ((between + between.T) / 2).clip(min=0)
 
-    def _winners(self, rows: Array, threads: int) -> Array:
-        zeros = np.zeros(len(self.medians_)), np.zeros(len(rows))
-        return _core.assign_from_table(rows[:, self.medians_].T, 1.0, *zeros, threads).winners
+    def _terms(self, rows: Array, threads: int) -> tuple[Array, float, Array]:
+        return rows[:, self.medians_].T, 1.0, np.zeros(len(self.medians_))

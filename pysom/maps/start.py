@@ -5,9 +5,10 @@ linear kernel gives the vector SOM's start.
 """
 
 import numpy as np
+from scipy import sparse
 
 from pysom.common.threads import serial_blas
-from pysom.common.types import Array
+from pysom.common.types import Array, Sparse
 from pysom.maps.grid import Grid
 
 PCA_ITEMS = 512
@@ -72,9 +73,15 @@ def _leading_eigenvectors(matrix: Array, rng: np.random.Generator) -> tuple[Arra
 
 
 @serial_blas()
-def principal_plane(points: Array, shares: Array, grid: Grid, rng: np.random.Generator) -> Array:
+def principal_plane(
+    points: Array | Sparse, shares: Array, grid: Grid, rng: np.random.Generator
+) -> Array:
     """``plane_mixtures`` for explicit points: (units, features)."""
     points = points.astype(np.float64)
+    if sparse.issparse(points):
+        scaled: Sparse = points / (abs(points).max() or 1)
+        coordinates, axes = plane_mixtures((scaled @ scaled.T).toarray(), shares, grid, rng)
+        return np.asarray(coordinates @ (axes @ points))
     mean = shares @ points
     centred = points - mean
     unit = centred / (np.abs(centred).max() or 1)

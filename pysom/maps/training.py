@@ -1,6 +1,6 @@
 """The one training loop. Maps differ only in the Learner they hand to it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 import numpy as np
@@ -61,14 +61,18 @@ class Trained:
     history: dict[str, Array]
     energy: float
     mean_squared_distance: float
+    stray_units: Array = field(default_factory=lambda: np.empty(0, np.intp))  # see repairs.py
 
 
-def make_schedule(
-    n_epochs: int, radius: tuple[float, float], learning_rate: tuple[float, float]
-) -> list[Stage]:
-    """Radius and rate fall geometrically. A single batch epoch takes the last radius."""
-    batch = np.geomspace(radius[1], radius[0], n_epochs)[::-1]
-    radii = np.geomspace(*radius, n_epochs + 1)
+def _batch_radii(plan: Plan) -> Array:
+    """A single batch epoch takes the last radius."""
+    return np.geomspace(plan.radii[1], plan.radii[0], plan.n_epochs)[::-1].copy()
+
+
+def make_schedule(plan: Plan) -> list[Stage]:
+    """Radius and rate fall geometrically."""
+    n_epochs, learning_rate, batch = plan.n_epochs, plan.learning_rate, _batch_radii(plan)
+    radii = np.geomspace(*plan.radii, n_epochs + 1)
     rates = np.geomspace(*learning_rate, n_epochs + 1).clip(max=max(learning_rate))
     return [
         Stage(
@@ -81,21 +85,30 @@ def make_schedule(
 
 
 def train(learner: Learner, plan: Plan) -> Trained:
-    """Ends with an assignment, so winners and errors belong to the final prototypes."""
-    schedule = make_schedule(plan.n_epochs, plan.radii, plan.learning_rate)
-    learner.assign()
-    totals = []
-    for stage in progress(schedule, "Training the map", plan.verbose):
+    return sum_up(learner, plan, run_epochs(learner, plan)[0])
+
+
+def run_epochs(learner: Learner, plan: Plan) -> tuple[Array, Array]:
+    """The tallies' totals after each epoch, and the last tallies.
+
+    It ends with an assignment, so winners and errors belong to the final prototypes.
+    """
+    tallies, totals = learner.assign(), []
+    for stage in progress(make_schedule(plan), "Training the map", plan.verbose):
         learner.represent(stage)
-        totals.append(learner.assign().sum(axis=0))
-    weight = totals[-1][WEIGHT]
-    means = np.array([total / total[WEIGHT] for total in totals])
+        tallies = learner.assign()
+        totals.append(tallies.sum(axis=0))
+    return np.array(totals), tallies
+
+
+def sum_up(learner: Learner, plan: Plan, totals: Array) -> Trained:
+    means, radii = totals / totals[:, [WEIGHT]], _batch_radii(plan)
     history = {
-        "radius": np.array([stage.radius for stage in schedule]),
+        "radius": radii,
         "quantization_error": means[:, DISTANCE].copy(),
         "topographic_error": means[:, MISPLACED].copy(),
     }
-    energy = float(learner.energy(schedule[-1].radius) / weight)
+    energy = float(learner.energy(radii[-1]) / totals[-1, WEIGHT])
     labels, hits = learner.winners()
     return Trained(plan.grid, labels, hits, history, energy, float(means[-1, SQUARED_DISTANCE]))
 

@@ -1,30 +1,55 @@
 """The SOM for vectors."""
 
-from typing import Any, Self
+from dataclasses import replace
+from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
 
 from pysom import _core
-from pysom.common.options import check_weights, make_rng
+from pysom.common.memory import require_memory
+from pysom.common.options import FLAG, Rule, check_weights, make_rng
 from pysom.common.threads import count_threads
-from pysom.common.types import Array, Seed
+from pysom.common.types import Array, Seed, Sparse
+from pysom.maps import frames, imputation, inputs, numbers, start, tables, traits
 from pysom.maps.base import BaseMap, Radius, Shape
-from pysom.maps.matrices import check_range
+from pysom.maps.description import Cluster
+from pysom.maps.search import distances_between
 from pysom.maps.spaces import Points
-from pysom.maps.vector_training import fit_vectors, nearest_units
+from pysom.maps.vector_data import LocalRows, Rows
+from pysom.maps.vector_training import VectorFit, fit_rows, nearest_units, update_rows
 
 
-class SOM(BaseMap):
+class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseMap):
     """The batch self-organizing map for vectors.
 
-    float32 input is trained in float32, which is twice as fast; anything else in float64. An
-    epoch costs items x units x features multiply-adds, and no items-by-units table is held.
-    Options and results are those of :class:`~pysom.maps.base.BaseMap`.
+    X is an array, a DataFrame of pandas or Polars, or a sparse matrix. Cells may be missing: a
+    distance is then taken over the cells that are there, and enlarged to make up for the others.
+    In a DataFrame, text with few values counts as categories, and text that differs from row to
+    row as the rows' names.
+
+    float32 input is trained in float32, and anything else in float64. An epoch costs at most
+    items x units x features multiply-adds, and far fewer on data with structure. Other options and
+    results are those of :class:`~pysom.maps.base.BaseMap`.
+
+    Parameters
+    ----------
+    scale : bool
+        Whether to divide each column by its standard deviation, so that all count alike. Distances
+        and errors are then in deviations; prototypes stay in the columns' own units.
+    toroidal : bool
+        Whether opposite edges of the map meet. A hexagonal map then needs an even number of rows.
 
     Attributes
     ----------
     codebook_ : array (units, features)
+    scale_ : array (features,) or None
+        What each column is divided by.
+    names_ : list of str or None
+        The training rows' names, if they had any.
+    layout_ : TableLayout or None
+        For a table with text. Its ``notes`` say what was done with each column.
 
     Examples
     --------
@@ -35,11 +60,27 @@ class SOM(BaseMap):
     array([50, 50, 50])
     """
 
+    option_rules: ClassVar[dict[str, Rule]] = {
+        **BaseMap.option_rules,
+        "scale": FLAG,
+        "toroidal": FLAG,
+    }
+    codebook_: Array
+    stray_units_: Array
+    scaled_codebook_: Array | None
+    scale_: Array | None
+    summary_: traits.UnitSummary
+    layout_: tables.TableLayout | None
+    names_: list[str] | None
+    column_labels_: list[str] | None
+
     def __init__(
         self,
         *,
         shape: Shape = "auto",
+        scale: bool = False,
         topology: str = "rectangular",
+        toroidal: bool = False,
         init: Any = "pca",
         n_epochs: int = 20,
         radius: Radius = "auto",
@@ -48,7 +89,9 @@ class SOM(BaseMap):
         verbose: int = 0,
     ) -> None:
         self.shape = shape
+        self.scale = scale
         self.topology = topology
+        self.toroidal = toroidal
         self.init = init
         self.n_epochs = n_epochs
         self.radius = radius
@@ -56,40 +99,181 @@ class SOM(BaseMap):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def _vectors(self, X: Any, reset: bool) -> Array:
-        items: Array = validate_data(
-            self, X, reset=reset, dtype=[np.float64, np.float32], order="C", ensure_all_finite=False
-        )
-        check_range(items, "X", count_threads(self.n_jobs))
-        return items
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "codebook_" in vars(self)
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Train on X, (items, features). ``y`` is ignored."""
         self.check_options()
-        items = self._vectors(X, reset=True)
-        weights = check_weights(sample_weight, len(items))
-        n_items = int(np.count_nonzero(weights))
-        if isinstance(self.shape, str) and n_items <= 10_000:
-            # A repeated row and a weight of 2 must give the same map.
-            n_items = len({hash(row.tobytes()) for row in items[weights > 0]})
-        rng, grid = make_rng(self.random_state), self.make_grid(n_items)
-        self.codebook_, trained = fit_vectors(items, weights, self.make_plan(grid), rng)
-        self.store(trained)
+        given = inputs.read_training(X, self)
+        rows = _local_rows(given.items, count_threads(self.n_jobs))
+        return self.fit_rows(rows, check_weights(sample_weight, rows.shape[0]), given.source)
+
+    def fit_rows(self, rows: Rows, weights: Array, source: inputs.Source) -> Self:
+        """What ``fit`` does once X is numbers, be they here or on a cluster."""
+        used_weights = numbers.usable_weights(rows, weights, source.features(rows.shape[1]))
+        n_items = numbers.count_items(rows, used_weights) if isinstance(self.shape, str) else 0
+        plan, scales = self.make_plan(self.make_grid(n_items)), None
+        if self.scale:
+            sources = None if source.layout is None else source.layout.sources
+            scales = numbers.column_scales(rows, used_weights, sources)
+            rows = rows.divided(scales)
+            if not isinstance(plan.init, str):
+                first = start.given_start(plan.init, plan.grid, len(scales), "features")
+                plan = replace(plan, init=first / scales)
+        fit = fit_rows(rows, used_weights, plan, make_rng(self.random_state))
+        self.scale_, self.layout_, self.column_labels_ = scales, source.layout, source.labels
+        self.n_features_in_, self.names_ = rows.shape[1], source.names
+        vars(self).pop("feature_names_in_", None)
+        if source.has_text_labels:
+            self.feature_names_in_ = np.array(source.labels, dtype=object)
+        self.stray_units_ = fit.trained.stray_units
+        self._keep(fit, fit.unit_means)
         return self
 
-    def unit_space(self) -> Points:
-        return Points(self.codebook_)
+    def partial_fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Train on one more batch of items. Each batch counts by its weight.
 
-    def _assign(self, X: Any) -> _core.Assignment:
+        The first batch settles the shape, the scales and the map's order, so it should be a fair
+        sample. ``hits_`` covers all batches; ``labels_`` and the errors are those of the last.
+        """
+        if not self.__sklearn_is_fitted__():
+            return self.fit(X, y, sample_weight)
+        self.check_options()
+        given = self._read(X)
+        rows = self._scaled(given.items)
+        weights = numbers.usable_weights(rows, check_weights(sample_weight, rows.shape[0]))
+        points, old_hits = self._points().astype(rows.dtype), self.hits_
+        fit = update_rows(rows, weights, points, old_hits, self.make_plan(self.grid_))
+        hits = old_hits + fit.trained.hits
+        old_means = self.summary_.means / self._divisors()
+        new_share = np.divide(fit.trained.hits, hits, out=np.ones(len(hits)), where=hits > 0)
+        self._keep(fit, old_means + new_share[:, None] * (fit.unit_means - old_means))
+        self.hits_, self.names_ = hits, given.source.names
+        return self
+
+    def _keep(self, fit: VectorFit, unit_means: Array) -> None:
+        self.store(fit.trained)
+        # Dividing again would round, and could move an item that two units nearly tie for.
+        self.scaled_codebook_ = None if self.scale_ is None else fit.codebook
+        self.codebook_ = fit.codebook if self.scale_ is None else fit.codebook * self.scale_
+        means = (unit_means * self._divisors()).astype(fit.codebook.dtype)
+        self.summary_ = traits.UnitSummary.of(means, self.labels_, fit.distances)
+
+    def _divisors(self) -> Array:
+        return np.ones(self.n_features_in_) if self.scale_ is None else self.scale_
+
+    def _points(self) -> Array:
+        """The prototypes where distances are taken."""
+        return self.codebook_ if self.scaled_codebook_ is None else self.scaled_codebook_
+
+    def _read(self, X: Any) -> inputs.Input:
         check_is_fitted(self)
-        items = self._vectors(X, reset=False)
-        items = items.astype(np.result_type(items, self.codebook_), copy=False)
-        return nearest_units(items, self.codebook_, count_threads(self.n_jobs))
+        return inputs.read_new(X, self, inputs.Source(self.column_labels_, self.layout_))
+
+    def _scaled(self, items: Array | Sparse) -> LocalRows:
+        items = items.astype(np.result_type(items.dtype, self.codebook_.dtype), copy=False)
+        rows = _local_rows(items, count_threads(self.n_jobs))
+        return rows if self.scale_ is None else rows.divided(self.scale_)
+
+    def _assign(self, X: Any) -> tuple[LocalRows, _core.Assignment]:
+        rows = self._scaled(self.encode(X))
+        return rows, nearest_units(rows.items, self._points(), rows.threads, rows.has_gaps)
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.codebook_)
+
+    def unit_space(self) -> Points:
+        return Points(self._points())
+
+    def column_names(self) -> list[str]:
+        """The names of the columns of ``codebook_``."""
+        check_is_fitted(self)
+        return inputs.Source(self.column_labels_, self.layout_).features(self.n_features_in_)
+
+    def encode(self, X: Any) -> Array | Sparse:
+        """X as numbers under ``column_names()``, in their own units, with NaN for gaps."""
+        return self._read(X).items
 
     def predict(self, X: Any) -> Array:
-        """Each item's unit."""
-        return self._assign(X).winners.astype(np.intp)
+        """Each item's unit. A row with no cell at all is as near to one as to any, and gets 0."""
+        return self._assign(X)[1].winners.astype(np.intp)
+
+    def transform(self, X: Any) -> Array:
+        """(items, units): the distance to every prototype."""
+        rows = self._scaled(self.encode(X))
+        n_items, n_units = rows.shape[0], len(self.codebook_)
+        what = f"The distances of {n_items:,} items to {n_units:,} units"
+        require_memory(12 * n_items * n_units, what, "Pass fewer rows at a time, or use predict.")
+        distances = distances_between(rows.items, self._points(), rows.has_gaps, rows.threads)
+        return distances.astype(rows.dtype, copy=False)
+
+    def score_samples(self, X: Any) -> Array:
+        """How well each item fits the map. As in scikit-learn, **lower is more unusual**.
+
+        It is the negated distance to the nearest prototype. A prototype that stands for a few
+        strays does not count, so those score low though they were trained on.
+        """
+        rows = self._scaled(self.encode(X))
+        ordinary = np.delete(self._points(), self.stray_units_, axis=0)
+        return -nearest_units(rows.items, ordinary, rows.threads, rows.has_gaps).distances
 
     def score(self, X: Any, y: Any = None) -> float:
         """The quantization error on X, negated so that higher is better."""
-        return -float(self._assign(X).distances.mean())
+        rows, assignment = self._assign(X)
+        weights = numbers.usable_weights(rows, np.ones(rows.shape[0]))
+        return -float(np.average(assignment.distances, weights=weights))
+
+    def impute(self, X: Any) -> Any:
+        """A copy of X with each gap filled from the prototypes nearest to its row.
+
+        A DataFrame comes back as one, with the likeliest category in a column of text.
+        """
+        items = self.encode(X)
+        filled, rows = items.copy(), self._scaled(items)
+        if not rows.has_gaps:
+            return frames.with_columns(X, {}) if frames.is_frame(X) else filled
+        is_gap = np.isnan(items)
+        gapped = is_gap.any(axis=1)
+        guesses = imputation.estimates(
+            rows.items[gapped], self._points(), self.codebook_, self._ordinary_hits(), rows.threads
+        )
+        filled[is_gap] = guesses[is_gap[gapped]]
+        return (
+            imputation.filled_frame(X, filled, is_gap, self.layout_)
+            if frames.is_frame(X)
+            else filled
+        )
+
+    def _ordinary_hits(self) -> Array:
+        hits = self.hits_.copy()
+        hits[self.stray_units_] = 0
+        return hits
+
+    def describe(self, n_clusters: int | None = None) -> list[Cluster]:
+        """For each of ``clusters(n_clusters)``: its size, the columns that set it apart, examples.
+
+        A trait gives the cluster's mean and that of the other items, in the column's own units.
+        Examples are rows' names or, if there are none, their numbers from 0.
+        """
+        groups, is_category = self.unit_clusters(n_clusters), np.zeros(self.n_features_in_, bool)
+        if self.layout_ is not None:
+            is_category = np.array(list(map(bool, self.layout_.columns.values())))[
+                self.layout_.sources
+            ]
+        features = traits.Features(self.column_names(), is_category, self._divisors())
+        sizes = np.bincount(groups[self.labels_], minlength=groups.max() + 1)
+        return traits.describe_clusters(
+            groups, self.hits_, sizes, self.summary_, features, self.names_
+        )
+
+
+def _local_rows(items: Array | Sparse, threads: int) -> LocalRows:
+    return LocalRows(items, threads, numbers.find_gaps(items, threads))

@@ -1,40 +1,132 @@
 """Training a map on vectors, be they the user's or made from trees or a graph."""
 
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
+from scipy import sparse
 
 from pysom import _core
-from pysom.common.types import Array
-from pysom.maps import start
-from pysom.maps.codebook import CodebookLearner, Data, LocalData
-from pysom.maps.grid import Grid
+from pysom.common.types import Array, Sparse
+from pysom.maps import repairs, start
+from pysom.maps.codebook import CodebookLearner, Data
+from pysom.maps.search import Search, column_medians, distances_between
 from pysom.maps.training import WEIGHT, Plan, Stage, Trained, train
+from pysom.maps.vector_data import LocalRows, RowData, Rows, VectorData
+
+__all__ = ["VectorData"]
 
 # While the radius is wide, many units share each item, so fewer items serve.
 ITEMS_PER_UNIT, EARLY_SHARE, WIDE_RADIUS = 40, 0.2, 1.0
+# For a later batch. The prototypes are nearly right already, so a few epochs settle its winners.
+UPDATE_EPOCHS = 5
 
 
-class VectorData(LocalData):
-    def __init__(self, items: Array, weights: Array, grid: Grid, threads: int) -> None:
-        super().__init__(grid, items.shape[1], threads)
-        self.items, self.weights = items, weights
-
-    def accumulate(self, codebook: Array) -> tuple[Array, Array]:
-        self.assignment = _core.assign_vectors(self.items, codebook, self.threads)
-        _core.accumulate_vectors(
-            self.grid.core, self.items, self.assignment, self.weights, *self.totals, self.threads
-        )
-        return self.totals
-
-    def winners(self) -> tuple[Array, Array]:
-        return self.assignment.winners.astype(np.intp), self.totals[0][:, WEIGHT].copy()
+@dataclass(frozen=True)
+class VectorFit:
+    codebook: Array
+    trained: Trained
+    unit_means: Array  # of each unit's items; its prototype where they have no cell
+    distances: Array  # from each item to its winner
 
 
-class _SampleLearner(CodebookLearner):
-    def __init__(self, early: Data, sample: Data, whole: Data, codebook: Array, plan: Plan) -> None:
-        super().__init__(early, codebook, plan.grid, plan.threads)
-        self.sample, self.whole = sample, whole
+@dataclass(frozen=True)
+class _RowSpace:
+    rows: Rows
+
+    def squared_between(self, items: Array) -> Array:
+        rows = self.rows.take(items)
+        if sparse.issparse(rows):
+            rows = rows[:, np.union1d(sparse.find(rows)[1], [0])].toarray()  # type: ignore[union-attr]
+        distances = distances_between(rows, _without_gaps(rows), self.rows.has_gaps, 1)
+        distances = np.minimum(distances, distances.T)
+        return np.asarray(np.square(distances))
+
+    def distances_from(self, item: int) -> Array:
+        point = _dense(self.rows.take(np.array([item])))
+        if self.rows.has_gaps:
+            others = np.linspace(0, self.rows.shape[0] - 1, repairs.SAMPLED_ITEMS).astype(np.intp)
+            point = np.where(np.isnan(point), column_medians(self.rows.take(others)), point)
+        measure = partial(_distances_from, point, self.rows.has_gaps)
+        return np.concatenate(self.rows.each_block(measure, np.ones(self.rows.shape[0])))
+
+
+def _distances_from(point: Array, has_gaps: bool, block: Array | Sparse, _: Array) -> Array:
+    return distances_between(block, point, has_gaps, 1).ravel()
+
+
+def _dense(rows: Array | Sparse) -> Array:
+    return np.asarray(rows.toarray() if sparse.issparse(rows) else rows)  # type: ignore[union-attr]
+
+
+def _without_gaps(rows: Array) -> Array:
+    is_gap = np.isnan(rows)
+    return np.where(is_gap, column_medians(rows), rows) if is_gap.any() else rows
+
+
+class _RowLearner(CodebookLearner):
+    data: RowData
+
+    def __init__(self, rows: Rows, data: RowData, codebook: Array, plan: Plan) -> None:
+        super().__init__(data, codebook, plan.grid, plan.threads)
+        self.rows = rows
+
+    def present(self) -> Array:
+        """(units, 1 or features): the weight of the cells in each sum."""
+        width = self.codebook.shape[1]
+        return self.sums[:, width:] if self.rows.has_gaps else self.tallies[:, [WEIGHT]]
+
+    def smoothed(self, radius: float) -> tuple[Array, Array]:
+        """The neighbourhood's sums of values, and of the weights of those values."""
+        values = self.sums[:, : self.codebook.shape[1]]
+        smooth = partial(self.grid.smooth, radius=radius, threads=self.threads)
+        return smooth(values), smooth(self.present())
+
+    def represent(self, stage: Stage) -> None:
+        if self.rows.has_gaps:
+            _divide(*self.smoothed(stage.radius), self.codebook)
+        else:
+            super().represent(stage)
+
+    def unit_means(self) -> Array:
+        means = self.codebook.astype(np.float64)
+        return _divide(self.sums[:, : means.shape[1]], self.present(), means)
+
+    def whole_sums(self) -> Array:
+        # A gap counts as the mean of its unit's items.
+        return self.unit_means() * self.tallies[:, [WEIGHT]] if self.rows.has_gaps else self.sums
+
+    def squared_to_units(self, items: Array) -> Array:
+        rows = self.rows.take(items)
+        return np.square(distances_between(rows, self.codebook, self.rows.has_gaps, 1))
+
+    def seat(self, unit: int, items: Array, shares: Array) -> None:
+        rows = self.rows.take(items)
+        if sparse.issparse(rows):
+            self.codebook[unit] = rows.T @ shares
+        else:
+            weights = shares[:, None] * ~np.isnan(rows)
+            sums = (np.nan_to_num(rows) * weights).sum(axis=0)
+            _divide(sums, weights.sum(axis=0), self.codebook[unit])
+
+    def reweigh(self, weights: Array) -> None:
+        self.data = self.rows.data(weights, self.grid, 1)
+
+    def result(self, trained: Trained) -> VectorFit:
+        return VectorFit(self.codebook, trained, self.unit_means(), self.data.distances())
+
+
+def _divide(sums: Array, weights: Array, out: Array) -> Array:
+    """Where there is no weight, ``out`` stays as it is."""
+    return np.asarray(np.divide(sums, weights, out=out, where=weights >= np.finfo(float).tiny))
+
+
+class _SampleLearner(_RowLearner):
+    def __init__(
+        self, rows: Rows, stages: tuple[RowData, RowData, RowData], codebook: Array, plan: Plan
+    ) -> None:
+        early, self.sample, self.whole = stages
+        super().__init__(rows, early, codebook, plan)
 
     def represent(self, stage: Stage) -> None:
         super().represent(stage)
@@ -44,53 +136,96 @@ class _SampleLearner(CodebookLearner):
             self.data = self.sample
 
 
-def first_codebook(items: Any, weights: Array, plan: Plan, rng: np.random.Generator) -> Array:
-    """The prototypes that ``plan.init`` asks for. Only a few rows of ``items`` are read."""
+class _UpdateLearner(_RowLearner):
+    """Each old prototype joins the mean with the weight of the items that made it."""
+
+    def __init__(self, rows: Rows, data: RowData, codebook: Array, hits: Array, plan: Plan) -> None:
+        super().__init__(rows, data, codebook.copy(), plan)
+        self.old_weights = plan.grid.smooth(hits, plan.radii[1])[:, None]
+        self.old_sums = self.old_weights * codebook
+
+    def represent(self, stage: Stage) -> None:
+        sums, weights = self.smoothed(stage.radius)
+        _divide(sums + self.old_sums, weights + self.old_weights, self.codebook)
+
+
+def first_codebook(rows: Rows, weights: Array, plan: Plan, rng: np.random.Generator) -> Array:
+    """The prototypes that ``plan.init`` asks for. Only a few rows are read."""
     grid = plan.grid
     if not isinstance(plan.init, str):
-        codebook = start.given_start(plan.init, grid, items.shape[1], "features")
+        codebook = start.given_start(plan.init, grid, rows.shape[1], "features")
     elif plan.init == "random":
-        codebook = np.asarray(items[start.random_items(weights, grid.n_units, rng)])
+        codebook = _without_gaps(_dense(rows.take(start.random_items(weights, grid.n_units, rng))))
     else:
         sample, shares = start.pca_sample(weights, rng)
-        codebook = start.principal_plane(np.asarray(items[sample]), shares, grid, rng)
-    largest = np.finfo(items.dtype).max
-    return np.ascontiguousarray(codebook.clip(-largest, largest), dtype=items.dtype)
+        points = rows.take(sample)
+        codebook = start.principal_plane(
+            _without_gaps(points) if rows.has_gaps else points, shares, grid, rng
+        )
+    largest = np.finfo(rows.dtype).max
+    return np.ascontiguousarray(codebook.clip(-largest, largest), dtype=rows.dtype)
 
 
 def fit_codebook(data: Data, codebook: Array, plan: Plan) -> Trained:
-    """Train ``codebook`` in place."""
+    """Train ``codebook`` in place, by the batch rule alone."""
     return train(CodebookLearner(data, codebook, plan.grid, plan.threads), plan)
+
+
+def fit_rows(rows: Rows, weights: Array, plan: Plan, rng: np.random.Generator) -> VectorFit:
+    space = _RowSpace(rows)
+    strays = repairs.find_strays(space, weights, plan)
+    calm = strays.left_out_of(weights)
+    data = rows.data(calm, plan.grid, plan.n_epochs + 1)
+    learner = _RowLearner(rows, data, first_codebook(rows, calm, plan, rng), plan)
+    return learner.result(repairs.train_and_repair(learner, space, weights, strays, plan))
+
+
+def update_rows(rows: Rows, weights: Array, codebook: Array, hits: Array, plan: Plan) -> VectorFit:
+    """Add a batch to a map whose earlier items weigh ``hits``. The result's are the batch's own."""
+    # The larger the batch's share of all that was seen, the more of the map it may rearrange.
+    share = weights.sum() / (weights.sum() + hits.sum())
+    first, last = plan.radii
+    plan = replace(plan, radii=(last * (first / last) ** share, last), n_epochs=UPDATE_EPOCHS)
+    calm = repairs.find_strays(_RowSpace(rows), weights, plan).left_out_of(weights)
+    learner = _UpdateLearner(rows, rows.data(calm, plan.grid, UPDATE_EPOCHS), codebook, hits, plan)
+    trained = train(learner, plan)
+    return learner.result(replace(trained, hits=np.bincount(trained.labels, weights, len(hits))))
 
 
 def fit_vectors(
     items: Array, weights: Array, plan: Plan, rng: np.random.Generator
 ) -> tuple[Array, Trained]:
     """The codebook and the other results, for finite float32 or float64 items in C order."""
-    data = VectorData(items, weights, plan.grid, plan.threads)
-    codebook = first_codebook(items, weights, plan, rng)
-    return codebook, fit_codebook(data, codebook, plan)
+    fit = fit_rows(LocalRows(items, plan.threads), weights, plan, rng)
+    return fit.codebook, fit.trained
 
 
 def fit_vectors_on_sample(
     items: Array, weights: Array, plan: Plan, rng: np.random.Generator
 ) -> tuple[Array, Trained]:
     """``fit_vectors`` on ITEMS_PER_UNIT items a unit; only the last assignment sees them all."""
-    grid, threads = plan.grid, plan.threads
-    if np.count_nonzero(weights) <= (size := max(ITEMS_PER_UNIT * grid.n_units, 20_000)):
+    if np.count_nonzero(weights) <= (size := max(ITEMS_PER_UNIT * plan.grid.n_units, 20_000)):
         return fit_vectors(items, weights, plan, rng)
-    drawn = rng.choice(len(items), size, p=weights / weights.sum())
+    rows = LocalRows(items, plan.threads)
+    space = _RowSpace(rows)
+    strays = repairs.find_strays(space, weights, plan)
+    calm = strays.left_out_of(weights)
+    drawn = rng.choice(len(items), size, p=calm / calm.sum())
 
     def data_of(draws: Array) -> VectorData:
         sample, counts = np.unique(draws, return_counts=True)
-        return VectorData(items[sample], counts.astype(np.float64), grid, threads)
+        part = LocalRows(items[sample], plan.threads)
+        return part.data(counts.astype(np.float64), plan.grid, plan.n_epochs // 2)
 
     early = data_of(drawn[: int(EARLY_SHARE * size)])
-    codebook = first_codebook(early.items, early.weights, plan, rng)
-    whole = VectorData(items, weights, grid, threads)
-    return codebook, train(_SampleLearner(early, data_of(drawn), whole, codebook, plan), plan)
+    codebook = first_codebook(LocalRows(early.items, plan.threads), early.weights, plan, rng)
+    stages = early, data_of(drawn), rows.data(calm, plan.grid, 1)
+    learner = _SampleLearner(rows, stages, codebook, plan)
+    return codebook, repairs.train_and_repair(learner, space, weights, strays, plan)
 
 
-def nearest_units(items: Array, codebook: Array, threads: int) -> _core.Assignment:
+def nearest_units(
+    items: Array | Sparse, codebook: Array, threads: int, has_gaps: bool = False
+) -> _core.Assignment:
     """Each item's ``winners``, ``runners_up`` and ``distances`` to the winner."""
-    return _core.assign_vectors(items, codebook, threads)
+    return Search(items, has_gaps, len(codebook), threads).assign(codebook)

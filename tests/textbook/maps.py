@@ -64,3 +64,26 @@ def median_som(D, weights, medians, places, radii):
             medians[unit] = costs[unit].argmin()
             costs[:, medians[unit]] = np.inf
     return medians
+
+
+def present_distances(X, codebook):
+    """Over the cells of X that are there, enlarged to the full number of columns."""
+    squares = np.square(X.astype(float)[:, None] - codebook.astype(float))
+    counts = np.count_nonzero(~np.isnan(X), axis=1).clip(min=1)[:, None]
+    return np.sqrt(np.nansum(squares, axis=2) * X.shape[1] / counts)
+
+
+def batch_som_with_gaps(X, weights, codebook, places, radii):
+    for radius in radii:
+        winners = present_distances(X, codebook).argmin(axis=1)
+        reach = neighbourhood(places, radius)[:, winners] * weights
+        codebook = reach @ np.nan_to_num(X) / (reach @ ~np.isnan(X))
+    return codebook
+
+
+def toroidal_squared_distances(shape, topology):
+    """Between units: the least over the nine copies of the map that surround one."""
+    places = positions(shape, topology)
+    size = np.array([shape[1], shape[0] * (0.75**0.5 if topology == "hexagonal" else 1)])
+    shifts = [(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1)]
+    return np.min([squared_distances(places, places + size * shift) for shift in shifts], axis=0)

@@ -1,0 +1,46 @@
+"""Filling gaps from the prototypes."""
+
+from typing import Any
+
+import numpy as np
+
+from pysom.common.threads import serial_blas
+from pysom.common.types import Array
+from pysom.maps import frames
+from pysom.maps.matrices import row_blocks
+from pysom.maps.search import distances_between
+from pysom.maps.tables import TableLayout
+
+# A unit's say falls by the factor e for each such share by which its squared distance exceeds the
+# winner's. Several near units give a steadier value than the winner alone.
+SOFTNESS = 0.1
+
+
+def estimates(items: Array, points: Array, codebook: Array, hits: Array, threads: int) -> Array:
+    """For each item, a mean of the rows of ``codebook`` whose ``points`` are near it."""
+    used = np.flatnonzero(hits)
+    points, codebook, parts = points[used], codebook[used], []
+    for block in row_blocks(items, len(used)):
+        squared = np.square(distances_between(block, points, True, threads))
+        least = squared.min(axis=1, keepdims=True)
+        with np.errstate(over="ignore"):
+            weights = hits[used] * np.exp((least - squared) / (SOFTNESS * least + 1e-300))
+        with serial_blas():
+            parts.append(weights / weights.sum(axis=1, keepdims=True) @ codebook)
+    return np.concatenate(parts)
+
+
+def filled_frame(frame: Any, filled: Array, is_gap: Array, layout: TableLayout | None) -> Any:
+    """``frame`` with its gaps taken from the matrix ``filled``. A category is the likeliest."""
+    if layout is None:
+        gapped = np.flatnonzero(is_gap.any(axis=0)).tolist()
+        return frames.with_columns(frame, {at: filled[:, at] for at in gapped})
+    labels, changed, sources = frames.column_labels(frame) or [], {}, layout.sources
+    for source, (name, categories) in enumerate(layout.columns.items()):
+        values = filled[:, sources == source]
+        if name in labels and is_gap[:, sources == source].any():
+            texts = np.array(categories, dtype=object)
+            changed[labels.index(name)] = (
+                texts[values.argmax(axis=1)] if categories else values[:, 0]
+            )
+    return frames.with_columns(frame, changed)
