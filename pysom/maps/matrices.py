@@ -109,14 +109,9 @@ def n_rows(X: Any) -> int:
     return int(X.shape[0]) if hasattr(X, "shape") else len(X)
 
 
-def check_rows(values: Any, n_fitted: int, is_kernel: bool, threads: int) -> Array:
+def check_rows(values: Any, is_kernel: bool, threads: int) -> Array:
     """The matrix between new items and the training items."""
     matrix = as_matrix(values, "kernel" if is_kernel else "dissimilarity")
-    if matrix.shape[1] != n_fitted:
-        raise ValueError(
-            f"X must have a column for each of the {n_fitted} training items; "
-            f"got shape {matrix.shape}."
-        )
     check_range(matrix, "K" if is_kernel else "D", threads)
     if not is_kernel and matrix.min(initial=0) < 0:
         check_range(matrix, "D", threads, -NOISE * np.abs(matrix).max())

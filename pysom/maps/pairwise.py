@@ -54,6 +54,8 @@ class PairwiseMap(BaseMap):
 
     def _read(self, X: Any, reset: bool) -> Any:
         items = self._measure.as_items(X)
+        if self._measure.is_precomputed and not reset:
+            items = matrices.check_rows(items, self._is_kernel, count_threads(self.n_jobs))
         if len(getattr(items, "shape", ())) == 2:
             named = X if frames.is_frame(X) else items
             validate_data(self, named, reset=reset, skip_check_array=True)
@@ -93,13 +95,16 @@ class PairwiseMap(BaseMap):
         check_is_fitted(self)
         measure, threads, n_fitted = self._measure, count_threads(self.n_jobs), len(self.labels_)
         items = self._read(X, reset=False)
-        if measure.is_precomputed:
-            items = matrices.check_rows(items, n_fitted, self._is_kernel, threads)
         for block in matrices.row_blocks(items, n_fitted):
             rows = block
             if not measure.is_precomputed:
                 values = measure.against(block, self.reference_, self.learnt_params_)
-                rows = matrices.check_rows(values, n_fitted, self._is_kernel, threads)
+                rows = matrices.check_rows(values, self._is_kernel, threads)
+            if rows.shape[1] != n_fitted:
+                raise ValueError(
+                    f"X must have a column for each of the {n_fitted} training items; "
+                    f"it has {rows.shape[1]}."
+                )
             yield block, self._terms(rows, threads)
 
     def predict(self, X: Any) -> Array:

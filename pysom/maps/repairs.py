@@ -26,7 +26,7 @@ UNITS_PER_STRAY_SEAT = 16
 # parting them removes this share of its scatter, and the squared gap between them exceeds both that
 # scatter and this multiple of the map's mean squared error.
 TROUBLED_SHARE, LEAST_GAIN, LEAST_GAP = 0.04, 0.2, 1.5
-# On a small map with no empty unit, one in use is spare if its loss is under this share of the gain.
+# On a small map with no empty unit, one is spare if its loss is under this share of the gain.
 SMALL_MAP, MOST_LOSS = 36, 0.25
 SAMPLED_ITEMS, MIDDLE_ITEMS, MOST_ROUNDS = 64, 48, 12
 

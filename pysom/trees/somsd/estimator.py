@@ -64,7 +64,6 @@ class SOMSD(BaseMap):
         "encoding": one_of("siblings", "positional"),
         "max_labels": whole(1),
     }
-    _rules = option_rules
 
     def __init__(
         self,
