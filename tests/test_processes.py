@@ -52,23 +52,39 @@ print(len(scores))"""
 
 @linux_only
 @pytest.mark.parametrize(
-    "endless",
+    ("setup", "endless"),
     [
-        "pysom.SOM(shape=(300, 300), n_epochs=1000).fit(np.random.rand(200_000, 50))",
-        "pysom.tree_kernel(['(a ' * 1_000_000 + ')' * 1_000_000] + ['(b ' * 1_000_000 + ')' * 1_000_000], kind='pt')",
+        (
+            "som = pysom.SOM(shape=(400, 400), n_epochs=1).fit(rng.random((50, 100))); X = rng.random((400_000, 100));"
+            "som.codebook_ = rng.random(som.codebook_.shape)",
+            "som.predict(X)",
+        ),
+        (
+            "X = pysom.Forest.from_strings([f'({a} ' * 1_000_000 + ')' * 1_000_000 for a in 'ab']); pysom.tree_kernel",
+            "pysom.tree_kernel(X, kind='pt')",
+        ),
     ],
+    ids=["winners", "kernel"],
 )
-def test_ctrl_c_stops_work_in_the_core(run_python, endless):
+def test_ctrl_c_stops_work_in_the_core(run_python, setup, endless):
+    """Each is one long call, after which Python would raise too, but only once it has worked on."""
     code = f"""
-import os, signal, threading, numpy as np, pysom
-pysom.SOM, pysom.tree_kernel
+import os, signal, threading, traceback, numpy as np, pysom, sys
+rng = np.random.default_rng(0)
+{setup}
 signal.signal(signal.SIGINT, signal.default_int_handler)
+def watch(frame, event, function):
+    if getattr(function, "__module__", None) == "pysom._core":
+        events.append(event)
+events = []
 threading.Timer(1.5, os.kill, [os.getpid(), signal.SIGINT]).start()
+sys.setprofile(watch)
 try:
     {endless}
 except KeyboardInterrupt:
-    print("stopped")"""
-    assert run_python(code) == "stopped"
+    sys.setprofile(None)
+    print(events[-1])"""
+    assert run_python(code) == "c_exception"  # the core itself raised, and did not return
 
 
 @linux_only

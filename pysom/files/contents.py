@@ -3,12 +3,14 @@
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from io import BytesIO
 from itertools import chain
 from os import fsencode
 from typing import IO
+
+import webencodings
 
 from pysom import _core
 from pysom.common.errors import DataError
@@ -76,6 +78,14 @@ class File:
     def start(self) -> bytes:
         self.load(START_BYTES)
         return self._head[:START_BYTES]
+
+    @property
+    def start_text(self) -> str:
+        """The start without leading space, decoded well enough to tell a format by."""
+        with suppress(DataError):  # it is reported when the file is read
+            text: str = webencodings.decode(self.start, "utf-8")[0]
+            return text.replace("\0", "").replace("\r", "\n").lstrip()
+        return ""
 
     def blocks(self) -> Iterator[bytes]:
         head, self._head, size = self._head, b"", streams.BLOCK

@@ -30,7 +30,8 @@ def test_ill_formed_html_loses_only_its_scripts_and_styles(write):
         "(p three script (img (@src data:image/png;base64)))"
     )
     assert "(i late)" in tree
-    assert strings(write("empty.html", "")) == ["(html)"]
+    with pytest.warns(DataWarning, match="it is empty"):
+        assert strings(write("empty.html", "")) == ["(html)"]
 
 
 @pytest.mark.parametrize(
@@ -68,6 +69,7 @@ TREES = ["(#object (a é x) (b[] 1 (#object (c null))))", "(#object (a (d 2)))"]
         ("a.jsonl", "".join(json.dumps(each) + "\n" for each in RECORDS), None),
         ("a.json", "\n".join(json.dumps(each, indent=1) for each in RECORDS), None),
         ("a.JSON", json.dumps(RECORDS, indent=1, ensure_ascii=False), None),
+        ("a.jsonl", json.dumps(RECORDS), None),
         ("export", json.dumps({"n": [1], "page": {"hits": RECORDS}, "end": {}}), "hits"),
         ("a.txt", json.dumps([{"hit": each} for each in RECORDS]), "hit"),
     ],
@@ -106,7 +108,7 @@ def test_json_equals_a_python_walk(tmp_path_factory, values, block):
     )
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(streams, "BLOCK", block)
-        assert strings(path) == expected.to_strings()
+        assert strings(path, record="$") == expected.to_strings()
 
 
 def test_json_as_pandas_writes_it(tmp_path):
@@ -116,6 +118,15 @@ def test_json_as_pandas_writes_it(tmp_path):
         with pytest.warns(DataWarning, match="1 item"):
             X, y = pysom.read(tmp_path / "a.json.gz", class_attribute="k")
         assert (X.to_strings()[2], y.tolist()) == ("(#object (a z))", [1, None, 2])
+
+
+def test_arrays_among_several_files_are_not_guessed_at(write, tmp_path):
+    write("1.json", '[{"a": 1}, {"a": 2}]'), write("2.json", '[{"a": 3}]')
+    with pytest.raises(DataError, match=r'record to "\[\]" .* "\$"'):
+        pysom.read(tmp_path)
+    assert [len(strings(tmp_path, **option)) for option in ({"record": "[]"}, {"record": "$"}, {"class_attribute": "a"})] == [3, 2, 3]
+    write("3.json", "{}")
+    assert pysom.read(tmp_path)[0].names == ["1.json", "2.json", "3.json"]
 
 
 def test_json_options(write):
@@ -234,7 +245,11 @@ def test_code_keeps_names_operators_and_literals(write, suffix, program):
 
 
 def test_code_options(write):
-    path = write("a.txt", "import os\ndef f(): pass\n\ndef g():\n  def h(): 1\n")
+    old = write("old/a.c", 'char* a = "é";'.encode("cp1252"))
+    with pytest.warns(DataWarning, match=r"a\.c:1: .* set encoding"):
+        pysom.read(old)
+    assert "é" in strings(old, encoding="cp1252")[0]
+    path = write("new/a.txt", "import os\ndef f(): pass\n\ndef g():\n  def h(): 1\n")
     with pytest.raises(DataError, match="set language"):
         pysom.read(path, format="code")
     X, _ = pysom.read(path.parent, language="python", record="function_definition", text=False)

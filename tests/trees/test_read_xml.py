@@ -219,5 +219,5 @@ def test_web_pages_are_not_half_read_as_xml(write, tmp_path):
     with pytest.warns(DataWarning, match=r"index\.html"):
         assert strings(tmp_path) == ["(p)"]
     write("2.html", "<p>nor<br>")
-    with pytest.raises(DataError, match='2 HTML files are not well-formed XML.* "html"'):
+    with pytest.raises(DataError, match=r'2 HTML files are not well-formed XML.* "html"'):
         read_xml(tmp_path)

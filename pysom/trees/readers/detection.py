@@ -32,16 +32,11 @@ def format_of(file: File) -> str | None:
         return _FORMAT_OF[file.suffix]
     if file.suffix in _NOT_DATA and not file.entry.is_named:
         return None
-    found = _format_by_start(file)
+    start = file.start_text
+    found = next((each.name for each in FORMATS.values() if each.looks_like(start)), None)
     # "Trees (parsed)" could be a class and a tree.
     is_paperwork = not file.entry.is_named and _SURELY_PAPERWORK.search(file.entry.name)
     return None if found == "trees" and is_paperwork else found
-
-
-def _format_by_start(file: File) -> str | None:
-    start = webencodings.decode(file.start, "utf-8")[0].replace("\0", "").lstrip()
-    start = start.replace("\r", "\n")
-    return next((each.name for each in FORMATS.values() if each.looks_like(start)), None)
 
 
 def count_formats(contents: Contents) -> dict[str, float]:
@@ -55,9 +50,8 @@ def count_formats(contents: Contents) -> dict[str, float]:
         files = by_suffix[suffix]
         tried = files[:: -(-len(files) // FILES_TRIED)]
         for file in tried:
-            with suppress(DataError):  # it is reported when the file is read
-                if name := format_of(file):
-                    counts[name] += len(files) / len(tried)
+            if name := format_of(file):
+                counts[name] += len(files) / len(tried)
     return counts
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from pysom import _core
+from pysom.common.errors import DataError
 from pysom.files.contents import File
 from pysom.trees.forest.container import Forest
 from pysom.trees.forest.reading import Reading
@@ -53,6 +54,10 @@ class Items:
         self._names, self._forests, self._stated, self._folders = [], [], [], []
 
 
+class AmbiguityError(DataError):
+    """The files can be read in two ways."""
+
+
 @dataclass(frozen=True)
 class Format:
     name: str
@@ -63,3 +68,5 @@ class Format:
     looks_like: Callable[[str], bool]
     # Reads one file. It pauses now and then in a large one, so that items can be released.
     read: Callable[[File, Options, Items], Iterator[None]]
+    # Decides what only the files together can tell.
+    settle: Callable[[Sequence[File], Options], Options] | None = None

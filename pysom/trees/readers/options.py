@@ -45,6 +45,7 @@ class Options:
     language: str | None = None
     on_error: str = "raise"
     classes: bool = True  # whether they are needed
+    files_are_items: bool = False  # found from the files: even a JSON array is one item
 
     def __post_init__(self) -> None:
         check_options(_RULES, vars(self))

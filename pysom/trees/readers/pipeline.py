@@ -1,6 +1,7 @@
 """The one way from a source's files to batches of trees, for Python, the commands and Dask."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -11,7 +12,7 @@ from pysom.files.contents import Contents, File
 from pysom.trees.forest.reading import Reading
 from pysom.trees.readers import detection
 from pysom.trees.readers.formats import FORMATS
-from pysom.trees.readers.items import Batch, Format, Items
+from pysom.trees.readers.items import AmbiguityError, Batch, Format, Items
 from pysom.trees.readers.omissions import Omissions
 from pysom.trees.readers.options import Options
 
@@ -39,7 +40,7 @@ class Reader:
         one_of("auto", *FORMATS).check("format", format)
         if format == "auto":
             format = "code" if options.language else detection.find_format(contents, source).name
-        return cls(format, options)
+        return cls(format, options)._settled(contents)
 
     @classmethod
     def like(
@@ -53,7 +54,14 @@ class Reader:
             what = FORMATS[max(found, key=found.__getitem__)].what
             raise DataError(source, None, f"it holds {what}, but the model is for {wanted.what}")
         kept = {name: getattr(reading, name) for name in wanted.options if hasattr(reading, name)}
-        return cls(wanted.name, replace(options, **kept))
+        reader = cls(wanted.name, replace(options, **kept))
+        with suppress(AmbiguityError):  # then the default holds, as it did in training
+            return reader._settled(contents)
+        return reader
+
+    def _settled(self, contents: Contents) -> "Reader":
+        settle = self.format.settle
+        return replace(self, options=settle(contents.survey(), self.options)) if settle else self
 
     @property
     def format(self) -> Format:

@@ -1,8 +1,10 @@
 """Source code, as the syntax trees of tree-sitter."""
 
 import importlib
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import islice
 from typing import Any
 
 import webencodings
@@ -15,6 +17,7 @@ from pysom.trees.readers.items import Format, Items
 from pysom.trees.readers.options import LANGUAGES, Options
 
 MAX_SOURCE = 16 << 20
+UNDECODED_TRIED = 1000  # bytes of a file, to see whether any lies outside a comment
 _SUFFIXES = {
     "python": ".py .pyi .pyw",
     "c": ".c",
@@ -44,6 +47,12 @@ def read(file: File, options: Options, items: Items) -> Iterator[None]:
     source = text.replace("\r\n", "\n").replace("\r", "\n").encode()
     grammar, kinds = _grammar(language)
     root = _import("tree_sitter").Parser(grammar).parse(source).root_node
+    for lost in islice(re.finditer("\ufffd".encode(), source), UNDECODED_TRIED):
+        if "comment" not in root.descendant_for_byte_range(*lost.span()).type:
+            line = source.count(b"\n", 0, lost.start()) + 1
+            cause = f"some of its text is not {options.text_encoding}; set encoding to read that"
+            items.omissions.notes.append(f"{location}:{line}: {cause}.")
+            break
     nodes = [root] if options.records is None else _outermost(root, options.records)
     for node in nodes:
         add_syntax(items.builder, node, source, kinds, options.text)

@@ -29,6 +29,8 @@ _START = re.compile(
 
 
 def read(file: File, options: Options, items: Items) -> Iterator[None]:
+    if not file.start:
+        items.omissions.notes.append(f"{file.entry.location}: it is empty.")
     root = _parse(file.content(MAX_PAGE), file.entry.location, options)
     if options.class_attribute:
         options = replace(options, class_attribute=options.class_attribute.lower())

@@ -3,16 +3,19 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from pysom.common.errors import DataError
 from pysom.files import decoding
 from pysom.files.contents import File
 from pysom.trees.readers._builder import add_json
-from pysom.trees.readers.items import Format, Items
+from pysom.trees.readers.items import AmbiguityError, Format, Items
 from pysom.trees.readers.options import Options
 
-WHOLE_FILE = "$"  # as a record: each value at the top is one tree, even an array of objects
+# As records: each value at the top, even an array of objects; and each element of such an array.
+WHOLE_FILE, EACH_ELEMENT = "$", "[]"
+FILES_TRIED = 20
 MAX_VALUE = 256 << 20
 ITEMS_BETWEEN_PAUSES = 2000
 _LINE_SUFFIXES = frozenset({".jsonl", ".ndjson"})
@@ -89,7 +92,9 @@ class _Text:
                 if (is_at_end or error.msg.startswith("Unterminated")) and self._read_more():
                     continue
                 line = self.line + self.text.count("\n", self.at, error.pos)
-                raise DataError(self.location, line, error.msg.removesuffix(" at")) from None
+                found = self.text[error.pos : error.pos + 20].partition("\n")[0]
+                cause = f"{error.msg.removesuffix(' at')}, at {repr(found) if found else 'the end'}"
+                raise DataError(self.location, line, cause) from None
             except RecursionError:
                 raise self.error("it is nested past Python's limit of about 900 levels") from None
             except ValueError:
@@ -140,10 +145,13 @@ def _values(
     """Each value that is to be a tree, after the end of its name; None for a numbered record."""
     keys = options.records
     has_lines = file.suffix in _LINE_SUFFIXES
+    may_split, is_first = not keys and not options.files_are_items, True
     while text.next_mark():
-        if keys and WHOLE_FILE not in keys:
+        if keys and keys not in [(WHOLE_FILE,), (EACH_ELEMENT,)]:
             yield from ((None, record) for record in _streamed_records(text, keys))
-        elif not keys and not has_lines and text.starts_array_of_objects():
+        elif (keys == (EACH_ELEMENT,) and text.next_mark() == "[") or (
+            may_split and not has_lines and text.starts_array_of_objects()
+        ):
             yield from ((None, text.value()) for _ in text.parts("[", "]"))
         else:
             line = text.line
@@ -155,8 +163,12 @@ def _values(
                 # A line that is cut short is found wanting only on the next one.
                 items.omissions.fail(DataError(error.file, line, error.cause))
                 continue
-            has_lines = has_lines or bool(text.next_mark())
-            yield (f":{line}" if has_lines else ""), value
+            is_only = is_first and not text.next_mark()
+            has_lines, is_first = has_lines or not is_only, False
+            if may_split and is_only and type(value) is list and value and type(value[0]) is tuple:
+                yield from ((None, element) for element in value)  # an array named as lines
+            else:
+                yield (f":{line}" if has_lines else ""), value
 
 
 def _streamed_records(text: _Text, keys: Sequence[str], depth: int = 0) -> Iterator[Any]:
@@ -220,6 +232,23 @@ def _take_class(value: Any, path: str | None) -> tuple[Any, str | None]:
     return (*(pair for pair in value if pair[0] != outer), (outer, below)), stated
 
 
+def settle(files: Sequence[File], options: Options) -> Options:
+    """Among several files, an array of objects may be a batch of records or one document."""
+    documents = [file for file in files if file.suffix == ".json"]
+    if options.record or options.class_attribute or len(documents) < 2:
+        return options
+    tried = documents[:: -(-len(documents) // FILES_TRIED)]
+    arrays = [file for file in tried if re.match(r"\[\s*\{", file.start_text)]
+    if len(arrays) < len(tried):
+        return replace(options, files_are_items=True)
+    raise AmbiguityError(
+        arrays[0].entry.location,
+        None,
+        f'it is an array of objects, like the other files. Set record to "{EACH_ELEMENT}" for a '
+        f'tree of each object, or to "{WHOLE_FILE}" for a tree of each file',
+    )
+
+
 FORMAT = Format(
     name="json",
     what="JSON values",
@@ -227,4 +256,5 @@ FORMAT = Format(
     options=frozenset({"text", "record", "class_attribute"}),
     looks_like=lambda start: bool(re.match(r'\{\s*["}]|\[\s*[\[{"\]]', start)),
     read=read,
+    settle=settle,
 )

@@ -1,0 +1,1 @@
+<m><s>notes</s> lunch was fine</m>

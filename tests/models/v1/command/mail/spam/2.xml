@@ -1,0 +1,1 @@
+<m><s>WIN</s> click</m>
