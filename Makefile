@@ -76,14 +76,14 @@ sanitize: $(VENV)/.developing
 		$(BIN)/python -S -P -m pytest --capture=sys -m 'not processes' tests
 
 # Needs Clang with libFuzzer. Run it with -j to fuzz several targets at once.
-fuzz: $(addprefix fuzz-core-,trees edges gml) $(addprefix fuzz-python-,graph labels xml model)
+fuzz: $(addprefix fuzz-core-,trees conllu gml) $(addprefix fuzz-python-,graph labels xml model)
 FUZZ := -max_total_time=$(FUZZ_SECONDS) -max_len=2048 -timeout=60 -dict=tests/fuzz/words.dict \
 	-artifact_prefix=build/
 
 build/fuzz-parsers: $(CPP_FILES)
 	@mkdir -p build
 	clang++ -std=c++20 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -Icpp -o $@ \
-		tests/fuzz/parsers.cpp cpp/common/parallel.cpp cpp/graphs/readers/edge_list.cpp cpp/graphs/readers/gml.cpp \
+		tests/fuzz/parsers.cpp cpp/common/parallel.cpp cpp/graphs/readers/gml.cpp \
 		$(wildcard cpp/trees/forest/*.cpp cpp/trees/readers/*.cpp)
 
 fuzz-core-%: build/fuzz-parsers

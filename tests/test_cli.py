@@ -1,5 +1,11 @@
 import csv
 import io
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import networkx as nx
 import pytest
@@ -13,7 +19,10 @@ def run(capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def run(*arguments, status=0):
-        assert main([*map(str, arguments)]) == status
+        try:
+            assert main([*map(str, arguments)]) == status
+        except SystemExit as stop:
+            assert stop.code == status  # noqa: PT017
         return capsys.readouterr()
 
     return run
@@ -21,6 +30,13 @@ def run(capsys, tmp_path, monkeypatch):
 
 def rows(text):
     return list(csv.DictReader(io.StringIO(text)))
+
+
+def errors(report):
+    """How many items were wrong, and of how many."""
+    return tuple(
+        int(n.replace(",", "")) for n in re.search(r"\((\S+) of (\S+) wrong", report).groups()
+    )
 
 
 def test_predict_reads_as_train_did_and_in_pieces(run, corpus, monkeypatch):
@@ -31,7 +47,9 @@ def test_predict_reads_as_train_did_and_in_pieces(run, corpus, monkeypatch):
     assert [row["name"] for row in table] == X.names
     assert [row["class"] for row in table] == pysom.load("model").predict(X).tolist()
     assert all(row["reasons"].startswith("/item") for row in table)
-    assert "style3" in run("evaluate", "model", corpus).out
+    wrong = sum(not row["name"].startswith(row["class"]) for row in table)
+    assert errors(run("evaluate", "model", corpus).out) == (wrong, 240)
+    assert wrong < 24
 
 
 def test_evaluate_cross_validates_without_a_test_set(run, corpus):
@@ -57,10 +75,10 @@ def test_classes_from_records_or_a_file(run, write):
     table = rows(run("predict", "m", write("new.xml", "<all><r><b/></r><r><a/></r></all>")).out)
     assert [row["class"] for row in table] == ["-1", "'=1+1"]
     trees, labels = write("a.txt", "(a b)\n(c d)\n"), write("labels", "x\ny\n")
-    assert (
-        "0 of 2 wrong"
-        in run("evaluate", trees, trees, "--labels", labels, "--test-labels", labels).out
-    )
+    swapped = write("swapped", "y\nx\n")
+    for test_labels, wrong in [(labels, 0), (swapped, 2)]:
+        report = run("evaluate", trees, trees, "--labels", labels, "--test-labels", test_labels).out
+        assert errors(report) == (wrong, 2)
 
 
 def test_bad_input_gives_one_line_and_no_output(run, write, tmp_path):
@@ -108,4 +126,83 @@ def test_graph_says_what_it_did(run, write):
 
 
 def test_real_corpora(run, data):
-    assert "0 of 444 wrong" in run("evaluate", data / "xml-kinds").out
+    assert errors(run("evaluate", data / "xml-kinds").out) == (0, 444)
+
+
+def test_a_model_of_format_1_that_read_text_answers_as_it_did(run):
+    folder = Path(__file__).parent / "models/v1/command"
+    found = rows(run("predict", folder / "text.pysom", folder / "mail").out)
+    for row, old in zip(found, rows((folder / "text.csv").read_text()), strict=True):
+        assert (row["name"], row["class"]) == (old["name"], old["class"])
+        assert float(row["score"]) == pytest.approx(float(old["score"]), abs=2e-4)
+
+
+def test_no_output_replaces_an_input(run, write, tmp_path):
+    write("c/1.html", "<p>a"), write("c/2.html", "<b>b"), write("l.csv", "1.html,x\n2.html,y\n")
+    (tmp_path / "link.csv").symlink_to("l.csv")
+    shutil.make_archive("c", "zip", "c")
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
+    for arguments in [
+        ("train", "c", "--labels", "l.csv", "-o", "l.csv"),
+        ("train", "c", "--labels", "l.csv", "-o", "link.csv"),
+        ("train", "c/*", "--labels", "l.csv", "-o", "c/2.html"),
+        ("train", "zip://*::c.zip", "--labels", "l.csv", "-o", "c.zip"),
+        ("map", f"file://{tmp_path}/c", "-o", "c/1.html"),
+        ("map", "c", "--labels", "l.csv", "-o", "l.csv"),
+    ]:
+        assert "part of the input" in run(*arguments, status=1).err
+    assert before == {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
+
+
+def test_results_and_labels_may_lie_among_the_data(run, write):
+    write("c/1.xml", "<a/>"), write("c/2.xml", "<b/>"), write("c/l.csv", "1.xml,x\n2.xml,y\n")
+    for _ in range(2):
+        assert not run("train", "c", "--labels", "c/l.csv", "-o", "c/model", "-q").err
+    for _ in range(2):
+        assert "l.csv" in run("predict", "c/model", "c", "-o", "c/out.csv", "-q").err
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    ["evaluate a --folds 1", "evaluate a -C 0", "evaluate a -j 0", "evaluate a --seed -1", "map a --clusters 0",
+     "graph a --clusters 0", "evaluate a --encoding x", "evaluate a --decay 0.1", "evaluate a --record r", "evaluate a --text"],
+)  # fmt: skip
+def test_a_wrong_option_exits_with_2(run, write, wrong):
+    write("a", "1 (a b)\n2 (c d)\n")
+    assert wrong.split()[2].strip("-") in run(*wrong.split(), status=2).err
+
+
+def test_a_model_refuses_another_format(run, write):
+    run(
+        "train",
+        write("a.jsonl", '{"k": 1, "a": 1}\n{"k": 2, "b": 1}'),
+        "--class-attribute",
+        "k",
+        "-o",
+        "m",
+    )
+    assert [
+        row["class"] for row in rows(run("predict", "m", write("b.json", '[{"b": 1}]')).out)
+    ] == ["2"]
+    assert (
+        "holds XML documents, but the model is for JSON"
+        in run("predict", "m", write("a.xml", "<a/>"), status=1).err
+    )
+
+
+@pytest.mark.processes
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a shell and /dev/stdin")
+def test_standard_streams(run, write, tmp_path):
+    def shell(line):
+        command = f"{shlex.quote(sys.executable)} -m pysom predict m"
+        return subprocess.run(line.format(command), shell=True, capture_output=True, text=True)
+
+    run("train", write("train", "1 (a b)\n2 (c d)\n"), "-o", "m")
+    write("many", "(a b some more words to pass the first block)\n" * 50_000), write("log", "old\n")
+    assert shell("cat many | {} /dev/stdin -o /dev/stdout >> log").returncode == 0
+    lines = (tmp_path / "log").read_text().splitlines()
+    assert (lines[0], len(lines)) == ("old", 50_002)
+    for line, cause in [("{} - <train >&-", "is closed"), ("{} train >/dev/full", "No space")]:
+        done = shell(line)
+        assert (done.returncode, done.stderr.count("\n")) == (1, 1), done.stderr
+        assert cause in done.stderr

@@ -52,39 +52,37 @@ print(len(scores))"""
 
 @linux_only
 @pytest.mark.parametrize(
-    ("setup", "endless"),
+    "long_work",
     [
-        (
-            "som = pysom.SOM(shape=(400, 400), n_epochs=1).fit(rng.random((50, 100))); X = rng.random((400_000, 100));"
-            "som.codebook_ = rng.random(som.codebook_.shape)",
-            "som.predict(X)",
-        ),
-        (
-            "X = pysom.Forest.from_strings([f'({a} ' * 1_000_000 + ')' * 1_000_000 for a in 'ab']); pysom.tree_kernel",
-            "pysom.tree_kernel(X, kind='pt')",
-        ),
+        "pysom.SOM(shape=(200, 200), init='random').fit(np.random.rand(100_000, 200))",
+        "pysom.tree_kernel(['(a ' * 300_000 + ')' * 300_000], kind='pt')",
     ],
     ids=["winners", "kernel"],
 )
-def test_ctrl_c_stops_work_in_the_core(run_python, setup, endless):
-    """Each is one long call, after which Python would raise too, but only once it has worked on."""
+def test_ctrl_c_stops_work_in_the_core(run_python, long_work):
+    """Python alone runs a signal's handler once after a call. Only the core runs it within one."""
     code = f"""
-import os, signal, threading, traceback, numpy as np, pysom, sys
-rng = np.random.default_rng(0)
-{setup}
-signal.signal(signal.SIGINT, signal.default_int_handler)
-def watch(frame, event, function):
-    if getattr(function, "__module__", None) == "pysom._core":
-        events.append(event)
-events = []
-threading.Timer(1.5, os.kill, [os.getpid(), signal.SIGINT]).start()
-sys.setprofile(watch)
+import signal, sys, numpy as np, pysom
+pysom.SOM, pysom.tree_kernel
+in_a_row = 0
+def on_signal(*_):
+    global in_a_row
+    in_a_row += 1
+    if in_a_row == 5:
+        raise KeyboardInterrupt
+def on_progress(frame, *_):
+    global in_a_row
+    if frame.f_code is not on_signal.__code__:
+        in_a_row = 0
+signal.signal(signal.SIGALRM, on_signal)
+signal.setitimer(signal.ITIMER_REAL, 0.05, 0.05)
 try:
-    {endless}
+    sys.setprofile(on_progress)
+    {long_work}
 except KeyboardInterrupt:
-    sys.setprofile(None)
-    print(events[-1])"""
-    assert run_python(code) == "c_exception"  # the core itself raised, and did not return
+    print("stopped")
+signal.setitimer(signal.ITIMER_REAL, 0)"""
+    assert run_python(code) == "stopped"
 
 
 @linux_only

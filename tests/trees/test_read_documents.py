@@ -124,7 +124,10 @@ def test_arrays_among_several_files_are_not_guessed_at(write, tmp_path):
     write("1.json", '[{"a": 1}, {"a": 2}]'), write("2.json", '[{"a": 3}]')
     with pytest.raises(DataError, match=r'record to "\[\]" .* "\$"'):
         pysom.read(tmp_path)
-    assert [len(strings(tmp_path, **option)) for option in ({"record": "[]"}, {"record": "$"}, {"class_attribute": "a"})] == [3, 2, 3]
+    assert [
+        len(strings(tmp_path, **option))
+        for option in ({"record": "[]"}, {"record": "$"}, {"class_attribute": "a"})
+    ] == [3, 2, 3]
     write("3.json", "{}")
     assert pysom.read(tmp_path)[0].names == ["1.json", "2.json", "3.json"]
 

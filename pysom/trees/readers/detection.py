@@ -2,9 +2,6 @@
 
 import re
 from collections import Counter, defaultdict
-from contextlib import suppress
-
-import webencodings
 
 from pysom.common.errors import DataError, plural
 from pysom.files.contents import Contents, File
