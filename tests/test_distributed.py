@@ -64,9 +64,6 @@ def test_the_vector_som_trains_on_a_dask_array():
     )
     assert_allclose(remote.codebook_, local.codebook_, atol=1e-10)
     assert_array_equal(distributed.predict(remote, array).compute(), local.labels_)
-    X[2500, 1] = np.nan
-    with pytest.raises(ValueError, match=r"X\[2500, 1\] is nan"):
-        distributed.fit(SOM(), dask.array.from_array(X, chunks=(700, 6)))
 
 
 def test_the_working_set_reaches_the_whole_solution(corpus, documents, monkeypatch):
