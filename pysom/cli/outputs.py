@@ -1,30 +1,26 @@
 """What the map and graph commands share: their options, and the files they write."""
 
-import os
 from argparse import Namespace
 from collections.abc import Sequence
+from copy import copy
 from typing import Any
 
-from pysom.cli.messages import say
-from pysom.common.options import NONE, whole
+from pysom.cli.arguments.maps import OUTPUT_SUFFIXES, suffix_of
+from pysom.cli.messages import UsageError, say
+from pysom.common.types import Array
 from pysom.files.writing import atomic_write, write_table
 from pysom.maps.base import BaseMap
 from pysom.saving import save
 
-_PICTURES = (".png", ".svg", ".pdf")
-_KINDS = (".csv", ".html", *_PICTURES, ".pysom")
-
-
-def _suffix(path: str) -> str:
-    return os.path.splitext(path)[1].lower()
-
 
 def map_options(arguments: Namespace) -> dict[str, Any]:
     """The estimator's options. Checks the others too, before any work."""
-    (NONE | whole(1)).check("--clusters", arguments.clusters)
     for path in arguments.output or []:
-        if _suffix(path) not in _KINDS:
-            raise ValueError(f"{path}: the name must end in {', '.join(_KINDS)}.")
+        if suffix_of(path) not in OUTPUT_SUFFIXES:
+            raise ValueError(f"{path}: the name must end in {', '.join(OUTPUT_SUFFIXES)}.")
+    shape, count = arguments.shape, arguments.clusters
+    if shape != "auto" and count and count > shape[0] * shape[1]:
+        raise UsageError(f"--clusters {count} is more than the {shape[0]} x {shape[1]} units.")
     return {
         "shape": arguments.shape,
         "topology": "hexagonal" if arguments.hexagonal else "rectangular",
@@ -46,11 +42,11 @@ def write_outputs(
 ) -> None:
     """``items`` are the fields of the explorer's Items."""
     for path in arguments.output or [None]:
-        if path is None or _suffix(path) == ".csv":
+        if path is None or suffix_of(path) == ".csv":
             write_table(path, list(table), zip(*table.values(), strict=True))
-        elif _suffix(path) == ".pysom":
+        elif suffix_of(path) == ".pysom":
             save(som.set_params(n_jobs=None, verbose=0), path)
-        elif _suffix(path) == ".html":
+        elif suffix_of(path) == ".html":
             from pysom.plot.page import Items, make_page
 
             make_page(som, Items(units=som.labels_, **items), arguments.clusters, title).save(path)
@@ -59,6 +55,36 @@ def write_outputs(
 
             figure = overview(som, items["classes"], n_clusters=arguments.clusters)
             with atomic_write(path) as stream:
-                figure.savefig(stream, format=_suffix(path)[1:], dpi=130, bbox_inches="tight")
+                figure.savefig(stream, format=suffix_of(path)[1:], dpi=130, bbox_inches="tight")
+        if path:
+            say(arguments, f"Wrote {path}")
+
+
+def write_results(
+    som: BaseMap,
+    X: Any,
+    classes: Array | None,
+    table: dict[str, Sequence[object]],
+    title: str,
+    arguments: Namespace,
+    **page_options: Any,
+) -> None:
+    """X is what was fitted, and ``page_options`` are those of the explorer's ``training_page``."""
+    for path in arguments.output or [None]:
+        if path is None or suffix_of(path) == ".csv":
+            write_table(path, list(table), zip(*table.values(), strict=True))
+        elif suffix_of(path) == ".pysom":
+            save(copy(som).set_params(n_jobs=None, verbose=0), path)
+        elif suffix_of(path) == ".html":
+            from pysom.plot.page import training_page
+
+            options = {"n_clusters": arguments.clusters, "title": title, **page_options}
+            training_page(som, X, classes, **options).save(path)
+        else:
+            from pysom.plot import overview
+
+            figure = overview(som, classes, n_clusters=arguments.clusters)
+            with atomic_write(path) as stream:
+                figure.savefig(stream, format=suffix_of(path)[1:], dpi=130, bbox_inches="tight")
         if path:
             say(arguments, f"Wrote {path}")

@@ -1,9 +1,12 @@
 """The options of every command that draws a map."""
 
-import argparse
+import os
 import re
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction
 
+from pysom.cli.arguments.values import whole_number
+
+OUTPUT_SUFFIXES = (".csv", ".html", ".png", ".svg", ".pdf", ".pysom")
 _RESULTS = (
     "write the table (.csv), picture (.png, .svg, .pdf), explorer (.html) or model (.pysom); "
     "may be repeated (default: the table, on standard output)"
@@ -15,12 +18,47 @@ def add_map_options(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("map")
     group.add_argument("--shape", type=_shape, default="auto", help="ROWSxCOLUMNS (default: auto)")
     group.add_argument("--hexagonal", action="store_true", help="use a hexagonal grid")
-    group.add_argument("--clusters", type=int, metavar="K", help="default: chosen from the data")
+    group.add_argument(
+        "--clusters", type=whole_number(1), metavar="K", help="default: chosen from the data"
+    )
+
+
+def add_mapping_options(parser: ArgumentParser) -> None:
+    """Those of ``pysom map`` alone."""
+    parser.add_argument("--toroidal", action="store_true", help="join the map's opposite edges")
+    parser.add_argument(
+        "--scale",
+        action=BooleanOptionalAction,
+        help="put a table's columns on one scale (default: yes)",
+    )
+    _add_table_options(parser)
+
+
+def add_placing_options(parser: ArgumentParser) -> None:
+    """Those of ``pysom predict`` with a saved map."""
+    parser.add_argument(
+        "--clusters", type=whole_number(1), metavar="K", help="of a map, as given to pysom map"
+    )
+    _add_table_options(parser)
+
+
+def _add_table_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("tables")
+    group.add_argument(
+        "--header", action=BooleanOptionalAction, help="whether the first row names the columns"
+    )
+    group.add_argument(
+        "--decimal", choices=[".", ","], metavar="MARK", help='the decimal mark, "." or ","'
+    )
+
+
+def suffix_of(path: str) -> str:
+    return os.path.splitext(path)[1].lower()
 
 
 def _shape(text: str) -> tuple[int, int] | str:
     if text == "auto":
         return text
-    if match := re.fullmatch(r"(\d+)\s*[xX,]\s*(\d+)", text):
+    if match := re.fullmatch(r"0*([1-9]\d*)\s*[xX,]\s*0*([1-9]\d*)", text):
         return int(match[1]), int(match[2])
-    raise argparse.ArgumentTypeError(f"expected ROWSxCOLUMNS, such as 20x20; got {text!r}")
+    raise ArgumentTypeError(f"expected ROWSxCOLUMNS, such as 20x20; got {text!r}")
