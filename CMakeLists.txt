@@ -34,6 +34,7 @@ find_package(Eigen3 REQUIRED NO_MODULE HINTS ${cmeel_prefixes})
 message(STATUS "Eigen ${Eigen3_VERSION}: ${Eigen3_DIR}")
 
 add_subdirectory(cpp)
+target_sources(pysom_core PRIVATE cpp/files/xml_cutter.cpp)
 
 if(PYSOM_TESTS)
   enable_testing()

@@ -1,6 +1,7 @@
 #include <cstdio>
 
 #include "bindings/arrays.hpp"
+#include "files/xml_cutter.hpp"
 #include "trees/readers/conllu.hpp"
 
 namespace pysom::bindings {
@@ -31,6 +32,17 @@ py::list read_small_files(const std::vector<std::string>& paths, std::size_t lim
 
 void register_readers(py::module_& module) {
   module.def("read_small_files", &read_small_files);
+  py::class_<XmlCutter>(module, "XmlCutter")
+      .def(py::init<std::vector<std::string>, std::size_t>())
+      .def("held_bytes", &XmlCutter::held_bytes)
+      .def("line", &XmlCutter::line)
+      .def("feed", [](XmlCutter& cutter, std::string_view block) {
+        py::list pieces;
+        for (const XmlPiece& piece : without_gil([&] { return cutter.feed(block); }))
+          pieces.append(
+              py::make_tuple(py::bytes(piece.text), piece.repeated_lines, piece.first_line));
+        return pieces;
+      });
   py::class_<ConlluParser>(module, "ConlluParser")
       .def(py::init<bool, bool, std::optional<std::string>>())
       .def("feed", &ConlluParser::feed, py::call_guard<py::gil_scoped_release>())

@@ -75,11 +75,13 @@ def _note_entities(prolog: Prolog, location: str, note: Note) -> None:
         note(f"{location}: external entities are never opened, so it was read without {names}")
 
 
-def parse_document(data: bytes, location: str, keeps_text: bool, note: Note) -> Any:
-    """The root element."""
-    encoding, prolog = None, Prolog()
+def parse_document(
+    data: bytes, location: str, keeps_text: bool, note: Note, encoding: str | None = None
+) -> Any:
+    """The root element. ``encoding`` overrides the one that the document declares."""
+    prolog = Prolog()
     if data[:2] in UTF16_STARTS:
-        data, encoding = b"".join(_as_utf8([data], data, location)), "utf-8"
+        data, encoding = b"".join(as_utf8([data], data, location)), "utf-8"
     if b"<!DOCTYPE" in data and (found := read_prolog(data)):
         prolog = found
         data = prolog.text + prolog.rewrite(data[prolog.end :])
@@ -99,7 +101,7 @@ def parse_document(data: bytes, location: str, keeps_text: bool, note: Note) -> 
     return root
 
 
-def _as_utf8(blocks: Iterable[bytes], start: bytes, location: str) -> Iterator[bytes]:
+def as_utf8(blocks: Iterable[bytes], start: bytes, location: str) -> Iterator[bytes]:
     try:
         yield from utf16_to_utf8(blocks, start)
     except UnicodeDecodeError:
@@ -203,7 +205,7 @@ def stream_records(
     """
     start, blocks = streams.peek(blocks() if callable(blocks) else blocks, 2)
     is_utf16 = start[:2] in UTF16_STARTS
-    source = _Input(_as_utf8(blocks, start, location) if is_utf16 else blocks)
+    source = _Input(as_utf8(blocks, start, location) if is_utf16 else blocks)
     options = {"encoding": "utf-8" if is_utf16 else None, "remove_blank_text": not keeps_text}
     wanted = RecordTags(tags)
     while True:

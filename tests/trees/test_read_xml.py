@@ -3,11 +3,19 @@ import shutil
 import zipfile
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from lxml import etree
 from saved_forms import every_form
 
 from pysom import DataError, DataWarning, Forest, read_xml
-from pysom.files import streams
+from pysom.files import streams, xml_records
+
+
+@pytest.fixture(autouse=True)
+def small_pieces(monkeypatch):
+    monkeypatch.setattr(xml_records, "PIECE_BYTES", 1)
+    monkeypatch.setattr("pysom.trees.readers.pipeline.HELD_FILE", 1000)
 
 
 def strings(path, **options):
@@ -221,3 +229,29 @@ def test_web_pages_are_not_half_read_as_xml(write, tmp_path):
     write("2.html", "<p>nor<br>")
     with pytest.raises(DataError, match=r'2 HTML files are not well-formed XML.* "html"'):
         read_xml(tmp_path)
+
+
+FILLERS = ["", " word\n", "<!-- <r> -->", "<![CDATA[</g>]]>", "<?p <r> ?>", "<p:x k='>'/>"]
+ELEMENTS = st.recursive(
+    st.sampled_from(["<r/>", "<r k='\"/>'></r\n>", *FILLERS]),
+    lambda inner: st.tuples(
+        st.sampled_from(["r", "g", "p:r", "p:g"]), st.lists(inner, max_size=6)
+    ).map(lambda parts: f"<{parts[0]}\n>{''.join(parts[1])}</{parts[0]}>"),
+)
+
+
+@given(st.lists(ELEMENTS, max_size=12), st.integers(1, 30), st.sampled_from([1, 3]))
+def test_records_cut_from_a_stream_are_those_of_the_whole(tmp_path_factory, parts, block, n_jobs):
+    text = f"<s xmlns:p='u'>{''.join(parts) * 8}<r/></s>"
+    path = tmp_path_factory.mktemp("records") / "a.xml"
+    records = etree.fromstring(text).xpath(
+        "//*[local-name()='r'][not(ancestor::*[local-name()='r'])]"
+    )
+    expected = Forest.from_objects(records, label="tag", children=lambda e: e.iterchildren("*"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(streams, "BLOCK", block)
+        path.write_text(text)
+        assert strings(path, record="r", n_jobs=n_jobs) == expected.to_strings()
+        path.write_text(text.removesuffix("<r/></s>") + "<r>\n</s>")
+        with pytest.raises(DataError, match=rf"a\.xml:{text.count(chr(10)) + 2}: .*mismatch"):
+            read_xml(path, record="r", n_jobs=n_jobs)

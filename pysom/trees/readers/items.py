@@ -23,7 +23,8 @@ class Batch:
 class Items:
     """A format either walks trees into ``builder`` and then names them, or adds whole Forests."""
 
-    def __init__(self, reading: Reading, omissions: Omissions) -> None:
+    def __init__(self, reading: Reading, omissions: Omissions, threads: int = 1) -> None:
+        self.threads = threads  # for the parts of one file
         self.builder, self.reading, self.omissions = Builder(), reading, omissions
         self.count = 0  # of all items so far, released or not
         self._names: list[str] = []

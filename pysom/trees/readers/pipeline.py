@@ -18,7 +18,7 @@ from pysom.trees.readers.options import Options
 
 # A file of up to HELD_FILE bytes goes whole to a thread, in a chunk with others. A larger one is
 # streamed.
-HELD_FILE, CHUNK_BYTES, CHUNK_FILES = 4 << 20, 1 << 20, 256
+HELD_FILE, CHUNK_BYTES, CHUNK_FILES = 2 << 20, 1 << 20, 256
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ class Reader:
                     omissions.absorb(left)
                     yield from batches
                 continue
-            items = Items(self.reading, omissions)
+            items = Items(self.reading, omissions, threads)
             for file in files:
                 for _ in self._read_file(file, items):
                     yield from items.release()

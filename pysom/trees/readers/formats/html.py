@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import webencodings
@@ -12,6 +11,7 @@ from pysom.common.errors import DataError
 from pysom.files import xml_parsing
 from pysom.files.contents import File
 from pysom.files.decoding import codec_named
+from pysom.files.xml_records import RecordTags
 from pysom.trees.readers.formats.xml import add_elements, record_names
 from pysom.trees.readers.items import Format, Items
 from pysom.trees.readers.options import Options
@@ -32,13 +32,11 @@ def read(file: File, options: Options, items: Items) -> Iterator[None]:
     if not file.start:
         items.omissions.notes.append(f"{file.entry.location}: it is empty.")
     root = _parse(file.content(MAX_PAGE), file.entry.location, options)
-    if options.class_attribute:
-        options = replace(options, class_attribute=options.class_attribute.lower())
-    if options.records is None:
-        add_elements([root], [file.entry.name], file, options, items)
-    else:
-        records = xml_parsing.RecordTags([tag.lower() for tag in options.records]).outermost(root)
-        add_elements(records, record_names(file, 0, len(records)), file, options, items)
+    elements, names = [root], [file.entry.name]
+    if options.records is not None:
+        elements = RecordTags([tag.lower() for tag in options.records]).outermost(root)
+        names = record_names(file, 0, len(elements))
+    items.name_built(file, names, add_elements(elements, items.builder, options, is_html=True))
     yield
 
 

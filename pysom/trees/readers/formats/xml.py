@@ -1,11 +1,15 @@
 """XML documents, whole or record by record."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
+from pysom import _core
+from pysom.common.threads import ordered_map
 from pysom.files import xml_parsing
 from pysom.files.contents import File
-from pysom.trees.readers._builder import MarkupWalk
+from pysom.files.xml_records import Piece, RecordTags, cut_into_pieces, expand_name
+from pysom.trees.forest.container import Forest
+from pysom.trees.readers._builder import Builder, MarkupWalk
 from pysom.trees.readers.items import Format, Items
 from pysom.trees.readers.options import Options
 
@@ -15,32 +19,41 @@ def read(file: File, options: Options, items: Items) -> Iterator[None]:
     if options.records is None:
         data = file.content(xml_parsing.MAX_DOCUMENT, xml_parsing.TOO_LARGE)
         root = xml_parsing.parse_document(data, location, options.text, note)
-        add_elements([root], [file.entry.name], file, options, items)
+        items.name_built(file, [file.entry.name], add_elements([root], items.builder, options))
         return
-    count = 0
-    for records in xml_parsing.stream_records(
-        file.blocks(), location, options.records, options.text, note
-    ):
-        add_elements(records, record_names(file, count, len(records)), file, options, items)
-        count += len(records)
+    tags, count = RecordTags(options.records), 0
+
+    def read_pieces(pieces: list[Piece]) -> tuple[_core.Forest, list[str | None]]:
+        builder, classes = Builder(), []
+        for piece in pieces:
+            root = piece.parse(location, options.text, note)
+            classes += add_elements(tags.outermost(root), builder, options)
+        return _core.Forest.from_capsule(builder.finish()), classes
+
+    groups = cut_into_pieces(file.blocks(), location, tags)
+    for core, classes in ordered_map(read_pieces, groups, items.threads):
+        names = record_names(file, count, len(classes))
+        items.add_forest(file, Forest(core, names, items.reading), classes)
+        count += len(classes)
         yield
 
 
 def record_names(file: File, before: int, count: int) -> list[str]:
-    return [f"{file.entry.name}#{number}" for number in range(before + 1, before + count + 1)]
+    name = file.entry.name
+    return [f"{name}#{number}" for number in range(before + 1, before + count + 1)]
 
 
 def add_elements(
-    elements: list[Any], names: Sequence[str], file: File, options: Options, items: Items
-) -> None:
-    key = options.class_attribute
+    elements: list[Any], builder: Builder, options: Options, is_html: bool = False
+) -> list[str | None]:
+    """Add a tree for each element, and return their classes."""
     classes: list[str | None] = [None] * len(elements)
-    if key is not None:
+    if (key := options.class_attribute) is not None:
+        key = key.lower() if is_html else key
         # Taken out, since the class must not be among the features that predict it.
-        classes = [each.attrib.pop(xml_parsing.expand_name(key, each), None) for each in elements]
-    is_html = items.reading.format == "html"
-    MarkupWalk(items.builder, options.text, options.attributes, is_html).add(elements)
-    items.name_built(file, names, classes)
+        classes = [each.attrib.pop(expand_name(key, each), None) for each in elements]
+    MarkupWalk(builder, options.text, options.attributes, is_html).add(elements)
+    return classes
 
 
 FORMAT = Format(
