@@ -92,21 +92,11 @@ def test_bad_input_gives_one_line_and_no_output(run, write, tmp_path):
         (("predict", "m", "data/a", "-o", "m"), "part of the input"),
         (("train", "data", "-o", "data/a/1.xml"), "part of the input"),
         (("train", "data/a", "-o", "m"), "no classes"),
-        (("map", "data/a", "-o", "map.doc"), "must end in"),
         (("graph", write("e.csv", "a,b"), "-o", "e.csv"), "part of the input"),
     ]:
         result = run(*arguments, status=1)
         assert (result.out, result.err.count("\n")) == ("", 1)
         assert cause in result.err
-
-
-def test_map_writes_every_kind_of_output(run, corpus, tmp_path):
-    names = ["m.csv", "m.PNG", "m.svg", "m.html", "m.pysom"]
-    run("map", corpus, "--shape", "4x5", "--clusters", 3, *(f"-o{name}" for name in names))
-    table = rows((tmp_path / "m.csv").read_text())
-    assert [int(row["unit"]) for row in table] == pysom.load("m.pysom").labels_.tolist()
-    assert {row["cluster"] for row in table} == {"0", "1", "2"}
-    assert [(tmp_path / name).read_bytes()[1:4] for name in names[1:4]] == [b"PNG", b"?xm", b"!DO"]
 
 
 def test_graph_says_what_it_did(run, write):

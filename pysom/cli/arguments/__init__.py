@@ -4,7 +4,7 @@ from argparse import ArgumentParser, BooleanOptionalAction
 
 from pysom import __version__
 from pysom.cli.arguments.graphs import add_graph_options
-from pysom.cli.arguments.maps import add_map_options
+from pysom.cli.arguments.maps import add_map_options, add_mapping_options, add_placing_options
 from pysom.cli.arguments.values import encoding_name, positive_number, threads, whole_number
 
 _DATA = (
@@ -30,13 +30,14 @@ def make_parser() -> ArgumentParser:
     train.add_argument("data", metavar="DATA", nargs="+", help=_DATA)
     train.add_argument("-o", "--output", metavar="MODEL", required=True, help="the file to write")
 
-    predict = command("predict", "classify new data with a saved model, as a table")
+    predict = command("predict", "classify new data with a saved model, or place it on a saved map")
     predict.add_argument("model", metavar="MODEL")
     predict.add_argument("data", metavar="DATA", nargs="+", help="read as the training data were")
     predict.add_argument("-o", "--output", metavar="CSV", help="default: standard output")
     predict.add_argument(
-        "--explain", action="store_true", help="add the subtrees that pushed each prediction most"
+        "--explain", action="store_true", help="add the main reasons for each answer"
     )
+    add_placing_options(predict)
 
     evaluate = command("evaluate", "report accuracy for each class")
     evaluate.add_argument("train", metavar="TRAIN", help=f"{_DATA}; or a saved model")
@@ -46,8 +47,13 @@ def make_parser() -> ArgumentParser:
     )
     evaluate.add_argument("--test-labels", metavar="FILE", help="as --labels, for TEST")
 
-    mapping = command("map", "map and cluster documents or trees, with no need of classes")
-    mapping.add_argument("data", metavar="DATA", nargs="+", help=_DATA)
+    mapping = command(
+        "map", "map and cluster documents, trees or a table's rows, with no need of classes"
+    )
+    mapping.add_argument(
+        "data", metavar="DATA", nargs="+", help=f"{_DATA}; or one table (CSV, TSV, Parquet)"
+    )
+    add_mapping_options(mapping)
 
     graph = command("graph", "map and cluster the vertices of a graph")
     add_graph_options(graph)
@@ -59,6 +65,12 @@ def make_parser() -> ArgumentParser:
     for each in (train, evaluate, mapping):
         _add_reading_options(each, reads_content=each is not mapping)
     for each in (train, evaluate, mapping, predict):
+        each.add_argument(
+            "--vectors",
+            metavar="SOURCE",
+            help="word vectors: a word2vec or GloVe file, or the name or folder of a "
+            "sentence-embedding model; for a saved model, their new place",
+        )
         each.add_argument("--language", choices=LANGUAGES, help="of code (default: by extension)")
         each.add_argument(
             "--skip-bad", action="store_true", help="list malformed files or trees, and go on"
