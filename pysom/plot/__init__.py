@@ -15,6 +15,7 @@ from pysom.plot.maps import (
 )
 from pysom.plot.overview import overview
 from pysom.plot.page import Explorer, explorer
+from pysom.plot.planes import component_planes
 from pysom.plot.trees import activation_mask, compare_masks, tree
 
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "clusters",
     "compare_masks",
     "component_plane",
+    "component_planes",
     "explorer",
     "graph",
     "history",

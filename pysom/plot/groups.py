@@ -13,6 +13,7 @@ from pysom.graphs.graph_som import GraphSOM
 from pysom.maps.base import BaseMap
 from pysom.maps.description import Cluster
 from pysom.maps.grid import Grid
+from pysom.maps.vector import SOM
 from pysom.plot.colours import MINOR, PALETTE, choose_colours
 
 __all__ = ["MINOR", "PALETTE", "Groups", "class_groups", "cluster_groups", "map_of", "wild_units"]
@@ -79,7 +80,7 @@ def _letters(number: int) -> str:
 def wild_units(som: BaseMap) -> Array:
     """(units,): those given to a few wild rows, and their neighbours. Colour scales skip them."""
     is_wild = np.zeros(som.grid_.n_units, bool)
-    is_wild[getattr(som, "stray_units_", [])] = True
+    is_wild[som.stray_units_ if isinstance(som, SOM) else []] = True
     pairs = som.grid_.pairs()
     is_wild[pairs[is_wild[pairs].any(axis=1)]] = True
     return is_wild & ~is_wild.all()

@@ -9,6 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from pysom.common.types import Array
 from pysom.maps.base import BaseMap
+from pysom.maps.vector import SOM
 from pysom.plot import cells, labels, regions
 from pysom.plot.groups import PALETTE, Groups, class_groups, cluster_groups, map_of, wild_units
 from pysom.plot.legends import Legend
@@ -65,7 +66,7 @@ def component_plane(model: Any, feature: int | str = 0, *, ax: Axes | None = Non
     if not hasattr(som, "codebook_"):
         raise TypeError(f"A {type(som).__name__} has no vectors, so it has no component planes.")
     width = som.codebook_.shape[1]
-    names = list(getattr(som, "feature_names_in_", (f"feature {i}" for i in range(width))))
+    names = som.column_names() if isinstance(som, SOM) else [f"feature {i}" for i in range(width)]
     if feature not in (names if isinstance(feature, str) else range(-width, width)):
         raise ValueError(
             f"feature must be a column's name, or from 0 to {width - 1}; got {feature!r}."

@@ -415,3 +415,51 @@ def test_any_map_opens_without_its_items(visitor, kind):
     som = getattr(pysom, kind)(shape=(3, 4), random_state=0).fit(X)
     visitor.open(explorer(som)).find("29")
     assert visitor[".facts tr"].nth(1).inner_text().split() == ["Unit", str(som.labels_[29])]
+
+
+@pytest.fixture(scope="module")
+def survey():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(
+        {"height": rng.normal(170, 5, 400).round(), "weight": rng.normal(70, 5, 400).round()}
+    )
+    X["town"] = rng.choice(["Ayr", "Ely"], 400)
+    X.loc[7, "height"], X.loc[8, "weight"] = 99999, np.nan
+    som = pysom.SOM(shape=(5, 5), random_state=0).fit(X)
+    return som, X, explorer(som, X)
+
+
+def test_a_wild_row_heads_the_unusual_with_its_reason_and_spares_the_colours(visitor, survey):
+    visitor.open(survey[-1]).press("Most unusual")
+    assert visitor.names("unusual")[0] == "7"
+    assert visitor[".unusual .note"].first.inner_text().startswith("height is 99999 (about 1")
+    visitor["#column"].select_option(label="height")
+    least, _, most = visitor["#legend"].inner_text().removeprefix("≤ ").split()[:3]
+    assert 150 < float(least) < float(most) < 190
+
+
+def test_a_row_shows_its_gaps_and_categories(visitor, survey):
+    _, X, page = survey
+    visitor.open(page, "#item=8")
+    rows = [text.split() for text in visitor[".values tr"].all_inner_texts()]
+    assert rows == [["height", f"{X.height[8]:g}"], ["weight", "missing"], ["town", X.town[8]]]
+
+
+def test_a_cluster_opens_to_its_traits_classes_and_members(visitor, wines):
+    som, X, y, page = wines
+    cluster, is_member = som.describe(4)[1], som.clusters(4) == 1
+    visitor.open(page)[".clusters .link"].nth(1).click()
+    assert visitor.heading() == cluster.name
+    assert visitor[".traits li"].all_text_contents() == cluster.traits
+    shares = [text.split() for text in visitor[".of-class tr"].all_inner_texts()]
+    assert {int(name): int(count) for name, count in shares} == y[
+        is_member
+    ].value_counts().to_dict()
+    assert sorted(row["name"] for row in visitor.download()) == sorted(X.index[is_member])
+
+
+def test_the_arrows_go_round_a_torus(visitor):
+    X = np.random.default_rng(0).random((50, 2))
+    visitor.open(explorer(pysom.SOM(shape=(4, 5), toroidal=True).fit(X), X), "#units=5")
+    visitor["#map"].press("ArrowLeft")
+    assert visitor.heading() == "Unit 9"

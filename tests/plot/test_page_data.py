@@ -29,13 +29,22 @@ def test_look_alikes_are_the_nearest_others(size, offset, seed):
     assert (nearest != np.arange(size)[:, None]).all()
 
 
+def test_sparse_rows_have_the_look_alikes_of_dense_ones():
+    points = sparse.random(300, 40, 0.2, "csr", random_state=0)
+    distances, _ = look_alikes.look_alikes(points, np.zeros(300, int))
+    assert_allclose(distances, nearest_by_hand(points.toarray(), 5), rtol=1e-5)
+
+
+@pytest.mark.parametrize("kind", [np.asarray, sparse.csr_matrix])
 @pytest.mark.parametrize(("shape", "least_share"), [((10, 10), 0.98), ((1, 2), 0.8)])
-def test_a_large_table_finds_most_look_alikes_among_similar_units(monkeypatch, shape, least_share):
+def test_a_large_table_finds_most_look_alikes_among_similar_units(
+    monkeypatch, shape, least_share, kind
+):
     monkeypatch.setattr(look_alikes, "MAX_PAIRS", 0)
     monkeypatch.setattr(look_alikes, "SMALLEST_POOL", 300)
     points = np.random.default_rng(0).random((2000, 3))
     units = pysom.SOM(shape=shape, random_state=0).fit_predict(points)
-    distances, nearest = look_alikes.look_alikes(points, units)
+    distances, nearest = look_alikes.look_alikes(kind(points), units)
     assert (distances <= nearest_by_hand(points, 5)[:, -1:] + 1e-6).mean() > least_share
     assert (nearest != np.arange(2000)[:, None]).all()
 
@@ -76,7 +85,7 @@ def test_a_tree_on_the_page_is_the_whole_tree_or_its_top(objects, most):
 def test_a_wide_table_keeps_the_values_of_the_columns_that_vary_most(monkeypatch, kind):
     monkeypatch.setattr(columns, "MAX_CELLS", 0)
     table = np.outer([0, 2, 4, 6], [1, 9, 0, 8, 7, 6])
-    kept = columns.table_columns(kind(table), [*"abcdef"], np.array([0, 0, 2, 2]), 3)
+    kept = columns.table_columns(kind(table), [*"abcdef"], np.array([0, 0, 2, 2]), 3, np.ones(6))
     assert [column.name for column in kept if column.values is not None] == [*"bdef"]
     assert_allclose(kept[0].of_units, [1, np.nan, 5])
 

@@ -27,7 +27,9 @@ class Column:
         return {"name": self.name, "ofUnits": self.of_units, "values": self.values}
 
 
-def table_columns(table: Any, names: list[str], units: Array, n_units: int) -> list[Column]:
+def table_columns(
+    table: Any, names: list[str], units: Array, n_units: int, scales: Array
+) -> list[Column]:
     """Of a dense or sparse table. Where not all fit, those that vary most over the map stay."""
     if sparse.issparse(table):
         table = sparse.csc_matrix(table)
@@ -41,7 +43,9 @@ def table_columns(table: Any, names: list[str], units: Array, n_units: int) -> l
         return np.asarray(cells, np.float64).ravel()
 
     means = {column: _unit_means(values(column), units, n_units) for column in candidates.tolist()}
-    best = sorted(means, key=lambda column: -_spread(means[column]))[: MAX_UNIT_CELLS // n_units]
+    best = sorted(means, key=lambda column: -_spread(means[column]) / scales[column])[
+        : MAX_UNIT_CELLS // n_units
+    ]
     with_values = set(best[: max(MAX_CELLS // len(units), FEWEST_COLUMNS)])
     return [
         Column(names[at], _compact(means[at]), _compact(values(at)) if at in with_values else None)

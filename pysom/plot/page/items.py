@@ -4,20 +4,17 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from pysom.common.types import Array, Sparse
 from pysom.graphs.graph import Graph
 from pysom.graphs.graph_som import GraphSOM
 from pysom.maps.base import BaseMap
-from pysom.maps.vector import SOM
-from pysom.plot.page.columns import Column, attribute_columns, prototype_columns, table_columns
+from pysom.plot.page.columns import Column, attribute_columns
 from pysom.plot.page.look_alikes import look_alikes
 from pysom.trees.forest.container import Forest
 from pysom.trees.mapping.estimator import TreeSOM
 
 EXPLAINED = 200  # the most unusual items, which come with reasons
-REASONS = 3
 
 
 @dataclass(frozen=True)
@@ -32,8 +29,12 @@ class Items:
     reasons: dict[int, str] = field(default_factory=dict)
     look_alikes: tuple[Array, Array] | None = None
     columns: list[Column] = field(default_factory=list)
-    n_columns: int = 0  # with those for which there is no room
+    columns_left_out: int = 0
     adjacency: Sparse | None = None
+
+
+def most_unusual(scores: Array) -> list[int]:
+    return [int(item) for item in np.argsort(scores, kind="stable")[:EXPLAINED]]
 
 
 def with_graph(items: Items, som: GraphSOM, graph: Graph | None) -> Items:
@@ -48,7 +49,7 @@ def with_graph(items: Items, som: GraphSOM, graph: Graph | None) -> Items:
     if graph.names != som.names_ and set(graph.names) == set(som.names_):
         raise ValueError("X has its vertices in another order than the graph that was fitted.")
     columns = attribute_columns(graph.attributes, items.units, som.grid_.n_units)
-    return replace(items, adjacency=graph.adjacency, columns=columns, n_columns=len(columns))
+    return replace(items, adjacency=graph.adjacency, columns=columns)
 
 
 def with_documents(items: Items, som: BaseMap, forest: Forest) -> Items:
@@ -58,16 +59,3 @@ def with_documents(items: Items, som: BaseMap, forest: Forest) -> Items:
     scores = som.score_samples(forest) if items.scores is None else items.scores
     nearest = look_alikes(som.transform(forest), items.units)
     return replace(items, scores=scores, ranks=scores, look_alikes=nearest)
-
-
-def with_table(items: Items, som: SOM, X: Any, names: list[str] | None) -> Items:
-    width = som.codebook_.shape[1]
-    if names is None:
-        names = [*map(str, getattr(som, "feature_names_in_", []))]
-    names = names or [f"column {at}" for at in range(width)]
-    items = replace(items, noun="rows", n_columns=width)
-    if X is None:
-        return replace(items, columns=prototype_columns(som.codebook_, names))
-    table = X if sparse.issparse(X) else np.asarray(X, dtype=np.float64)
-    columns = table_columns(table, names, items.units, som.grid_.n_units)
-    return replace(items, columns=columns, look_alikes=look_alikes(table, items.units))

@@ -11,12 +11,14 @@ from pysom.common.types import Array, PathLike
 from pysom.graphs.graph import as_graph
 from pysom.graphs.graph_som import GraphSOM
 from pysom.maps.base import BaseMap
+from pysom.maps.frames import index_names
 from pysom.maps.vector import SOM
 from pysom.plot import cells
 from pysom.plot.groups import Groups, class_groups, cluster_groups, map_of, wild_units
 from pysom.plot.page.file import Explorer, join_page
-from pysom.plot.page.items import Items, with_documents, with_graph, with_table
+from pysom.plot.page.items import Items, with_documents, with_graph
 from pysom.plot.page.links import neighbour_data, unit_link_data
+from pysom.plot.page.rows import with_rows
 from pysom.plot.page.trees import tree_data
 from pysom.trees.forest.conversion import as_forest
 from pysom.trees.forest.outline import shorten
@@ -52,7 +54,7 @@ def explorer(
         items = Items(None, som.labels_)
     else:
         X = as_forest(X) if _maps_trees(som) else X
-        items = Items(_row_names(X), som.predict(X))
+        items = Items(index_names(X), som.predict(X))
         if not len(items.units):
             raise ValueError("X is empty; leave it out to show the training items.")
     page = make_page(som, _with_details(items, som, X, y, None), n_clusters, title)
@@ -77,7 +79,7 @@ def training_page(
     ``names`` and ``columns`` are for a table's rows and columns, and ``scores`` spares a second
     call of ``score_samples``.
     """
-    items = Items(_row_names(X) if names is None else names, som.labels_, scores=scores)
+    items = Items(index_names(X) if names is None else names, som.labels_, scores=scores)
     return make_page(som, _with_details(items, som, X, y, columns), n_clusters, title)
 
 
@@ -86,20 +88,13 @@ def _maps_trees(som: BaseMap) -> bool:
     return isinstance(som, TreeSOM | SOMSD) or isinstance(kernel, TreeKernel)
 
 
-def _row_names(X: Any) -> list[str] | None:
-    """Those of a pandas table, unless they only count its rows."""
-    if not hasattr(X, "iloc") or np.array_equal(X.index, np.arange(len(X))):
-        return None
-    return [*map(str, X.index)]
-
-
 def _with_details(items: Items, som: BaseMap, X: Any, y: Any, columns: list[str] | None) -> Items:
     attributes: dict[str, Array] = {}
     if isinstance(som, GraphSOM):
         graph = None if X is None else as_graph(X)
         items, attributes = with_graph(items, som, graph), graph.attributes if graph else {}
     elif isinstance(som, SOM):
-        items = with_table(items, som, X, columns)
+        items = with_rows(items, som, X, columns)
     elif X is not None and _maps_trees(som):
         items = with_documents(items, som, as_forest(X))
     if isinstance(y, str):
@@ -139,11 +134,11 @@ def make_page(som: BaseMap, items: Items, n_clusters: int | None, title: str) ->
         "class": classes and _group_data(classes),
         "ranks": None if items.ranks is None else np.asarray(items.ranks, np.float32),
         "scores": None if items.scores is None else _score_data(items.scores),
-        "reasons": list(items.reasons.items()),
+        "reasons": [(item, reason) for item, reason in items.reasons.items() if reason],
         "alike": items.look_alikes and _alike_data(*items.look_alikes),
         "trees": items.forest and tree_data(items.forest),
         "columns": [column.data() for column in items.columns],
-        "columnCount": items.n_columns,
+        "columnsLeftOut": items.columns_left_out,
         "neighbours": None if items.adjacency is None else neighbour_data(items.adjacency),
         "links": unit_link_data(som.unit_edges_) if isinstance(som, GraphSOM) else None,
     }

@@ -37,7 +37,7 @@ function valueRow(column, value) {
 
 export function valuesSection(item) {
   if (!filledColumns.length) return null;
-  const leftOut = data.columnCount - filledColumns.length;
+  const leftOut = data.columnsLeftOut;
   return [
     element("h3", data.links ? "Attributes" : "Values"),
     filledColumns.some((column) => column.ofUnits) &&

@@ -1,0 +1,86 @@
+"""What a SOM can tell the page about the rows of a table."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from pysom.common.types import Array, Sparse
+from pysom.maps import inputs
+from pysom.maps.tables import TableLayout
+from pysom.maps.vector import SOM
+from pysom.plot.page.columns import Column, prototype_columns, table_columns
+from pysom.plot.page.items import Items, most_unusual
+from pysom.plot.page.look_alikes import look_alikes
+
+MOST_REASONS = 3
+REASON_SHARE = 0.3  # of the largest gap; a smaller one explains little
+
+
+def with_rows(items: Items, som: SOM, X: Any, features: list[str] | None) -> Items:
+    features = features or som.column_names()
+    items = replace(items, noun="rows")
+    if X is None:
+        columns = prototype_columns(som.codebook_, features)
+        return replace(items, names=items.names or som.names_, columns=columns)
+    given = inputs.read_new(X, som, inputs.Source(som.column_labels_, som.layout_))
+    table, scales = given.items, np.ones(len(features)) if som.scale_ is None else som.scale_
+    scores = som.score_samples(X) if items.scores is None else items.scores
+    columns = table_columns(table, features, items.units, som.grid_.n_units, scales)
+    left_out = len(features) - sum(column.values is not None for column in columns)
+    if som.layout_ is not None:
+        columns = _with_categories(columns, table, som.layout_)
+    prototypes = np.delete(som.codebook_, som.stray_units_, axis=0)
+    return replace(
+        items,
+        names=items.names or given.source.names,
+        scores=scores,
+        ranks=scores,
+        reasons={
+            row: _reason(table[[row]], prototypes, scales, features) for row in most_unusual(scores)
+        },
+        look_alikes=look_alikes(_points(table, som.codebook_, items.units, scales), items.units),
+        columns=columns,
+        columns_left_out=left_out,
+    )
+
+
+def _points(table: Array | Sparse, codebook: Array, units: Array, scales: Array) -> Array | Sparse:
+    """The rows as the map measures them. A gap takes the value of the row's unit."""
+    if sparse.issparse(table):
+        return sparse.csr_matrix(table @ sparse.diags(1 / scales))
+    points = table / scales.astype(table.dtype)
+    rows, columns = np.nonzero(np.isnan(points))
+    points[rows, columns] = codebook[units[rows], columns] / scales[columns]
+    return points
+
+
+def _reason(row: Any, prototypes: Array, scales: Array, features: list[str]) -> str:
+    """The cells that are furthest from the prototype which gives the row its score."""
+    cells = (row.toarray() if sparse.issparse(row) else row).ravel().astype(np.float64)
+    gaps = np.nan_to_num(np.abs(prototypes - cells) / scales)
+    nearest = np.square(gaps).sum(axis=1).argmin()
+    gaps, usual = gaps[nearest], prototypes[nearest]
+    widest = np.argsort(-gaps, kind="stable")[:MOST_REASONS]
+    parts = [
+        f"{features[at]} is {cells[at]:.6g} (about {float(f'{usual[at]:.3g}'):g} in similar rows)"
+        for at in widest[gaps[widest] > REASON_SHARE * gaps.max()]
+    ]
+    return "; ".join(parts)
+
+
+def _with_categories(columns: list[Column], table: Array, layout: TableLayout) -> list[Column]:
+    """A row shows its category as text. The 0/1 columns made from it only colour the map."""
+    by_name, result = {column.name: column for column in columns}, []
+    features, sources = layout.features, layout.sources
+    for source, (name, categories) in enumerate(layout.columns.items()):
+        places = np.flatnonzero(sources == source)
+        made = [by_name[features[at]] for at in places if features[at] in by_name]
+        if categories:
+            is_set = table[:, places] == 1
+            codes = np.where(is_set.any(axis=1), is_set.argmax(axis=1), -1)
+            texts = np.array([*categories, ""], object)[codes].tolist()
+            made = [Column(name, None, texts), *(replace(each, values=None) for each in made)]
+        result += made
+    return result
