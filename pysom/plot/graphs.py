@@ -65,7 +65,8 @@ def graph(
     """The graph in summary: discs that stand for many vertices, and the ties between them.
 
     A disc's area is in proportion to its vertices, and a line's width to the summed weight between
-    two discs (between communities, to its square root). Colours show the communities or, given ``y``, the classes.
+    two discs (between communities, to its square root). Colours show the communities or, given
+    ``y``, the classes.
 
     With ``discs="units"`` each unit has a disc, as Villa and Rossi draw it, which bears the names
     of up to ``n_names`` best-connected members where there is room. With ``"communities"`` each

@@ -134,7 +134,8 @@ class _Placer(Artist):
 
 def _half_size(artist: Annotation, text: str, renderer: Any) -> Array:
     artist.set(text=text, visible=True)
-    return np.asarray(artist.get_window_extent(renderer).size) / 2
+    box = artist.get_window_extent(renderer)
+    return np.array([box.width / 2, box.height / 2])
 
 
 def _is_free(box: Array, boxes: Array, discs: Array) -> bool:

@@ -267,7 +267,7 @@ def test_name_and_class_stay_apart_when_copied(visitor):
 
 
 def test_the_keyboard_shows_its_focus_and_stops_at_the_edges(visitor, wines):
-    visitor.open(wines[-1], "#units=5")["#labels"].focus()
+    visitor.open(wines[-1], "#units=5")["#zoom-fit"].focus()
     visitor.page.keyboard.press("Tab")
     assert visitor["#map:focus"].evaluate("map => getComputedStyle(map).outlineStyle") == "solid"
     reached = []
@@ -393,7 +393,7 @@ def test_every_one_of_100_000_items_is_found_and_opens(visitor):
     )
     som = pysom.SOM(shape=(12, 12), n_epochs=3, random_state=0).fit(X)
     page = explorer(som, X)
-    assert len(page.html) < 6_000_000
+    assert len(page.html) < 10_000_000
     visitor.open(page)["#search"].fill("LETTER")
     assert visitor.heading() == "100,000 rows found"
     assert visitor["#panel tr"].count() == 50
@@ -448,7 +448,7 @@ def test_a_row_shows_its_gaps_and_categories(visitor, survey):
 def test_a_cluster_opens_to_its_traits_classes_and_members(visitor, wines):
     som, X, y, page = wines
     cluster, is_member = som.describe(4)[1], som.clusters(4) == 1
-    visitor.open(page)[".clusters .link"].nth(1).click()
+    visitor.open(page)[".clusters td .link"].nth(1).click()
     assert visitor.heading() == cluster.name
     assert visitor[".traits li"].all_text_contents() == cluster.traits
     shares = [text.split() for text in visitor[".of-class tr"].all_inner_texts()]

@@ -22,7 +22,7 @@ class Items:
     names: list[str] | None  # None: they go by number
     units: Array
     classes: Any = None
-    ranks: Array | None = None  # the highest is listed first
+    ranks: Array | None = None  # the highest is listed first; without them, the highest score
     forest: Forest | None = None
     noun: str = "items"
     scores: Array | None = None  # lower is more unusual
@@ -58,4 +58,4 @@ def with_documents(items: Items, som: BaseMap, forest: Forest) -> Items:
         return items
     scores = som.score_samples(forest) if items.scores is None else items.scores
     nearest = look_alikes(som.transform(forest), items.units)
-    return replace(items, scores=scores, ranks=scores, look_alikes=nearest)
+    return replace(items, scores=scores, look_alikes=nearest)

@@ -133,7 +133,7 @@ def make_page(som: BaseMap, items: Items, n_clusters: int | None, title: str) ->
         "cluster": _group_data(clusters),
         "class": classes and _group_data(classes),
         "ranks": None if items.ranks is None else np.asarray(items.ranks, np.float32),
-        "scores": None if items.scores is None else _score_data(items.scores),
+        "scores": items.scores,
         "reasons": [(item, reason) for item, reason in items.reasons.items() if reason],
         "alike": items.look_alikes and _alike_data(*items.look_alikes),
         "trees": items.forest and tree_data(items.forest),
@@ -147,12 +147,6 @@ def make_page(som: BaseMap, items: Items, n_clusters: int | None, title: str) ->
 
 def _ramp(name: str) -> list[str]:
     return [to_hex(colormaps[name](step)) for step in np.linspace(0.04, 0.96, 33)]
-
-
-def _score_data(scores: Array) -> dict[str, Array]:
-    """Rounded as in the command's table, but ordered by their exact values."""
-    rounded = np.asarray(scores, np.float64).round(4)
-    return {"values": rounded, "order": np.argsort(scores, kind="stable")}
 
 
 def _alike_data(distances: Array, nearest: Array) -> dict[str, Any]:

@@ -36,7 +36,6 @@ def with_rows(items: Items, som: SOM, X: Any, features: list[str] | None) -> Ite
         items,
         names=items.names or given.source.names,
         scores=scores,
-        ranks=scores,
         reasons={
             row: _reason(table[[row]], prototypes, scales, features) for row in most_unusual(scores)
         },

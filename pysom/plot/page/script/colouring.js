@@ -74,7 +74,7 @@ function chosenColouring() {
     return byValues("column", column.ofUnits, `${column.name}: a unit's mean`, options);
   }
   if (state.colour === "unusual" && data.scores) {
-    const scores = data.scores.values;
+    const { scores } = data;
     const lowest = Array.from(
       hits,
       (count, unit) =>

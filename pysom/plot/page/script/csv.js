@@ -22,7 +22,7 @@ export function download(items) {
     unit: (item) => data.units[item],
     cluster: (item) => data.numbers[item],
     cluster_name: (item) => groupName(data.cluster, item),
-    score: data.scores && ((item) => data.scores.values[item]),
+    score: data.scores && ((item) => Math.round(data.scores[item] * 1e4) / 1e4),
     class: data.class && ((item) => groupName(data.class, item)),
   }).filter(([, valueOf]) => valueOf);
   const header = columns.map(([name]) => name).join(",");

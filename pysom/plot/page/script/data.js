@@ -1,8 +1,8 @@
 // The page's data, as making.py lays it out and file.py packs it.
 //
-// Items and units go by position. `units`, `numbers` (of clusters), `names` and `ranks` have an
-// entry for each item. `cluster` and `class` are groupings, with `ofItems` and `ofUnits`; if one
-// `hasRest`, its last group gathers small components, or items without a class. `trees` and
+// Items and units go by position. `units`, `numbers` (of clusters), `names`, `scores` and `ranks`
+// have an entry for each item. `cluster` and `class` are groupings, with `ofItems` and `ofUnits`;
+// if one `hasRest`, its last group gathers small components, or items without a class. `trees` and
 // `neighbours` hold lists end to end, with their `counts` and how many were `leftOut`.
 // What a map cannot supply is null.
 
@@ -67,7 +67,10 @@ for (const key of groupings) data[key].sizes = tally(data[key].ofItems, data[key
 
 /** Every item, the most typical or best connected first. */
 export const ranked = Uint32Array.from(data.units.keys());
+data.ranks ??= data.scores;
 if (data.ranks) ranked.sort((a, b) => data.ranks[b] - data.ranks[a] || a - b);
+export const unusualFirst = data.scores &&
+  ranked.slice().sort((a, b) => data.scores[a] - data.scores[b] || a - b);
 
 const unitStarts = runningTotals(hits);
 const byUnit = new Uint32Array(itemCount);

@@ -1,5 +1,14 @@
 // The panel for one item. Like every view, it gives its `parts` and the `items` to download.
-import { data, isRest, itemCount, membersOf, nameOf, placeInUnit, reasons } from "./data.js";
+import {
+  data,
+  isRest,
+  itemCount,
+  membersOf,
+  nameOf,
+  placeInUnit,
+  reasons,
+  unusualFirst,
+} from "./data.js";
 import { button, counted, element, figure, note, singular, whole } from "./dom.js";
 import { groupLink, itemTable } from "./lists.js";
 import { degreeOf, relatedTo } from "./relations.js";
@@ -13,7 +22,7 @@ function facts(item) {
   const fact = (name, ...value) => element("tr", element("td.group", name), element("td", value));
   const [unit, cluster] = [data.units[item], data.cluster.ofItems[item]];
   const number = `${data.numbers[item]}${isRest(data.cluster, cluster) ? ", one of the" : ""} `;
-  const rank = data.scores && data.scores.order.indexOf(item) + 1;
+  const rank = data.scores && unusualFirst.indexOf(item) + 1;
   return element(
     "table.facts",
     fact("Cluster", number, groupLink("cluster", cluster, NO_FILTER)),
@@ -21,7 +30,7 @@ function facts(item) {
     fact("Unit", button("link", () => visit({ item: null, units: [unit] }), String(unit))),
     data.scores && fact(
       "Score",
-      figure(data.scores.values[item], 4),
+      figure(data.scores[item], 4),
       element(
         "span.note",
         ` · number ${whole(rank)} of ${whole(itemCount)}, from the most unusual`,

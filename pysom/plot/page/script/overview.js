@@ -1,5 +1,5 @@
 // The panel when nothing is chosen: the clusters, the unusual items, or everything.
-import { data, isRest, ranked, reasons } from "./data.js";
+import { data, isRest, ranked, reasons, unusualFirst } from "./data.js";
 import { button, counted, element, figure, note, singular, whole } from "./dom.js";
 import { groupLink, itemTable, pagedTable } from "./lists.js";
 import { membersSection } from "./selection.js";
@@ -35,8 +35,8 @@ const clustersTab = () => ({
 });
 
 function unusualTab() {
-  const items = data.scores.order.slice(0, UNUSUAL_ROWS);
-  const figureOf = (item) => figure(data.scores.values[item]);
+  const items = unusualFirst.slice(0, UNUSUAL_ROWS);
+  const figureOf = (item) => figure(data.scores[item]);
   return {
     items,
     parts: [
