@@ -107,7 +107,10 @@ py::tuple solve(const py::object& data, const py::object& class_weights, const p
 
 }  // namespace
 
+void register_patterns(py::module_& module);
+
 void register_trees(py::module_& module) {
+  register_patterns(module);
   register_somsd(module);
   register_features(module);
   module.def("solve_svm", &solve);

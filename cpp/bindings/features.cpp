@@ -1,0 +1,72 @@
+#include "bindings/arrays.hpp"
+#include "trees/features/patterns.hpp"
+
+namespace pysom::bindings {
+namespace {
+
+using Characters = std::unordered_map<std::uint32_t, std::pair<Letter, std::string>>;
+
+Content make_content(std::shared_ptr<Forest> forest, In<std::uint8_t> text_labels,
+                     const Characters& characters) {
+  require(bool(forest), "expected a Forest");
+  Alphabet alphabet;
+  for (const auto& [point, character] : characters)
+    alphabet[point] = {character.first, character.second};
+  return without_gil([&] { return Content(forest, span_of(text_labels), alphabet); });
+}
+
+py::tuple count(const Content& content, Pattern pattern) {
+  Occurrences found = without_gil([&] { return find_patterns(content, pattern, false); });
+  auto counts =
+      without_gil([&] { return count_patterns(content.forest(), found, is_of_roots(pattern)); });
+  return py::make_tuple(to_scipy(std::move(counts)), to_array(std::move(found.keys)));
+}
+
+py::tuple trace(const Content& content, Pattern pattern) {
+  Occurrences found = without_gil([&] { return find_patterns(content, pattern, true); });
+  return py::make_tuple(to_array(std::move(found.offsets)), to_array(std::move(found.patterns)),
+                        to_array(std::move(found.owners)), to_array(std::move(found.parts)),
+                        is_of_roots(pattern));
+}
+
+py::tuple skeleton(const Content& content) {
+  Skeleton result = without_gil([&] { return content.skeleton(); });
+  return py::make_tuple(std::make_shared<Forest>(std::move(result.forest)),
+                        to_array(std::move(result.nodes)));
+}
+
+}  // namespace
+
+void register_patterns(py::module_& module) {
+  py::enum_<Letter>(module, "Letter")
+      .value("gap", Letter::kGap)
+      .value("lower", Letter::kLower)
+      .value("upper", Letter::kUpper)
+      .value("digit", Letter::kDigit)
+      .value("unspaced", Letter::kUnspaced)
+      .value("accent", Letter::kAccent)
+      .value("sign", Letter::kSign);
+  py::enum_<Pattern>(module, "Pattern")
+      .value("labels", Pattern::kLabels)
+      .value("paths", Pattern::kPaths)
+      .value("siblings", Pattern::kSiblings)
+      .value("shapes", Pattern::kShapes)
+      .value("words", Pattern::kWords)
+      .value("placed_words", Pattern::kPlacedWords)
+      .value("deep_words", Pattern::kDeepWords)
+      .value("word_pairs", Pattern::kWordPairs)
+      .value("phrases", Pattern::kPhrases)
+      .value("fragments", Pattern::kFragments)
+      .value("top", Pattern::kTop)
+      .value("ends", Pattern::kEnds);
+  module.def("characters_beyond_ascii",
+             [](const Forest& forest) { return characters_beyond_ascii(forest.labels); });
+  py::class_<Content>(module, "Content")
+      .def(py::init(&make_content))
+      .def("words", [](const Content& content) { return to_list(content.vocabulary()); })
+      .def("count", &count)
+      .def("trace", &trace)
+      .def("skeleton", &skeleton);
+}
+
+}  // namespace pysom::bindings
