@@ -15,6 +15,13 @@ Content make_content(std::shared_ptr<Forest> forest, In<std::uint8_t> text_label
   return without_gil([&] { return Content(forest, span_of(text_labels), alphabet); });
 }
 
+py::array unmarked_label_hashes(const Forest& forest) {
+  std::vector<Hash> hashes;
+  for (Index id = 0; id < forest.labels.size(); ++id)
+    hashes.push_back(hash_bytes(unmarked(forest.labels[id])));
+  return to_array(std::move(hashes));
+}
+
 py::tuple count(const Content& content, Pattern pattern) {
   Occurrences found = without_gil([&] { return find_patterns(content, pattern, false); });
   auto counts =
@@ -61,6 +68,7 @@ void register_patterns(py::module_& module) {
       .value("ends", Pattern::kEnds);
   module.def("characters_beyond_ascii",
              [](const Forest& forest) { return characters_beyond_ascii(forest.labels); });
+  module.def("unmarked_label_hashes", &unmarked_label_hashes);
   py::class_<Content>(module, "Content")
       .def(py::init(&make_content))
       .def("words", [](const Content& content) { return to_list(content.vocabulary()); })

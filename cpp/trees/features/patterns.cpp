@@ -8,6 +8,7 @@ namespace pysom {
 namespace {
 
 constexpr Id kPhraseWords = 8;      // longer texts hardly ever recur
+constexpr Id kShortText = 20;       // words; titles, captions and values, but not paragraphs
 constexpr Index kFragmentSize = 4;  // characters, the word's two ends among them
 constexpr Index kLongestWord = 24;  // in bytes; a longer one is a code, with no parts that mean much
 // Each node is seen again from every grandparent. Only in a DAG can that cost more than the input.
@@ -44,7 +45,8 @@ class Finder {
         return placed_words(node, seed_, kNone);
       case Pattern::kDeepWords:
         for (Id child : forest_.children(node))
-          placed_words(child, combine(seed_, label_hash(node)), label(node));
+          if (content_.span(child).n_words <= kShortText)
+            placed_words(child, combine(seed_, label_hash(node)), label(node));
         return;
       case Pattern::kWordPairs:
         return pairs_across_children(node);

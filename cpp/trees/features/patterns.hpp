@@ -17,7 +17,7 @@ enum class Pattern : std::uint8_t {
   kShapes,       // subtree
   kWords,        // word
   kPlacedWords,  // label, word
-  kDeepWords,    // label, child's label, word
+  kDeepWords,    // label, child's label, word of a short text
   kWordPairs,    // word, next word
   kPhrases,      // subtree with a short text
   kFragments,    // word, and the first and last byte of a few of its characters

@@ -29,6 +29,14 @@ std::array<Character, 128> describe_ascii() {
   return table;
 }
 
+// KeLP writes a word as LEX##run::v.
+std::string_view without_kelp_marks(std::string_view text) {
+  constexpr std::string_view kPrefix = "LEX##";
+  if (!text.starts_with(kPrefix)) return text;
+  text.remove_prefix(kPrefix.size());
+  return text.substr(0, text.rfind("::"));
+}
+
 class Cutter {
  public:
   explicit Cutter(const Alphabet& alphabet) : alphabet_(alphabet) {}
@@ -118,7 +126,7 @@ LabelWords cut_words(const Strings& labels, std::span<const std::uint8_t> chosen
   Cutter cutter(alphabet);
   for (Index label = 0; label < labels.size(); ++label) {
     if (label % 4096 == 0) checkpoint();
-    if (chosen[label]) cutter.cut(unmarked(labels[label]));
+    if (chosen[label]) cutter.cut(without_kelp_marks(unmarked(labels[label])));
     cutter.result.offsets.push_back(std::ssize(cutter.result.ids));
   }
   return std::move(cutter.result);
