@@ -1,5 +1,7 @@
 #include "bindings/arrays.hpp"
 #include "trees/features/patterns.hpp"
+#include "trees/features/scaling.hpp"
+#include "trees/features/spreading.hpp"
 
 namespace pysom::bindings {
 namespace {
@@ -42,9 +44,53 @@ py::tuple skeleton(const Content& content) {
                         to_array(std::move(result.nodes)));
 }
 
+struct OwnedBlock {
+  SparseIn<float> counts;
+  In<float> factors;
+  ScaledBlock block;
+
+  OwnedBlock(const py::object& matrix, Damping damping, float repeats, In<float> column_factors,
+             float length)
+      : counts(matrix),
+        factors(std::move(column_factors)),
+        block{counts.view, damping, repeats, span_of(factors), length} {}
+};
+
+std::vector<ScaledBlock> blocks_of(const py::list& owned) {
+  std::vector<ScaledBlock> blocks;
+  for (py::handle block : owned) blocks.push_back(block.cast<const OwnedBlock&>().block);
+  return blocks;
+}
+
+template <class T>
+py::object spread(const py::object& counts, const py::object& spread_matrix, int threads) {
+  const SparseIn<double> left(counts), right(spread_matrix);
+  return to_scipy(without_gil([&] { return spread_counts<T>(left.view, right.view, threads); }));
+}
+
+void register_scaling(py::module_& module) {
+  py::enum_<Damping>(module, "Damping")
+      .value("log", Damping::kLog)
+      .value("root", Damping::kRoot)
+      .value("linear", Damping::kLinear);
+  py::class_<OwnedBlock>(module, "ScaledBlock")
+      .def(py::init<const py::object&, Damping, float, In<float>, float>());
+  module.def("scale_blocks", [](const py::list& owned, int threads) {
+    const auto blocks = blocks_of(owned);
+    return to_scipy(without_gil([&] { return scale_blocks(blocks, threads); }));
+  });
+  module.def("packed_grams", [](const py::list& owned) {
+    const auto scalings = blocks_of(owned);
+    return to_array(without_gil([&] { return packed_grams(scalings); }));
+  });
+  module.def("spread_counts", &spread<double>);
+  module.def("spread_counts_float32", &spread<float>);
+}
+
 }  // namespace
 
 void register_patterns(py::module_& module) {
+  register_scaling(module);
   py::enum_<Letter>(module, "Letter")
       .value("gap", Letter::kGap)
       .value("lower", Letter::kLower)

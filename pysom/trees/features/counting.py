@@ -21,9 +21,11 @@ TEXT_BLOCKS = ("words", "fragments", "placed_words", "deep_words", "word_pairs",
 class Counts:
     """How often each item has each feature of one block."""
 
-    block: str
     matrix: Sparse  # (items, keys), float32
     keys: Array
+
+    def n_items_with(self) -> Array:
+        return np.bincount(self.matrix.indices, minlength=len(self.keys))
 
 
 @dataclass(frozen=True)
@@ -38,28 +40,45 @@ class Trace:
 
 
 class TreeContent:
-    """A Forest parted into words and structure."""
+    """A Forest parted into words and structure. Nodes are those of ``forest.marked_core``."""
 
     def __init__(self, forest: Forest, rule: TextRule) -> None:
         core, self._text_labels = rule.apply(forest)
         self.forest = Forest(core, forest.names, forest.reading)
-        alphabet = alphabet_of(core) if self._text_labels.any() else {}
-        self.core = _core.Content(core, self._text_labels, alphabet)
+        self.has_text = bool(self._text_labels.any())
+        self.core = _core.Content(
+            core, self._text_labels, alphabet_of(core) if self.has_text else {}
+        )
+        self._counted: dict[str, Counts] = {}
 
-    def count(self, blocks: Sequence[str], threads: int) -> list[Counts]:
+    def count(self, blocks: Sequence[str], threads: int = 1) -> list[Counts]:
+        """Each block is counted once, and kept."""
+
         def count_one(block: str) -> Counts:
-            return Counts(block, *self.core.count(_core.Pattern.__members__[block]))
+            return Counts(*self.core.count(_core.Pattern.__members__[block]))
 
-        return list(ordered_map(count_one, blocks, threads))
+        new = [block for block in blocks if block not in self._counted]
+        self._counted.update(zip(new, ordered_map(count_one, new, threads), strict=True))
+        return [self._counted[block] for block in blocks]
 
     def trace(self, block: str) -> Trace:
-        *places, parts, is_of_roots = self.core.trace(_core.Pattern.__members__[block])
-        return Trace(*places, parts.reshape(-1, 3), is_of_roots)
+        offsets, columns, owners, parts, of_roots = self.core.trace(_core.Pattern.__members__[block])
+        return Trace(offsets, columns, owners, parts.reshape(-1, 3), of_roots)
 
     @cached_property
     def skeleton(self) -> tuple[Forest, Array]:
         """The trees without their text, and each node's place in them, or -1."""
-        if not self._text_labels.any():
+        if not self.has_text:
             return self.forest, np.arange(len(self.forest.marked_core.node_hashes))
         core, nodes = self.core.skeleton()
         return Forest(core, self.forest.names, self.forest.reading), nodes
+
+
+class Contents:
+    """The content of each of the items' trees. Most items are one tree."""
+
+    def __init__(self, forest: Forest, rules: Sequence[TextRule]) -> None:
+        """With no rules, items are taken whole and nothing is text."""
+        self.forest = forest
+        pairs = zip(forest.trees(), rules, strict=True) if rules else [(forest, TextRule())]
+        self.trees = [TreeContent(trees, rule) for trees, rule in pairs]
