@@ -1,4 +1,5 @@
 #include "bindings/arrays.hpp"
+#include "trees/classify/scores.hpp"
 #include "trees/classify/svm.hpp"
 #include "trees/features/features.hpp"
 #include "trees/somsd/somsd.hpp"
@@ -105,6 +106,14 @@ py::tuple solve(const py::object& data, const py::object& class_weights, const p
       solution.converged);
 }
 
+py::array score(const py::object& features, In<Id> weight_rows, const py::object& weights,
+                int threads) {
+  const SparseIn<float> x(features), w(weights);
+  auto scores =
+      without_gil([&] { return linear_scores(x.view, span_of(weight_rows), w.view, threads); });
+  return to_array(std::move(scores)).reshape({x.view.rows(), w.view.n_columns});
+}
+
 }  // namespace
 
 void register_patterns(py::module_& module);
@@ -114,6 +123,7 @@ void register_trees(py::module_& module) {
   register_somsd(module);
   register_features(module);
   module.def("solve_svm", &solve);
+  module.def("linear_scores", &score);
 }
 
 }  // namespace pysom::bindings

@@ -1,38 +1,73 @@
 """Checking the classes that a classifier is given."""
 
+import reprlib
+from itertools import compress
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from sklearn.utils.validation import column_or_1d
 
 from pysom.common.errors import plural
 from pysom.common.types import Array
 
+NO_CLASS = -1
+_REGRESSION = (
+    "A class is a string or a whole number. To predict an amount, or several labels for each item, "
+    'put TreeFeatures in a scikit-learn pipeline; see "Regression and several labels" in the manual.'
+)
+
 
 def check_classes(y: Any, n_items: int, least: int = 2) -> tuple[Array, Array]:
-    """The sorted classes, and each item's position among them."""
+    """The sorted classes, and each item's position among them: NO_CLASS for None and NaN."""
     if y is None:
         raise ValueError(
             "y is None, so the data have no classes. Put each class in a sub-folder, or pass y."
         )
-    values = column_or_1d(y, warn=True)
+    # Among strings, NumPy would turn NaN into the class "nan", and 1 into "1".
+    values = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
+    if sparse.issparse(y) or (values.ndim == 2 and values.shape[1] > 1):
+        raise ValueError(f"y has several columns. {_REGRESSION}")
+    values = column_or_1d(values, warn=True)
     if len(values) != n_items:
         raise ValueError(f"X has {plural(n_items, 'tree')}, but y has {len(values):,} entries.")
+    has_class = np.ones(n_items, bool)
     if values.dtype.kind in "fO":
-        for index, value in enumerate(values.tolist()):
-            if not isinstance(value, str | int | np.integer) and not (
-                isinstance(value, float) and value.is_integer()
-            ):
-                raise ValueError(f"y[{index}] is {value!r}; a class is a string or a whole number.")
-    try:
-        classes, codes = np.unique(values, return_inverse=True)
-    except TypeError:
-        raise ValueError("y mixes strings and numbers; use one or the other.") from None
+        listed = values.tolist()
+        has_class[:] = [_is_class(index, value) for index, value in enumerate(listed)]
+        present = list(compress(listed, has_class))
+        if len({isinstance(value, str) for value in present}) > 1:
+            raise ValueError("y mixes strings and numbers; use one or the other.")
+        values = np.array(present, dtype=values.dtype if values.dtype != object else None)
+    codes = np.full(n_items, NO_CLASS)
+    classes, codes[has_class] = np.unique(values, return_inverse=True)
     require_classes(classes, least)
     return classes, codes
 
 
+def _is_class(index: int, value: Any) -> bool:
+    if isinstance(value, str | int | np.integer | np.bool_):
+        return True
+    is_float = isinstance(value, float | np.floating)
+    if is_float and value.is_integer():
+        return True
+    # pandas has a missing value of its own.
+    if value is None or (is_float and np.isnan(value)) or type(value).__name__ == "NAType":
+        return False
+    raise ValueError(f"y[{index}] is {reprlib.repr(value)}. {_REGRESSION}")
+
+
+def classed_weights(weights: Array, codes: Array) -> Array:
+    """The weights, with 0 for items that have no class."""
+    weights = np.where(codes == NO_CLASS, 0.0, weights)
+    if not weights.any():
+        raise ValueError("Every item that has a class has the sample_weight 0.")
+    return weights
+
+
 def require_classes(classes: Array, least: int = 2) -> None:
+    if not len(classes):
+        raise ValueError("No item has a class. Put each class in a sub-folder, or pass y.")
     if len(classes) < least:
         raise ValueError(
             f"Every item has the class {classes.tolist()[0]!r}; two classes are needed."

@@ -1,151 +1,112 @@
 """Splitting a linear model's decision among the subtrees of an item.
 
 A feature's part of the decision is shared by the nodes that fed it, in proportion to what each
-fed. A triple of labels belongs to its parent. All is computed on the entries of the Forest's
-count matrix, one for each distinct subtree of each item.
+fed. A word is credited with its pairs and fragments, and a triple of labels belongs to its parent.
+All is computed on the entries of a Forest's count matrix, one for each distinct subtree of each
+item.
 """
 
 import numpy as np
 from scipy import sparse
 
 from pysom import _core
-from pysom.common.keys import find_keys
 from pysom.common.types import Array, Sparse
-from pysom.trees.classify.kernel_model import KernelModel
-from pysom.trees.classify.linear_model import LinearModel
-from pysom.trees.explain import Contribution, Explanation
-from pysom.trees.features.blocks import Block, TreeParts
-from pysom.trees.forest.container import Forest
-from pysom.trees.forest.outline import Outliner, shorten
-
-PATH_STEPS = 8
+from pysom.trees.classify.entries import expand, find_entries, rows_of
+from pysom.trees.classify.linear_model import LinearModel, weight_rows
+from pysom.trees.features.counting import Counts, TreeContent
+from pysom.trees.features.meaning import MEANING_BLOCKS, damped_words
+from pysom.trees.features.space import Block, Features, FeatureSpace
+from pysom.trees.somsd.mask import mask_spread
 
 
-def _rows_of(matrix: Sparse) -> Array:
-    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+def stored_weights(features: Sparse, rows: Array, coef: Sparse, machines: Array) -> Array:
+    """The weight of each stored feature, in the machine that decided its item.
+
+    ``rows`` has each column's row of ``coef``, or -1.
+    """
+    weights, own_rows = np.zeros(features.nnz), rows[features.indices]
+    if (has_weight := own_rows >= 0).any():
+        own_machines = machines[rows_of(features)[has_weight]]
+        weights[has_weight] = np.asarray(coef[own_rows[has_weight], own_machines]).ravel()
+    return weights
 
 
-def _expand(offsets: Array, rows: Array) -> tuple[Array, Array]:
-    """For every entry of the given compressed rows: its place in ``rows``, and its position."""
-    sizes = offsets[rows + 1] - offsets[rows]
-    owners = np.repeat(np.arange(len(rows)), sizes)
-    return owners, np.arange(len(owners)) + (offsets[rows] - np.cumsum(sizes) + sizes)[owners]
+def block_parts(model: LinearModel, block: Block, counts: Counts, machines: Array) -> Array:
+    """What each stored count of a block adds to its item's decision."""
+    scaled = _core.scale_blocks([block.scaled(counts)], 1)
+    rows = weight_rows(counts.keys, model.keys)
+    parts: Array = scaled.data * stored_weights(scaled, rows, model.coef, machines)
+    return parts
 
 
-def _entries(matrix: Sparse, rows: Array, columns: Array) -> Array:
-    """Where the matrix stores these entries, all of which it has."""
-    stored = _rows_of(matrix) * matrix.shape[1] + matrix.indices
-    order = np.argsort(stored)
-    return np.asarray(order[np.searchsorted(stored[order], rows * matrix.shape[1] + columns)])
-
-
-def _weights(
-    features: Sparse, keys: Array, model_keys: Array, coef: Sparse, machines: Array
-) -> Array:
-    """The weight of each stored feature, in the machine that decided its item."""
-    columns, rows = find_keys(keys, model_keys)
-    shape = len(keys), len(model_keys)
-    own = sparse.csr_matrix((np.ones(len(rows)), (columns, rows)), shape=shape) @ coef
-    if not features.nnz:
-        return np.zeros(0)
-    return np.asarray(own[features.indices, machines[_rows_of(features)]]).ravel()
-
-
-def _by_source(block: Block, model: LinearModel, machines: Array, threads: int) -> Array:
-    """A block's part of each decision, for one count of each entry of ``block.counts``."""
-    raw = _core.raw_features(_core.FeatureBlock(block.counts, block.spread, 1.0), threads)
-    totals = np.bincount(_rows_of(raw), raw.data, raw.shape[0])[_rows_of(raw)]
-    weights = _weights(raw, block.keys, model.keys, model.coef, machines)
-    rates: Array = weights * np.sqrt(block.share / totals / raw.data)
-    if block.spread is None:
-        return rates
-    owners, at = _expand(block.spread.indptr, block.counts.indices)
-    fed = _entries(raw, _rows_of(block.counts)[owners], block.spread.indices[at])
-    return np.bincount(owners, rates[fed] * block.spread.data[at], block.counts.nnz)
-
-
-class _Structure:
-    """The edges between the entries of a Forest's count matrix."""
-
-    def __init__(self, forest: Forest) -> None:
-        self.counts, self.outliner = forest.core.counts(), Outliner(forest)
-        self.items = _rows_of(self.counts)
-        self.parents, self.edges = _expand(self.outliner.child_offsets, self.counts.indices)
-        nodes = self.outliner.child_ids[self.edges]
-        self.children = _entries(self.counts, self.items[self.parents], nodes)
-        self.first_parent = np.full(self.counts.nnz, -1)
-        entries, firsts = np.unique(self.children, return_index=True)
-        self.first_parent[entries] = self.parents[firsts]
-
-    def path(self, entry: int) -> str:
-        steps = [self.outliner.production(self.counts.indices[entry])]
-        while (entry := self.first_parent[entry]) >= 0 and len(steps) < PATH_STEPS:
-            steps.append(shorten(self.outliner.label(self.counts.indices[entry]), 60))
-        return ("/" if entry < 0 else "…/") + "/".join(reversed(steps))
-
-
-def _linear_values(
-    model: LinearModel, forest: Forest, structure: _Structure, machines: Array, threads: int
-) -> Array:
-    parts, counts = TreeParts(forest, model.som, model.recipe, threads), structure.counts
-    mask, *exact = parts.blocks(model.epsilon)
-    per_hit = _by_source(mask, model, machines, threads)
-    units = parts.placement.child_units[structure.edges]
-    hits = _entries(mask.counts, structure.items[structure.parents], units)
-    values = np.bincount(
-        structure.children, per_hit[hits] * counts.data[structure.parents], counts.nnz
-    )
-    root_hits = _entries(mask.counts, np.arange(len(forest)), parts.placement.root_units)
-    values = values.astype(np.float64)
-    values[counts.indptr[1:] - 1] += per_hit[root_hits]
-    for block in exact:
-        values += counts.data * _by_source(block, model, machines, threads)
+def node_parts(model: LinearModel, features: Features, part: int, machines: Array) -> Array:
+    """What each entry of the count matrix of the items' tree ``part`` adds to its decision."""
+    tree = features.contents.trees[part]
+    values = np.zeros(tree.forest.marked_core.counts().nnz)
+    for block, counts in zip(model.space.blocks, features.counts, strict=True):
+        if block.part != part or block.name == "vector":
+            continue
+        rates = counts.matrix.copy()
+        rates.data = block_parts(model, block, counts, machines) / counts.matrix.data
+        if block.name == "mask":
+            values += _from_mask(model.space, tree, rates, features.threads)
+        elif block.name in MEANING_BLOCKS:
+            values += _from_meaning(model.space, block.name, tree, rates, features.threads)
+        else:
+            values += _from_patterns(tree, block.name, rates)
     return values
 
 
-def _subtree_kernel_values(
-    model: KernelModel, forest: Forest, structure: _Structure, machines: Array
+def _from_patterns(tree: TreeContent, block: str, rates: Sparse) -> Array:
+    """``rates`` has what one occurrence of each pattern adds in each item."""
+    nodes, trace = tree.forest.marked_core.counts(), tree.trace(block)
+    sources = nodes.indptr[1:] - 1 if trace.is_of_roots else np.arange(nodes.nnz)
+    among_sources, at = expand(trace.offsets, nodes.indices[sources])
+    sources = sources[among_sources]
+    items = rows_of(nodes)[sources]
+    added = nodes.data[sources] * rates.data[find_entries(rates, items, trace.columns[at])]
+    return np.bincount(find_entries(nodes, items, trace.owners[at]), added, nodes.nnz)
+
+
+def _before_spread(sources: Sparse, spread: Sparse, rates: Sparse) -> Array:
+    """For each stored source, the rate that it has through ``sources @ spread``."""
+    owners, at = expand(spread.indptr, sources.indices)
+    fed = find_entries(rates, rows_of(sources)[owners], spread.indices[at])
+    return np.bincount(owners, rates.data[fed] * spread.data[at], sources.nnz)
+
+
+def _from_mask(space: FeatureSpace, tree: TreeContent, rates: Sparse, threads: int) -> Array:
+    assert space.som is not None
+    skeleton, skeleton_nodes = tree.skeleton
+    placement, bones = space.som.place(skeleton, n_jobs=threads), skeleton.marked_core.counts()
+    hits, arrays, items = placement.hits(), skeleton.marked_core.arrays(), rows_of(bones)
+    per_hit = _before_spread(hits, mask_spread(space.som.grid_, space.epsilon, space.eta), rates)
+    # A child's unit depends on its siblings, so it is the edges that have units.
+    parents, edges = expand(arrays["child_offsets"], bones.indices)
+    children = find_entries(bones, items[parents], arrays["child_ids"][edges])
+    added = per_hit[find_entries(hits, items[parents], placement.child_units[edges])]
+    values = np.bincount(children, added * bones.data[parents], bones.nnz).astype(np.float64)
+    roots = find_entries(hits, np.arange(len(skeleton)), placement.root_units)
+    values[bones.indptr[1:] - 1] += per_hit[roots]
+
+    # Subtrees that differ only in their text share one node of the skeleton.
+    nodes = tree.forest.marked_core.counts()
+    places = skeleton_nodes[nodes.indices]
+    places[nodes.indptr[1:] - 1] = bones.indices[bones.indptr[1:] - 1]
+    own = np.flatnonzero(places >= 0)
+    entries = find_entries(bones, rows_of(nodes)[own], places[own])
+    return np.bincount(own, values[entries] * nodes.data[own] / bones.data[entries], nodes.nnz)
+
+
+def _from_meaning(
+    space: FeatureSpace, block: str, tree: TreeContent, rates: Sparse, threads: int
 ) -> Array:
-    kernel, support = model.kernel, model.kernel.trees_
-    order = np.argsort(support.core.node_hashes)
-    coef = (model.duals @ kernel.subtree_features(support)).T.tocsr()[order]
-    features, keys = kernel.subtree_features(forest), support.core.node_hashes[order]
-    values = np.zeros(structure.counts.nnz)
-    values[_entries(structure.counts, _rows_of(features), features.indices)] = (
-        features.data * _weights(features, forest.core.node_hashes, keys, coef, machines)
-    )
-    return values
-
-
-def explain_decisions(
-    model: LinearModel | KernelModel, classes: Array, forest: Forest, top: int | None, threads: int
-) -> list[Explanation]:
-    if isinstance(model, KernelModel) and model.kernel.kind != "st":
-        raise ValueError(
-            f'The "{model.kernel.kind}" kernel has no explicit features to explain with. '
-            'Train with the kernel "auto", "activation_mask" or "st".'
-        )
-    scores = model.scores(forest, threads)
-    machines, structure = scores.argmax(axis=1), _Structure(forest)
-    if isinstance(model, LinearModel):
-        values = _linear_values(model, forest, structure, machines, threads)
+    assert space.meaning is not None
+    by_word, words = space.meaning.by_word(block, tree, threads), damped_words(tree)
+    if sparse.issparse(by_word):
+        per_word = _before_spread(words, by_word, rates)
     else:
-        values = _subtree_kernel_values(model, forest, structure, machines)
-    explanations, counts, names = [], structure.counts, classes.tolist()
-    for item, machine in enumerate(machines.tolist()):
-        decision, intercept = float(scores[item, machine]), float(model.intercept[machine])
-        prediction = machine if len(names) > 2 else int(decision > 0)
-        direction = -1 if len(names) == 2 and not prediction else 1
-        entries = np.arange(counts.indptr[item], counts.indptr[item + 1])
-        entries = entries[np.argsort(-direction * values[entries], kind="stable")]
-        shown = [
-            Contribution(structure.path(entry), float(values[entry]), int(counts.data[entry]))
-            for entry in entries[:top].tolist()
-        ]
-        rest = float(values[entries[len(shown) :]].sum())
-        explanations.append(
-            Explanation(
-                forest.names[item], names[prediction], decision, intercept, shown, rest, direction
-            )
-        )
-    return explanations
+        owns = np.split(words.indices, words.indptr[1:-1])
+        per_word = np.concatenate([by_word[own] @ r for own, r in zip(owns, rates.toarray(), strict=True)])
+    words.data = per_word * words.data / tree.count(["words"])[0].matrix.data
+    return _from_patterns(tree, "words", words)

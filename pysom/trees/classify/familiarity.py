@@ -50,17 +50,16 @@ class Familiarity:
     least_known: Array  # for each aspect, the share of an item's features that must be among them
 
     def accepts(self, contents: Contents) -> Array:
-        """``contents`` are by ``text_rules``."""
-        known, totals = _known(contents, self.keys)
+        known, totals = _known(contents.by_rules(self.text_rules), self.keys)
         reaches_bar = (_shares(known, totals) >= self.least_known).all(axis=1)
         accepted: Array = reaches_bar & known.any(axis=1)
         return accepted
 
 
-def fit_familiarity(rules: tuple[TextRule, ...], tally: Tally, sample: Contents) -> Familiarity:
+def fit_familiarity(tally: Tally, sample: Contents) -> Familiarity:
     """``sample`` is some or all of the distinct items that were tallied."""
     left_out = _shares(*_known(sample, tally.keys[tally.sizes > 1]))
-    return Familiarity(rules, tally.keys, SLACK * np.quantile(left_out, QUANTILE, axis=0))
+    return Familiarity(sample.rules, tally.keys, SLACK * np.quantile(left_out, QUANTILE, axis=0))
 
 
 def _aspects(contents: Contents) -> Iterator[list[Counts]]:

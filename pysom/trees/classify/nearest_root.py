@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 from pysom.common.options import check_weights
 from pysom.common.types import Array, Seed
 from pysom.maps.grid import Grid
-from pysom.trees.classify.classes import check_classes
+from pysom.trees.classify.classes import check_classes, classed_weights
 from pysom.trees.forest.conversion import as_forest
 from pysom.trees.somsd.estimator import SOMSD
 from pysom.trees.somsd.mask import SOM_RULE, fresh_som
@@ -35,7 +35,7 @@ class SOMSDClassifier(ClassifierMixin, BaseEstimator):
     Parameters
     ----------
     som : SOMSD, optional
-        A copy of it is fitted. The default has the positional encoding.
+        A copy of it is fitted. The paper's is ``SOMSD(encoding="positional")``.
 
     Attributes
     ----------
@@ -69,8 +69,8 @@ class SOMSDClassifier(ClassifierMixin, BaseEstimator):
         SOM_RULE.check("som", self.som)
         forest = as_forest(X)
         classes, codes = check_classes(y, len(forest), least=1)
-        weights = check_weights(sample_weight, len(forest))
-        som = fresh_som(self, encoding="positional").fit(forest, sample_weight=weights)
+        weights = classed_weights(check_weights(sample_weight, len(forest)), codes)
+        som = fresh_som(self).fit(forest, sample_weight=weights)
         self.unit_classes_ = nearest_votes(som.grid_, som.labels_, codes, weights)
         self.som_, self.classes_, self.reading_ = som, classes, forest.reading
         return self

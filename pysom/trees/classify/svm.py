@@ -12,14 +12,13 @@ from sklearn.exceptions import ConvergenceWarning
 from pysom import _core
 from pysom.common.progress import progress
 from pysom.common.types import Array, Sparse
+from pysom.trees.classify.calibration import USUAL_SHARPNESS, fit_sharpness
 
 COSTS = (1.0, 3.0, 10.0, 30.0, 100.0)
 # The largest projected gradient at which the solver stops; LIBLINEAR's is 0.1.
 SEARCH_TOLERANCE, FINAL_TOLERANCE = 0.1, 0.02
 
-Misfit = tuple[float, float]
-Trial = tuple[Misfit, Any]
-Validate = Callable[[float, float, Any], Trial]  # from a setting, a cost and the last trial's state
+MOST_HELD_SCORES = 10_000_000  # bounds the memory of validation, however many classes there are
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ class Examples:
         is_held = rank < np.repeat(np.minimum(np.round(fraction * sizes), sizes - 1), sizes)
         return self.subset(order[~is_held]), self.subset(order[is_held])
 
-    def misfit(self, scores: Array) -> Misfit:
+    def error_and_loss(self, scores: Array) -> tuple[float, float]:
         """The weighted error rate of (items, machines) scores, and a loss that breaks its ties."""
         depths = margin_depths(scores, self.classes, self.n_classes)
         loss = np.square(np.maximum(0, depths)).sum(axis=1)
@@ -81,8 +80,14 @@ def solve(
 ) -> tuple[Sparse, Array]:
     """The duals (machines, rows), and scores (scored rows, machines).
 
-    ``data`` is a CSR matrix of features or a dense Gram matrix, in float32.
+    ``data`` is a CSR matrix of features or a dense Gram matrix, in float32; or a solver that takes
+    this function's other arguments.
     """
+    if callable(data):
+        solution: tuple[Sparse, Array] = data(
+            examples, cost, threads, start=start, scored_rows=scored_rows
+        )
+        return solution
     targets = targets_for(examples.n_classes)
     weights = sparse.csr_matrix(
         (examples.weights, (examples.rows, examples.classes)),
@@ -104,15 +109,24 @@ def solve(
 
 @dataclass(frozen=True)
 class Choice:
-    setting: float
+    setting: Any
     cost: float
     validation_error: float | None = None
-    state: Any = None  # of the validation fit, a good start for the final one
+    sharpness: float = USUAL_SHARPNESS  # see calibration.py
+
+
+@dataclass(frozen=True)
+class _Trial:
+    setting: Any
+    cost: float
+    error_and_loss: tuple[float, float]
+    duals: Sparse
+    scores: Array
 
 
 @dataclass(frozen=True)
 class Search:
-    """Picks one setting of the kernel, and C, on a validation split."""
+    """Picks one setting of the kernel, and C, on a validation split, which also calibrates."""
 
     costs: Sequence[float]
     fraction: float
@@ -123,53 +137,50 @@ class Search:
     def fit(
         self,
         examples: Examples,
-        settings: Sequence[float],
-        data_for: Callable[[float], Any],
+        settings: Sequence[Any],
+        data_for: Callable[[Any], Any],
         start: Sparse | None = None,
     ) -> tuple[Choice, Any, Sparse]:
         """Choose, and refit on all examples. Returns the choice, its data and the duals.
 
-        The refit starts from the duals ``start``, or else from those of the validation fit.
+        The refit starts from the duals of the validation fit, or else from ``start``. With nothing
+        to validate on, the first setting and the middle cost serve.
         """
-        latest: dict[float, Any] = {}
+        latest: dict[Any, Any] = {}
 
-        def data(setting: float) -> Any:
+        def data(setting: Any) -> Any:
             if setting not in latest:
                 latest.clear()  # first, since two Gram matrices may not fit
                 latest[setting] = data_for(setting)
             return latest[setting]
 
         training, held = examples.split(self.fraction, self.rng)
-
-        def validate(setting: float, cost: float, start: Sparse | None) -> Trial:
-            duals, scores = solve(
-                data(setting), training, cost, self.threads, start=start, scored_rows=held.rows
+        if len(held.rows) > (most := max(1000, MOST_HELD_SCORES // examples.n_classes)):
+            held = held.subset(np.sort(self.rng.permutation(len(held.rows))[:most]))
+        choice = Choice(settings[0], self.costs[len(self.costs) // 2])
+        if len(held.rows):
+            trials = (
+                trial
+                # The likeliest setting goes last, so that its data are at hand for the refit.
+                for setting in progress(settings[::-1], "Choosing settings", self.verbose)
+                for trial in self._climb(setting, data(setting), training, held)
             )
-            return held.misfit(scores), duals
+            best = min(trials, key=lambda trial: trial.error_and_loss)
+            sharpness = fit_sharpness(best.scores, held.classes, held.weights)
+            choice = Choice(best.setting, best.cost, best.error_and_loss[0], sharpness)
+            start = best.duals
+        chosen = data(choice.setting)
+        return choice, chosen, solve(chosen, examples, choice.cost, self.threads, start=start)[0]
 
-        choice = self.choose(settings, validate if len(held.rows) else None)
-        best = data(choice.setting)
-        start = choice.state if start is None else start
-        return choice, best, solve(best, examples, choice.cost, self.threads, start=start)[0]
-
-    def choose(self, settings: Sequence[float], validate: Validate | None) -> Choice:
-        """With nothing to validate on, the first setting and the middle cost serve."""
-        if validate is None or len(settings) == len(self.costs) == 1:
-            return Choice(settings[0], self.costs[len(self.costs) // 2])
-        trials = (
-            trial
-            # The likeliest setting goes last, so that its data are at hand for the refit.
-            for setting in progress(settings[::-1], "Choosing settings", self.verbose)
-            for trial in self._climb(setting, validate)
-        )
-        return min(trials, key=lambda trial: trial[0])[1]
-
-    def _climb(self, setting: float, validate: Validate) -> Iterable[tuple[Misfit, Choice]]:
+    def _climb(self, setting: Any, data: Any, training: Examples, held: Examples) -> Iterable[_Trial]:
         """Raise C, each fit starting from the last, until neither error nor loss improves."""
-        state, last = None, (np.inf, np.inf)
+        duals, last_error, last_loss = None, np.inf, np.inf
         for cost in self.costs:
-            (error, loss), state = validate(setting, cost, state)
-            yield (error, loss), Choice(setting, cost, error, state)
-            if error >= last[0] and loss > 0.98 * last[1]:
+            duals, scores = solve(
+                data, training, cost, self.threads, start=duals, scored_rows=held.rows
+            )
+            error, loss = held.error_and_loss(scores)
+            yield _Trial(setting, cost, (error, loss), duals, scores)
+            if error >= last_error and loss > 0.98 * last_loss:
                 return
-            last = error, loss
+            last_error, last_loss = error, loss

@@ -49,7 +49,7 @@ class TreeContent:
         self.core = _core.Content(
             core, self._text_labels, alphabet_of(core) if self.has_text else {}
         )
-        self._counted: dict[str, Counts] = {}
+        self.counted: dict[str, Counts] = {}
 
     def count(self, blocks: Sequence[str], threads: int = 1) -> list[Counts]:
         """Each block is counted once, and kept."""
@@ -57,9 +57,9 @@ class TreeContent:
         def count_one(block: str) -> Counts:
             return Counts(*self.core.count(_core.Pattern.__members__[block]))
 
-        new = [block for block in blocks if block not in self._counted]
-        self._counted.update(zip(new, ordered_map(count_one, new, threads), strict=True))
-        return [self._counted[block] for block in blocks]
+        new = [block for block in blocks if block not in self.counted]
+        self.counted.update(zip(new, ordered_map(count_one, new, threads), strict=True))
+        return [self.counted[block] for block in blocks]
 
     def trace(self, block: str) -> Trace:
         offsets, columns, owners, parts, of_roots = self.core.trace(_core.Pattern.__members__[block])
@@ -77,8 +77,20 @@ class TreeContent:
 class Contents:
     """The content of each of the items' trees. Most items are one tree."""
 
-    def __init__(self, forest: Forest, rules: Sequence[TextRule]) -> None:
+    def __init__(self, forest: Forest, rules: tuple[TextRule, ...]) -> None:
         """With no rules, items are taken whole and nothing is text."""
-        self.forest = forest
-        pairs = zip(forest.trees(), rules, strict=True) if rules else [(forest, TextRule())]
-        self.trees = [TreeContent(trees, rule) for trees, rule in pairs]
+        self.forest, self.rules = forest, rules
+
+    @cached_property
+    def trees(self) -> list[TreeContent]:
+        if not self.rules:
+            return [TreeContent(self.forest, TextRule())]
+        return [TreeContent(*pair) for pair in zip(self.forest.trees(), self.rules, strict=True)]
+
+    def by_rules(self, rules: tuple[TextRule, ...]) -> "Contents":
+        """The same items under these rules; itself, with all it has counted, if they are its own."""
+        return self if rules == self.rules else Contents(self.forest, rules)
+
+    def forget_counts(self) -> None:
+        for tree in self.trees:
+            tree.counted.clear()

@@ -14,7 +14,7 @@ from pysom.trees.forest.reading import DOCUMENT_FORMATS
 NOVEL_LEAVES = 0.03
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class TextRule:
     """Text is the leaves that a reader marked ("marks"), all "leaves", or "nothing".
 
@@ -24,6 +24,11 @@ class TextRule:
 
     text_is: str = "nothing"
     markup: Array = field(default_factory=lambda: np.empty(0, np.uint64))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, TextRule):
+            return NotImplemented
+        return self.text_is == other.text_is and np.array_equal(self.markup, other.markup)
 
     def apply(self, forest: Forest) -> tuple[_core.Forest, Array]:
         """The trees to count in, and for each of their labels whether its leaves are text."""

@@ -19,10 +19,10 @@ from pysom.trees.somsd.estimator import SOMSD
 SOM_RULE = NONE | instance_of(SOMSD, "a SOMSD")
 
 
-def fresh_som(*owners: Any, **defaults: Any) -> SOMSD:
+def fresh_som(*owners: Any) -> SOMSD:
     """An unfitted copy of the owners' map, with their seed and threads unless it has its own."""
     given = [owner.som for owner in owners if owner.som is not None]
-    som: SOMSD = clone(given[0]) if given else SOMSD(**defaults)
+    som: SOMSD = clone(given[0]) if given else SOMSD()
     for owner in owners:
         for name in ("random_state", "n_jobs"):
             if getattr(som, name) is None:

@@ -1,0 +1,60 @@
+"""All that a classifier says about items, found in one pass."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from pysom.common.types import Array
+from pysom.trees.classify.familiarity import Familiarity
+from pysom.trees.classify.kernel_model import KernelModel
+from pysom.trees.classify.linear_model import LinearModel
+from pysom.trees.features.counting import Contents
+from pysom.trees.features.space import Features
+from pysom.trees.forest.container import Forest
+
+# A piece of the input has no more than this, however many items and classes there are.
+SCORES_AT_ONCE, NODES_AT_ONCE = 2_000_000, 4_000_000
+
+
+@dataclass(frozen=True)
+class Answers:
+    """One entry for each item. What a model cannot say is None.
+
+    Attributes
+    ----------
+    classes : array
+    scores : array
+        The decision value in favour of that class. With two classes it is the distance from the
+        boundary between them, and so never below 0.
+    probabilities : array or None
+        The probability of that class.
+    familiar : array of bool, or None
+        False for an item that is unlike all the training data.
+    """
+
+    classes: Array
+    scores: Array
+    probabilities: Array | None
+    familiar: Array | None
+
+
+def in_pieces(forest: Forest, n_classes: int) -> Iterator[Forest]:
+    """At least one piece, even of an empty Forest."""
+    n_pieces = max(len(forest) * n_classes // SCORES_AT_ONCE, forest.n_nodes // NODES_AT_ONCE) + 1
+    if n_pieces == 1:
+        yield forest
+        return
+    step = -(-len(forest) // n_pieces)
+    yield from (forest[first : first + step] for first in range(0, len(forest), step))
+
+
+def score_and_judge(
+    model: LinearModel | KernelModel, familiarity: Familiarity | None, forest: Forest, threads: int
+) -> tuple[Array, Array | None]:
+    """(items, machines) scores, and whether each item is familiar."""
+    distinct, rows = forest.distinct()
+    if isinstance(model, LinearModel):
+        contents = model.space.contents(distinct)
+        scores = model.scores_of(Features(model.space, contents, threads))
+    else:
+        contents, scores = Contents(distinct, ()), model.scores(distinct, threads)
+    return scores[rows], None if familiarity is None else familiarity.accepts(contents)[rows]

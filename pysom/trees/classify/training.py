@@ -1,0 +1,83 @@
+"""The steps of training a TreeClassifier, which a single machine and Dask share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pysom.common.types import Array
+from pysom.trees.classify import svm
+from pysom.trees.classify.familiarity import Familiarity, Tally, fit_familiarity
+from pysom.trees.classify.kernel_model import KernelModel
+from pysom.trees.classify.linear_model import LinearModel, fit_linear_model
+from pysom.trees.features.counting import Contents
+from pysom.trees.features.fitting import FeatureOptions, fit_on_sample, fit_space
+from pysom.trees.features.space import FeatureSpace, mask_space
+from pysom.trees.features.targets import by_distinct_item, one_hot
+from pysom.trees.features.text import TextRule, choose_text_rule
+from pysom.trees.forest.container import Forest
+from pysom.trees.somsd.estimator import SOMSD
+
+
+@dataclass(frozen=True)
+class MaskOptions:
+    """The Activation Mask alone, as in the paper."""
+
+    som: SOMSD  # not fitted
+    epsilons: Sequence[float]
+    eta: float = 1.0
+
+
+@dataclass(frozen=True)
+class Trained:
+    model: LinearModel | KernelModel
+    choice: svm.Choice
+    familiarity: Familiarity | None
+
+
+def distinct_examples(
+    forest: Forest, codes: Array, weights: Array, n_classes: int
+) -> tuple[Forest, svm.Examples]:
+    """Items of no weight are left out."""
+    if not weights.all():
+        kept = np.flatnonzero(weights)
+        forest, codes, weights = forest[kept], codes[kept], weights[kept]
+    distinct, rows = forest.distinct()
+    return distinct, svm.Examples(rows, codes, weights, len(distinct), n_classes)
+
+
+def choose_space(
+    options: FeatureOptions | MaskOptions, forest: Forest, examples: svm.Examples, search: svm.Search
+) -> tuple[FeatureSpace, Sequence[float], Contents]:
+    """The features for these distinct trees, the radii left to try, and the trees' contents."""
+    if isinstance(options, MaskOptions):
+        weights = np.bincount(examples.rows, examples.weights)
+        som = fit_on_sample(options.som, forest, weights, search.rng)
+        space = mask_space(som, options.epsilons[0], options.eta)
+        return space, options.epsilons, space.contents(forest)
+    targets = by_distinct_item(one_hot(examples.classes), examples.rows)
+    space, contents = fit_space(forest, targets, options, search.rng, search.threads)
+    return space, [space.epsilon], contents
+
+
+def text_rules_for(forest: Forest, space: FeatureSpace | None = None) -> tuple[TextRule, ...]:
+    """Those of the space, so that an item is counted once for both its class and familiarity."""
+    if space is not None and space.text_rules:
+        return space.text_rules
+    return tuple(map(choose_text_rule, forest.trees()))
+
+
+def learn_familiarity(contents: Contents) -> Familiarity | None:
+    """None for labels that are vectors, of which no two are equal."""
+    if contents.forest.reading.label_size:
+        return None
+    return fit_familiarity(Tally.of(contents), contents)
+
+
+def train_linear(
+    options: FeatureOptions | MaskOptions, forest: Forest, examples: svm.Examples, search: svm.Search
+) -> Trained:
+    space, epsilons, contents = choose_space(options, forest, examples, search)
+    familiarity = learn_familiarity(contents.by_rules(text_rules_for(forest, space)))
+    model, choice, _ = fit_linear_model(space, epsilons, contents, examples, search)
+    return Trained(model, choice, familiarity)
