@@ -1,9 +1,12 @@
 """All that a classifier says about items, found in one pass."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from pysom.common.types import Array
+from pysom.trees.classify import calibration, svm
 from pysom.trees.classify.familiarity import Familiarity
 from pysom.trees.classify.kernel_model import KernelModel
 from pysom.trees.classify.linear_model import LinearModel
@@ -58,3 +61,23 @@ def score_and_judge(
     else:
         contents, scores = Contents(distinct, ()), model.scores(distinct, threads)
     return scores[rows], None if familiarity is None else familiarity.accepts(contents)[rows]
+
+
+def answers_from(
+    pieces: Iterable[tuple[Array, Array | None]], classes: Array, sharpness: float | None
+) -> Answers:
+    """From what score_and_judge gives for each piece, of which only the best score is kept."""
+    winners, best, chances, verdicts = [], [], [], []
+    for scores, familiar in pieces:
+        winners.append(svm.winning_classes(scores))
+        best.append(scores.max(axis=1) if scores.shape[1] > 1 else np.abs(scores[:, 0]))
+        if sharpness is not None:
+            chances.append(calibration.probabilities(scores, sharpness).max(axis=1))
+        if familiar is not None:
+            verdicts.append(familiar)
+    return Answers(
+        classes[np.concatenate(winners)],
+        np.concatenate(best),
+        np.concatenate(chances) if chances else None,
+        np.concatenate(verdicts) if verdicts else None,
+    )

@@ -34,7 +34,7 @@ def check_classes(y: Any, n_items: int, least: int = 2) -> tuple[Array, Array]:
     has_class = np.ones(n_items, bool)
     if values.dtype.kind in "fO":
         listed = values.tolist()
-        has_class[:] = [_is_class(index, value) for index, value in enumerate(listed)]
+        has_class[:] = [is_class(value, index) for index, value in enumerate(listed)]
         present = list(compress(listed, has_class))
         if len({isinstance(value, str) for value in present}) > 1:
             raise ValueError("y mixes strings and numbers; use one or the other.")
@@ -45,7 +45,8 @@ def check_classes(y: Any, n_items: int, least: int = 2) -> tuple[Array, Array]:
     return classes, codes
 
 
-def _is_class(index: int, value: Any) -> bool:
+def is_class(value: Any, index: int | None = None) -> bool:
+    """False for a missing value. What is neither that nor a class is refused."""
     if isinstance(value, str | int | np.integer | np.bool_):
         return True
     is_float = isinstance(value, float | np.floating)
@@ -54,7 +55,8 @@ def _is_class(index: int, value: Any) -> bool:
     # pandas has a missing value of its own.
     if value is None or (is_float and np.isnan(value)) or type(value).__name__ == "NAType":
         return False
-    raise ValueError(f"y[{index}] is {reprlib.repr(value)}. {_REGRESSION}")
+    place = "y has" if index is None else f"y[{index}] is"
+    raise ValueError(f"{place} {reprlib.repr(value)}. {_REGRESSION}")
 
 
 def classed_weights(weights: Array, codes: Array) -> Array:

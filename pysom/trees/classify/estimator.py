@@ -1,6 +1,6 @@
 """The classifier of trees."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -11,49 +11,66 @@ from pysom.common import options
 from pysom.common.options import AUTO, NONE, Rule, instance_of, number, one_of, whole
 from pysom.common.threads import count_threads
 from pysom.common.types import Array, Seed
-from pysom.trees.classify import kernel_model, linear_model, svm
-from pysom.trees.classify.classes import check_classes, class_weights
-from pysom.trees.classify.contributions import explain_decisions
-from pysom.trees.classify.kernel_model import KernelModel
-from pysom.trees.classify.linear_model import LinearModel
+from pysom.trees.classify import calibration, kernel_model, svm
+from pysom.trees.classify.answers import Answers, answers_from, in_pieces, score_and_judge
+from pysom.trees.classify.classes import check_classes, class_weights, classed_weights
+from pysom.trees.classify.explaining import explain_decisions
+from pysom.trees.classify.training import (
+    MaskOptions,
+    Model,
+    Trained,
+    distinct_examples,
+    train_kernel,
+    train_linear,
+)
 from pysom.trees.explain import Explanation
-from pysom.trees.features.blocks import Recipe, fit_on_sample
+from pysom.trees.features.counting import Contents
+from pysom.trees.features.estimator import BLOCKS, feature_options
+from pysom.trees.features.fitting import FeatureOptions
 from pysom.trees.forest.conversion import as_forest
 from pysom.trees.forest.reading import Reading
 from pysom.trees.kernels.estimator import DECAY, KINDS, TreeKernel
 from pysom.trees.somsd.estimator import SOMSD
 from pysom.trees.somsd.mask import SOM_RULE, ActivationMask, fresh_som
+from pysom.trees.words.vectors import VECTORS, VectorsOption
 
 LINEAR_KERNELS = ("auto", "activation_mask")
-EXPLAINED_AT_ONCE = 500
+MASK_EPSILONS = (2.0, 1.0, 3.0)
+# Rows of "auto" have unit length and are seldom alike, so that C matters little.
+AUTO_COSTS = (3.0, 10.0, 30.0)
+EXPLAINED_AT_ONCE = 200
 
 
 class TreeClassifier(ClassifierMixin, BaseEstimator):
-    """A one-against-all SVM for trees and DAGs that chooses its own settings.
+    """A one-against-all SVM for trees, documents and DAGs that chooses its own settings.
 
-    Settings left at "auto" are chosen on a validation split of the training data; the model is
-    then refitted on all of it.
+    Settings left at "auto" are chosen on the training data. An option that the kernel has no use
+    for is refused.
 
     Parameters
     ----------
     kernel : str, TreeKernel or ActivationMask
-        "auto" sums the Activation Mask with counts of exact subtrees, of (parent, child, next
-        child) labels and of single labels; "activation_mask" is the mask alone. Both cost time
-        and memory in proportion to the nodes. "st", "sst" and "pt" are the normalised tree
-        kernels, and need a float32 Gram matrix of the distinct trees. An object keeps its own
-        settings.
+        "auto" learns from :class:`TreeFeatures`: words, patterns of labels and the Activation
+        Mask, weighed to suit the classes. "activation_mask" is the mask alone. Both cost time and
+        memory in proportion to the nodes. "st", "sst" and "pt" are the normalised tree kernels,
+        which compare trees pair by pair. An object keeps its own settings.
     C : float or "auto"
         The cost of errors.
+    blocks : "auto" or dict
+        For the kernel "auto": the blocks of features and their shares, as in TreeFeatures.
     epsilon : float or "auto"
         The mask's radius.
     decay : float or "auto"
         The tree kernels' decay.
     som : SOMSD, optional
         The mask's map; a copy is fitted.
+    vectors : mapping, path or model name, optional
+        Word vectors, through which words of like meaning count alike.
     class_weight : dict, "balanced" or None
         A factor on each class's items, in training and validation.
     validation_fraction : float
-        The share of each class that is held out. A class's last member never is.
+        The share of each class that is held out, to choose C and calibrate the probabilities.
+        A class's last member never is. The model is then refitted on all items.
     random_state, n_jobs, verbose
         The same seed gives the same model on any number of threads.
 
@@ -62,8 +79,10 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
     classes_ : array
     best_params_ : dict
         "C", and "epsilon" or "decay".
+    shares_ : dict
+        The share of each block of features; empty for the tree kernels.
     validation_error_ : float or None
-        The error of the chosen settings on the validation split, if one was used.
+        The error of the chosen settings on the held-out items, if there were any.
     model_ : LinearModel or KernelModel
 
     Examples
@@ -75,15 +94,17 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
     ['tell']
     """
 
-    model_: LinearModel | KernelModel
+    model_: Model
 
-    _rules: ClassVar[dict[str, Rule]] = {
+    option_rules: ClassVar[dict[str, Rule]] = {
         "kernel": one_of(*LINEAR_KERNELS, *KINDS)
         | instance_of(TreeKernel | ActivationMask, "a TreeKernel or ActivationMask"),
         "C": AUTO | number(1e-12, 1e12),
+        "blocks": BLOCKS,
         "epsilon": AUTO | number(0, 1e6),
         "decay": AUTO | DECAY,
         "som": SOM_RULE,
+        "vectors": VECTORS,
         "class_weight": NONE | one_of("balanced") | instance_of(dict, "a dict"),
         "validation_fraction": number(0, 0.9),
     }
@@ -93,9 +114,11 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         kernel: str | TreeKernel | ActivationMask = "auto",
         *,
         C: float | str = "auto",
+        blocks: str | Mapping[str, float] = "auto",
         epsilon: float | str = "auto",
         decay: float | str = "auto",
         som: SOMSD | None = None,
+        vectors: VectorsOption = None,
         class_weight: dict[Any, float] | str | None = None,
         validation_fraction: float = 0.3,
         random_state: Seed = None,
@@ -104,9 +127,11 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
     ) -> None:
         self.kernel = kernel
         self.C = C
+        self.blocks = blocks
         self.epsilon = epsilon
         self.decay = decay
         self.som = som
+        self.vectors = vectors
         self.class_weight = class_weight
         self.validation_fraction = validation_fraction
         self.random_state = random_state
@@ -114,77 +139,76 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         self.verbose = verbose
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Train on a Forest, or on bracketed strings, with a class for each item."""
-        search = self._search()
+        """Train on a Forest, or on bracketed strings. Items with None or NaN in y are left out."""
+        search, linear = self.make_search(), self.linear_options()
         forest = as_forest(X)
         classes, codes = check_classes(y, len(forest))
-        weights = options.check_weights(sample_weight, len(forest))
-        factors = class_weights(self.class_weight, classes, np.bincount(codes, weights))
-        distinct, rows = forest.distinct()
-        examples = svm.Examples(rows, codes, weights * factors[codes], len(distinct), len(classes))
-        model: LinearModel | KernelModel
-        if self._is_linear:
-            som, recipe, epsilons = self._linear_plan()
-            fit_on_sample(som, distinct, np.bincount(rows, weights), search.rng)
-            model, choice, _ = linear_model.fit_linear_model(
-                som, recipe, epsilons, distinct, examples, search
-            )
+        weights = classed_weights(options.check_weights(sample_weight, len(forest)), codes)
+        totals = np.bincount(codes.clip(min=0), weights, len(classes))
+        weights *= class_weights(self.class_weight, classes, totals)[codes]
+        distinct, examples = distinct_examples(forest, codes, weights, len(classes))
+        if linear is None:
+            trained = train_kernel(self.kernel, self.decay, self.vectors, distinct, examples, search)
         else:
-            if isinstance(self.kernel, TreeKernel):
-                kernel, decays = self.kernel, _candidates(self.decay, [self.kernel.decay])
-            else:
-                kernel = TreeKernel(str(self.kernel))
-                decays = _candidates(self.decay, kernel_model.DECAYS[kernel.kind])
-            model, choice = kernel_model.fit_kernel_model(
-                kernel, decays, distinct, examples, search
-            )
-        return self._keep(model, choice, classes, forest.reading)
+            trained = train_linear(linear, distinct, examples, search)
+        return self.store(trained, classes, forest.reading)
 
-    @property
-    def _is_linear(self) -> bool:
-        return isinstance(self.kernel, ActivationMask) or self.kernel in LINEAR_KERNELS
+    def check_options(self) -> None:
+        options.check_options(self.option_rules, vars(self))
+        if self.kernel == "auto":
+            unused = ["decay"]
+        elif self.kernel == "activation_mask" or isinstance(self.kernel, ActivationMask):
+            unused = ["decay", "blocks", "vectors"]
+        else:
+            unused = ["blocks", "epsilon", "som"]
+        if isinstance(self.kernel, ActivationMask) and self.kernel.som is not None:
+            unused.append("som")
+        for name in unused:
+            value = getattr(self, name)
+            if value is not None and not AUTO.accepts(value):
+                raise ValueError(
+                    f"kernel={self.kernel!r} has no use for {name}. Leave {name} out, or choose "
+                    "another kernel."
+                )
 
-    def _search(self) -> svm.Search:
-        options.check_options(self._rules, vars(self))
+    def make_search(self) -> svm.Search:
+        self.check_options()
         return svm.Search(
-            _candidates(self.C, svm.COSTS),
+            _candidates(self.C, AUTO_COSTS if self.kernel == "auto" else svm.COSTS),
             self.validation_fraction,
             options.make_rng(self.random_state),
             count_threads(self.n_jobs),
             self.verbose,
         )
 
-    def _linear_plan(self) -> tuple[SOMSD, Recipe, Sequence[float]]:
-        """The unfitted map, the features on it, and the radii to try."""
+    def linear_options(self) -> FeatureOptions | MaskOptions | None:
+        """None unless the kernel has explicit features."""
         if isinstance(mask := self.kernel, ActivationMask):
-            options.check_options(mask._rules, vars(mask))
+            options.check_options(mask.option_rules, vars(mask))
             epsilons = _candidates(self.epsilon, [mask.epsilon])
-            return fresh_som(mask, self), Recipe(exact=False, eta=mask.eta), epsilons
-        epsilons = _candidates(self.epsilon, linear_model.EPSILONS[str(self.kernel)])
-        return fresh_som(self), Recipe(exact=self.kernel == "auto"), epsilons
+            return MaskOptions(fresh_som(mask, self), epsilons, mask.eta)
+        if self.kernel == "activation_mask":
+            return MaskOptions(fresh_som(self), _candidates(self.epsilon, MASK_EPSILONS))
+        return feature_options(self) if self.kernel == "auto" else None
 
-    def _keep(
-        self,
-        model: LinearModel | KernelModel,
-        choice: svm.Choice,
-        classes: Array,
-        reading: Reading,
-    ) -> Self:
-        self.model_, self.classes_, self.reading_ = model, classes, reading
-        setting = "epsilon" if isinstance(model, LinearModel) else "decay"
-        self.best_params_ = {"C": choice.cost, setting: choice.setting}
-        self.validation_error_ = choice.validation_error
+    def store(self, trained: Trained, classes: Array, reading: Reading) -> Self:
+        self.model_, self.classes_, self.reading_ = trained.model, classes, reading
+        self.best_params_ = {"C": trained.choice.cost, **trained.model.settings}
+        self.shares_ = trained.shares
+        self.validation_error_ = trained.choice.validation_error
+        self.sharpness_: float | None = trained.choice.sharpness
+        self.familiarity_ = trained.familiarity
         return self
 
-    def _scores(self, X: Any) -> Array:
+    def _scores(self, X: Any, judges: bool = False) -> Iterator[tuple[Array, Array | None]]:
         check_is_fitted(self)
-        distinct, rows = as_forest(X, self.reading_).distinct()
-        scores: Array = self.model_.scores(distinct, count_threads(self.n_jobs))[rows]
-        return scores
+        model, threads = self.model_.with_vectors(self.vectors), count_threads(self.n_jobs)
+        for piece in in_pieces(as_forest(X, self.reading_), len(self.classes_)):
+            yield score_and_judge(model, self.familiarity_ if judges else None, piece, threads)
 
     def decision_function(self, X: Any) -> Array:
         """(items, classes); with two classes, (items,), positive for ``classes_[1]``."""
-        scores = self._scores(X)
+        scores = np.concatenate([scores for scores, _ in self._scores(X)])
         return scores[:, 0] if len(self.classes_) == 2 else scores
 
     def predict(self, X: Any) -> Array:
@@ -192,16 +216,42 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         return self.predict_with_scores(X)[0]
 
     def predict_with_scores(self, X: Any) -> tuple[Array, Array]:
-        """Each item's class, and the decision value in favour of that class."""
-        scores = self._scores(X)
-        best = scores.max(axis=1) if scores.shape[1] > 1 else np.abs(scores[:, 0])
-        return self.classes_[svm.winning_classes(scores)], best
+        """Each item's class, and the decision value in favour of it; see :class:`Answers`."""
+        answers = answers_from(self._scores(X), self.classes_, None)
+        return answers.classes, answers.scores
+
+    def answer(self, X: Any) -> Answers:
+        """Each item's class, its score and probability, and whether the item is familiar.
+
+        It takes one pass, in memory that does not grow with items times classes.
+        """
+        check_is_fitted(self)
+        return answers_from(self._scores(X, judges=True), self.classes_, self.sharpness_)
+
+    def predict_proba(self, X: Any) -> Array:
+        """(items, classes): probabilities, calibrated on the items that were held out."""
+        check_is_fitted(self)
+        if self.sharpness_ is None:
+            raise ValueError("This model is of format 1, and has no probabilities. Train it again.")
+        sharpness = self.sharpness_
+        return np.concatenate([calibration.probabilities(s, sharpness) for s, _ in self._scores(X)])
+
+    def is_familiar(self, X: Any) -> Array:
+        """False for each item that is unlike all the training data, whatever its score."""
+        check_is_fitted(self)
+        if self.familiarity_ is None:
+            raise ValueError(
+                "This model kept no record of its training data. Train it again, on trees whose "
+                "labels are text."
+            )
+        pieces = in_pieces(as_forest(X, self.reading_), 1)
+        return np.concatenate([self.familiarity_.accepts(Contents(each, ())) for each in pieces])
 
     def explain(self, X: Any, *, top: int | None = None) -> list[Explanation]:
-        """For each item, what each of its subtrees added to the decision, the strongest first.
+        """For each item, what each of its words and subtrees added to the decision.
 
-        It works for the kernels "auto", "activation_mask" and "st". ``top`` limits the subtrees
-        listed for an item.
+        The strongest come first, and ``top`` limits their number. It works for the kernels "auto",
+        "activation_mask" and "st".
 
         >>> import pysom
         >>> model = pysom.TreeClassifier(random_state=0).fit(["(a (b c))", "(a (b d))"], [0, 1])
@@ -212,14 +262,11 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         (NONE | whole(0)).check("top", top)
         forest, threads = as_forest(X, self.reading_), count_threads(self.n_jobs)
-        pieces = (
-            forest[at : at + EXPLAINED_AT_ONCE] for at in range(0, len(forest), EXPLAINED_AT_ONCE)
-        )
-        return [
-            explanation
-            for piece in pieces
-            for explanation in explain_decisions(self.model_, self.classes_, piece, top, threads)
-        ]
+        model, explanations = self.model_.with_vectors(self.vectors), []
+        for first in range(0, len(forest), EXPLAINED_AT_ONCE):
+            piece = forest[first : first + EXPLAINED_AT_ONCE]
+            explanations += explain_decisions(model, self.classes_, piece, top, threads)
+        return explanations
 
 
 def _candidates(option: float | str, automatic: Sequence[float]) -> Sequence[float]:

@@ -13,6 +13,7 @@ from pysom.trees.features.counting import Contents
 from pysom.trees.features.space import Features, FeatureSpace
 from pysom.trees.forest.container import Forest
 from pysom.trees.somsd.estimator import SOMSD
+from pysom.trees.words.vectors import VectorsOption
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,13 @@ class LinearModel:
     def som(self) -> SOMSD | None:
         """The mask's map, if the mask is among the features."""
         return self.space.som
+
+    @property
+    def settings(self) -> dict[str, float]:
+        return {"epsilon": self.space.epsilon}
+
+    def with_vectors(self, option: VectorsOption) -> "LinearModel":
+        return replace(self, space=self.space.with_vectors(option))
 
     def scores(self, forest: Forest, threads: int) -> Array:
         return self.scores_of(self.space.features(forest, threads))

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from pysom.common.types import Array
-from pysom.trees.classify import svm
+from pysom.trees.classify import kernel_model, svm
 from pysom.trees.classify.familiarity import Familiarity, Tally, fit_familiarity
 from pysom.trees.classify.kernel_model import KernelModel
 from pysom.trees.classify.linear_model import LinearModel, fit_linear_model
@@ -17,6 +18,9 @@ from pysom.trees.features.targets import by_distinct_item, one_hot
 from pysom.trees.features.text import TextRule, choose_text_rule
 from pysom.trees.forest.container import Forest
 from pysom.trees.somsd.estimator import SOMSD
+from pysom.trees.words.vectors import VectorsOption
+
+Model: TypeAlias = LinearModel | KernelModel
 
 
 @dataclass(frozen=True)
@@ -30,9 +34,13 @@ class MaskOptions:
 
 @dataclass(frozen=True)
 class Trained:
-    model: LinearModel | KernelModel
+    model: Model
     choice: svm.Choice
     familiarity: Familiarity | None
+
+    @property
+    def shares(self) -> dict[str, float]:
+        return self.model.space.shares() if isinstance(self.model, LinearModel) else {}
 
 
 def distinct_examples(
@@ -81,3 +89,10 @@ def train_linear(
     familiarity = learn_familiarity(contents.by_rules(text_rules_for(forest, space)))
     model, choice, _ = fit_linear_model(space, epsilons, contents, examples, search)
     return Trained(model, choice, familiarity)
+
+
+def train_kernel(
+    kernel: Any, decay: float | str, vectors: VectorsOption, forest: Forest, examples: svm.Examples, search: svm.Search
+) -> Trained:
+    model, choice = kernel_model.fit_kernel(kernel, decay, vectors, forest, examples, search)
+    return Trained(model, choice, learn_familiarity(Contents(forest, text_rules_for(forest))))
