@@ -67,5 +67,6 @@ def solve_svm(
     scored_rows: Array,
     cost: float,
     tolerance: float,
+    offsets: Array,
     threads: int,
 ) -> tuple[Sparse, Array, bool]: ...

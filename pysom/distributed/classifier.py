@@ -24,11 +24,23 @@ from pysom.distributed.partitions import Partition
 from pysom.distributed.tasks import Lazy
 from pysom.trees.classify import svm
 from pysom.trees.classify.answers import in_pieces, score_and_judge
-from pysom.trees.classify.classes import NO_CLASS, check_classes, class_weights, is_class, require_classes
+from pysom.trees.classify.classes import (
+    NO_CLASS,
+    check_classes,
+    class_weights,
+    is_class,
+    require_classes,
+)
 from pysom.trees.classify.estimator import TreeClassifier
 from pysom.trees.classify.familiarity import Tally, fit_familiarity
 from pysom.trees.classify.linear_model import LinearModel, fit_linear_model
-from pysom.trees.classify.training import MaskOptions, Trained, choose_space, distinct_examples, text_rules_for
+from pysom.trees.classify.training import (
+    MaskOptions,
+    Trained,
+    choose_space,
+    distinct_examples,
+    text_rules_for,
+)
 from pysom.trees.features.counting import Contents
 from pysom.trees.features.fitting import FeatureOptions
 from pysom.trees.features.text import TextRule
@@ -78,7 +90,11 @@ def merge_classes(parts: Sequence[Lazy]) -> tuple[Array, dict[Any, int], Array]:
     classes, codes = check_classes(values, len(counts), least=1)
     positions = dict(zip(counts, codes.tolist(), strict=True))
     has_class = codes != NO_CLASS
-    return classes, positions, np.bincount(codes[has_class], np.array([*counts.values()])[has_class])
+    return (
+        classes,
+        positions,
+        np.bincount(codes[has_class], np.array([*counts.values()])[has_class]),
+    )
 
 
 def _hold(part: Partition, number: int, shared: tuple[dict[Any, int], Array]) -> _Held:
@@ -145,7 +161,11 @@ def _examples(held: _Held, factors: Array) -> tuple[Forest, svm.Examples]:
 
 
 def _train(
-    options: FeatureOptions | MaskOptions, search: svm.Search, factors: Array, remote: dict[int, Lazy], held: _Held
+    options: FeatureOptions | MaskOptions,
+    search: svm.Search,
+    factors: Array,
+    remote: dict[int, Lazy],
+    held: _Held,
 ) -> Trained:
     """Features, settings and calibration are chosen on the first set, which is a fair sample."""
     distinct, examples = _examples(held, factors)
@@ -169,7 +189,9 @@ def _train(
         distinct, examples = _examples(held, factors)
         duals.resize(duals.shape[0], len(distinct))  # the trees that stayed come first
         contents = space.contents(distinct)
-        model, _, duals = fit_linear_model(space, [choice.setting], contents, examples, refit, duals)
+        model, _, duals = fit_linear_model(
+            space, [choice.setting], contents, examples, refit, duals
+        )
     else:
         message = f"The SVM's working set was still changing after {MAX_ROUNDS} rounds."
         warnings.warn(message, ConvergenceWarning, stacklevel=4)

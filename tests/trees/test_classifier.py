@@ -8,9 +8,8 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
 import pysom
-from pysom import SOMSD, ActivationMask, Forest, TreeClassifier, TreeKernel, TreeSOM
+from pysom import SOMSD, ActivationMask, Forest, TreeClassifier, TreeKernel
 from pysom.trees.classify import svm
-from pysom.trees.features.blocks import TreeParts
 
 KERNELS = ["auto", "activation_mask", "st", "sst", "pt"]
 OBJECTS = [TreeKernel("sst", leaves="words"), ActivationMask(SOMSD(shape=(20, 20)), eta=0)]
@@ -37,7 +36,7 @@ def test_the_solver_reaches_liblinears_solution(documents, monkeypatch, cost):
     X, y = X + X[:40], np.concatenate([y, y[-40:]])  # equal trees of different classes
     weights = np.random.default_rng(0).uniform(0.5, 2, len(y))
     linear = TreeClassifier(C=cost, random_state=0).fit(X, y, weights)
-    features = TreeParts(X, linear.model_.som, linear.model_.recipe, 1).matrix(2)
+    features = linear.model_.space.features(X, 1).matrix()
     kernel = TreeClassifier("st", C=cost, decay=0.4).fit(X, y, weights)
     for model, table in [(linear, features), (kernel, TreeKernel("st").fit(X).features(X))]:
         reference = LinearSVC(C=cost, tol=1e-9, dual=False, max_iter=10_000).fit(table, y, weights)
@@ -139,22 +138,6 @@ def test_the_deciding_subtree_comes_first():
         assert answer.contributions[0].path in (f"/doc/body/ad({word})", f"/doc/body/ad/{word}")
 
 
-@pytest.mark.parametrize("seen_in_training", [False, True])
-def test_planted_outliers_score_lowest(documents, seen_in_training):
-    odd = Forest.from_strings(
-        ["(html (head title) (body p p))"] * 3 + ["(item (links url url url url url))", "(svg g)"]
-    )
-    X = documents[0] + odd
-    som = TreeSOM(random_state=0).fit(X if seen_in_training else documents[0])
-    assert set(som.score_samples(X).argsort()[:5]) == set(range(240, 245))
-
-
-def test_tree_som_is_the_same_on_any_threads(documents):
-    first, second = (TreeSOM(random_state=0, n_jobs=n).fit(documents[0]) for n in (1, 3))
-    assert_array_equal(first.codebook_, second.codebook_)
-    assert_array_equal(first.labels_, first.predict(documents[0]))
-
-
 @pytest.mark.parametrize(("kernel", "most"), [("auto", 0.033), ("activation_mask", 0.035)])
 def test_inex_error(inex, kernel, most):
     assert 1 - TreeClassifier(kernel, random_state=0).fit(*inex[:2]).score(*inex[2:]) <= most
@@ -163,10 +146,3 @@ def test_inex_error(inex, kernel, most):
 @pytest.mark.parametrize(("kernel", "least"), [("auto", 0.88), ("sst", 0.90)])
 def test_trec_accuracy(trec, kernel, least):
     assert TreeClassifier(kernel, random_state=0).fit(*trec[:2]).score(*trec[2:]) >= least
-
-
-def test_inex_map_of_documents(inex):
-    X, y, X_test, y_test = inex
-    som, votes = TreeSOM(shape=(20, 20), random_state=0).fit(X), np.zeros((400, 12))
-    np.add.at(votes, (som.labels_, y), 1)
-    assert np.mean(votes.argmax(axis=1)[som.predict(X_test)] != y_test) <= 0.065

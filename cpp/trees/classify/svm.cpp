@@ -45,7 +45,8 @@ class LinearScores {
     Index k = x_.offsets[row], ahead = x_.offsets[coming];
     const Index end = x_.offsets[row + 1], last = x_.offsets[coming + 1];
     for (; k + 16 <= end; k += 16, ahead = std::min(ahead + 16, last)) {
-      __builtin_prefetch(values + ahead), __builtin_prefetch(columns + ahead);
+      __builtin_prefetch(values + ahead);
+      __builtin_prefetch(columns + ahead);
 #pragma GCC unroll 16
       for (int j = 0; j < 16; ++j) term(j % 4, columns[k + j], values[k + j]);
     }
@@ -79,6 +80,7 @@ struct Row {
   double self;                // x.x + 1
   double positive, negative;  // 2 C times the row's weight on either side
   double dual;
+  double offset = 0;                // a fixed part of its score
   double previous = 0, pushed = 0;  // the dual before and after the last push ahead
 
   // The best dual when the other rows give this one the score `rest`. It solves
@@ -136,7 +138,7 @@ class Machine {
  private:
   void move(Row& row, double dual, Index coming) {
     const double change = dual - row.dual, old_penalty = row.penalty();
-    const double old_score = scores_.add(row.index, change, coming) + intercept_;
+    const double old_score = scores_.add(row.index, change, coming) + intercept_ + row.offset;
     row.dual = dual;
     intercept_ += change;
     objective_ += change * (old_score + change * row.self / 2) + row.penalty() - old_penalty;
@@ -169,7 +171,7 @@ class Machine {
       if (i % 1024 == 0) checkpoint();
       Row& row = rows_[i];
       const Index coming = rows_[std::max<Index>(i - 2, 0)].index;
-      const double now = score(row.index, coming);
+      const double now = score(row.index, coming) + row.offset;
       const double best = row.best_dual(now - row.dual * row.self), change = best - row.dual;
       const double gradient = std::abs(change) * (row.self + 1 / (row.positive + row.negative));
       worst = std::max(worst, gradient);
@@ -196,6 +198,8 @@ SvmSolution solve_all(const Data& data, Index n_rows, const SvmProblem& problem,
   const Index machines = std::ssize(problem.targets), scored = std::ssize(problem.scored_rows);
   require(weights.rows() == n_rows && start.rows() == machines && start.n_columns == n_rows,
           "the parts of the SVM problem disagree in shape");
+  require(problem.offsets.empty() || std::ssize(problem.offsets) == n_rows * machines,
+          "each row needs an offset for each machine");
   require_ids(problem.scored_rows, n_rows, "a scored row is out of range");
   std::vector<double> selves(n_rows);
   parallel_blocks(n_rows, 1024, threads, [&](Index begin, Index end, int) {
@@ -210,9 +214,12 @@ SvmSolution solve_all(const Data& data, Index n_rows, const SvmProblem& problem,
     std::vector<double> duals(n_rows);
     for (Index at = start.offsets[m]; at < start.offsets[m + 1]; ++at)
       duals[start.columns[at]] = start.values[at];
+    const auto offset = [&](Index row) {
+      return problem.offsets.empty() ? 0 : problem.offsets[row * machines + m];
+    };
     std::vector<Row> rows;
     for (Id index = 0; index < n_rows; ++index) {
-      Row row{index, selves[index], 0, 0, duals[index]};
+      Row row{index, selves[index], 0, 0, duals[index], offset(index)};
       for (Index at = weights.offsets[index]; at < weights.offsets[index + 1]; ++at)
         (weights.columns[at] == problem.targets[m] ? row.positive : row.negative) +=
             2 * problem.cost * weights.values[at];
@@ -222,7 +229,8 @@ SvmSolution solve_all(const Data& data, Index n_rows, const SvmProblem& problem,
     converged[m] = machine.solve(problem.tolerance);
     for (Index i = 0; i < scored; ++i)
       solution.scores[m * scored + i] =
-          machine.score(problem.scored_rows[i], problem.scored_rows[std::min(i + 2, scored - 1)]);
+          machine.score(problem.scored_rows[i], problem.scored_rows[std::min(i + 2, scored - 1)]) +
+          offset(problem.scored_rows[i]);
     for (const Row& row : machine.rows())
       if (row.dual != 0) supports[m].emplace_back(row.index, row.dual);
     std::ranges::sort(supports[m]);

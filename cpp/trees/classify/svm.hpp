@@ -16,6 +16,7 @@ struct SvmProblem {
   std::span<const Id> targets;       // the positive class of each machine
   std::span<const Id> scored_rows;
   double cost, tolerance;
+  std::span<const double> offsets = {};  // rows x machines, added to the scores; or empty
 };
 
 struct SvmSolution {

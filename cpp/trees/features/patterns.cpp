@@ -10,7 +10,8 @@ namespace {
 constexpr Id kPhraseWords = 8;      // longer texts hardly ever recur
 constexpr Id kShortText = 20;       // words; titles, captions and values, but not paragraphs
 constexpr Index kFragmentSize = 4;  // characters, the word's two ends among them
-constexpr Index kLongestWord = 24;  // in bytes; a longer one is a code, with no parts that mean much
+constexpr Index kLongestWord =
+    24;  // in bytes; a longer one is a code, with no parts that mean much
 // Each node is seen again from every grandparent. Only in a DAG can that cost more than the input.
 constexpr std::size_t kMostGrandchildren = 1024;
 
@@ -187,7 +188,8 @@ class Finder {
   Hash word_hash(Id word) const { return content_.vocabulary().hashes[word]; }
 
   void add(Hash key, Id owner, const Parts& parts) {
-    const auto [id, is_new] = table_.insert(key, [&](Id other) { return result.keys[other] == key; });
+    const auto [id, is_new] =
+        table_.insert(key, [&](Id other) { return result.keys[other] == key; });
     if (is_new) result.keys.push_back(key);
     result.patterns.push_back(id);
     if (!traced_) return;

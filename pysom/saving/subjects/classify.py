@@ -44,4 +44,6 @@ CLASSES = {
     "TreeClassifier": "pysom.trees.classify.estimator:TreeClassifier",
     "SOMSDClassifier": "pysom.trees.classify.nearest_root:SOMSDClassifier",
 }
-MIGRATIONS: Migrations = {1: {"LinearModel": _lift_linear_model, "TreeClassifier": _lift_classifier}}
+MIGRATIONS: Migrations = {
+    1: {"LinearModel": _lift_linear_model, "TreeClassifier": _lift_classifier}
+}

@@ -14,7 +14,8 @@ from pysom.common.types import Array
 NO_CLASS = -1
 _REGRESSION = (
     "A class is a string or a whole number. To predict an amount, or several labels for each item, "
-    'put TreeFeatures in a scikit-learn pipeline; see "Regression and several labels" in the manual.'
+    'put TreeFeatures in a scikit-learn pipeline; see "Regression and several labels" in '
+    "the manual."
 )
 
 

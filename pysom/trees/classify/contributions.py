@@ -107,6 +107,8 @@ def _from_meaning(
         per_word = _before_spread(words, by_word, rates)
     else:
         owns = np.split(words.indices, words.indptr[1:-1])
-        per_word = np.concatenate([by_word[own] @ r for own, r in zip(owns, rates.toarray(), strict=True)])
+        per_word = np.concatenate(
+            [by_word[own] @ r for own, r in zip(owns, rates.toarray(), strict=True)]
+        )
     words.data = per_word * words.data / tree.count(["words"])[0].matrix.data
     return _from_patterns(tree, "words", words)

@@ -11,7 +11,7 @@ from pysom.common import options
 from pysom.common.options import AUTO, NONE, Rule, instance_of, number, one_of, whole
 from pysom.common.threads import count_threads
 from pysom.common.types import Array, Seed
-from pysom.trees.classify import calibration, kernel_model, svm
+from pysom.trees.classify import calibration, svm
 from pysom.trees.classify.answers import Answers, answers_from, in_pieces, score_and_judge
 from pysom.trees.classify.classes import check_classes, class_weights, classed_weights
 from pysom.trees.classify.explaining import explain_decisions
@@ -148,7 +148,9 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         weights *= class_weights(self.class_weight, classes, totals)[codes]
         distinct, examples = distinct_examples(forest, codes, weights, len(classes))
         if linear is None:
-            trained = train_kernel(self.kernel, self.decay, self.vectors, distinct, examples, search)
+            trained = train_kernel(
+                self.kernel, self.decay, self.vectors, distinct, examples, search
+            )
         else:
             trained = train_linear(linear, distinct, examples, search)
         return self.store(trained, classes, forest.reading)
@@ -193,16 +195,22 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
 
     def store(self, trained: Trained, classes: Array, reading: Reading) -> Self:
         self.model_, self.classes_, self.reading_ = trained.model, classes, reading
-        self.best_params_ = {"C": trained.choice.cost, **trained.model.settings}
+        self.best_params_ = {
+            "C": trained.choice.cost,
+            ("epsilon" if trained.shares else "decay"): trained.choice.setting,
+        }
         self.shares_ = trained.shares
         self.validation_error_ = trained.choice.validation_error
         self.sharpness_: float | None = trained.choice.sharpness
         self.familiarity_ = trained.familiarity
         return self
 
+    def _model(self) -> Model:
+        return self.model_.with_vectors(self.vectors) if self.shares_ else self.model_
+
     def _scores(self, X: Any, judges: bool = False) -> Iterator[tuple[Array, Array | None]]:
         check_is_fitted(self)
-        model, threads = self.model_.with_vectors(self.vectors), count_threads(self.n_jobs)
+        model, threads = self._model(), count_threads(self.n_jobs)
         for piece in in_pieces(as_forest(X, self.reading_), len(self.classes_)):
             yield score_and_judge(model, self.familiarity_ if judges else None, piece, threads)
 
@@ -262,7 +270,7 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         (NONE | whole(0)).check("top", top)
         forest, threads = as_forest(X, self.reading_), count_threads(self.n_jobs)
-        model, explanations = self.model_.with_vectors(self.vectors), []
+        model, explanations = self._model(), []
         for first in range(0, len(forest), EXPLAINED_AT_ONCE):
             piece = forest[first : first + EXPLAINED_AT_ONCE]
             explanations += explain_decisions(model, self.classes_, piece, top, threads)

@@ -20,7 +20,7 @@ PATH_STEPS = 8
 
 @dataclass(frozen=True)
 class _Parts:
-    """Parts of the decisions, laid out like the entries of a CSR matrix with a row for each item."""
+    """Parts of the decisions, laid out like a CSR matrix with a row for each item."""
 
     offsets: Array
     values: Array

@@ -77,11 +77,13 @@ def solve(
     *,
     start: Sparse | None = None,
     scored_rows: Array | None = None,
+    offsets: Array | None = None,
+    tolerance: float | None = None,
 ) -> tuple[Sparse, Array]:
     """The duals (machines, rows), and scores (scored rows, machines).
 
     ``data`` is a CSR matrix of features or a dense Gram matrix, in float32; or a solver that takes
-    this function's other arguments.
+    this function's other arguments. ``offsets`` (rows, machines) are added to the scores.
     """
     if callable(data):
         solution: tuple[Sparse, Array] = data(
@@ -95,11 +97,13 @@ def solve(
     )
     if start is None:
         start = sparse.csr_matrix((len(targets), examples.n_rows))
-    is_final = scored_rows is None
+    is_final = scored_rows is None and tolerance is None
     rows = np.empty(0) if scored_rows is None else scored_rows
-    tolerance = FINAL_TOLERANCE if is_final else SEARCH_TOLERANCE
+    if tolerance is None:
+        tolerance = FINAL_TOLERANCE if is_final else SEARCH_TOLERANCE
+    offsets = np.empty(0) if offsets is None else offsets
     duals, scores, converged = _core.solve_svm(
-        data, weights, start, targets, rows, cost, tolerance, threads
+        data, weights, start, targets, rows, cost, tolerance, offsets, threads
     )
     if is_final and not converged:
         message = f"The SVM stopped before it converged at C={cost:g}; try a smaller C."
@@ -172,7 +176,9 @@ class Search:
         chosen = data(choice.setting)
         return choice, chosen, solve(chosen, examples, choice.cost, self.threads, start=start)[0]
 
-    def _climb(self, setting: Any, data: Any, training: Examples, held: Examples) -> Iterable[_Trial]:
+    def _climb(
+        self, setting: Any, data: Any, training: Examples, held: Examples
+    ) -> Iterable[_Trial]:
         """Raise C, each fit starting from the last, until neither error nor loss improves."""
         duals, last_error, last_loss = None, np.inf, np.inf
         for cost in self.costs:

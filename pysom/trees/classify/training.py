@@ -17,6 +17,7 @@ from pysom.trees.features.space import FeatureSpace, mask_space
 from pysom.trees.features.targets import by_distinct_item, one_hot
 from pysom.trees.features.text import TextRule, choose_text_rule
 from pysom.trees.forest.container import Forest
+from pysom.trees.kernels.estimator import TreeKernel
 from pysom.trees.somsd.estimator import SOMSD
 from pysom.trees.words.vectors import VectorsOption
 
@@ -55,7 +56,10 @@ def distinct_examples(
 
 
 def choose_space(
-    options: FeatureOptions | MaskOptions, forest: Forest, examples: svm.Examples, search: svm.Search
+    options: FeatureOptions | MaskOptions,
+    forest: Forest,
+    examples: svm.Examples,
+    search: svm.Search,
 ) -> tuple[FeatureSpace, Sequence[float], Contents]:
     """The features for these distinct trees, the radii left to try, and the trees' contents."""
     if isinstance(options, MaskOptions):
@@ -83,7 +87,10 @@ def learn_familiarity(contents: Contents) -> Familiarity | None:
 
 
 def train_linear(
-    options: FeatureOptions | MaskOptions, forest: Forest, examples: svm.Examples, search: svm.Search
+    options: FeatureOptions | MaskOptions,
+    forest: Forest,
+    examples: svm.Examples,
+    search: svm.Search,
 ) -> Trained:
     space, epsilons, contents = choose_space(options, forest, examples, search)
     familiarity = learn_familiarity(contents.by_rules(text_rules_for(forest, space)))
@@ -92,7 +99,16 @@ def train_linear(
 
 
 def train_kernel(
-    kernel: Any, decay: float | str, vectors: VectorsOption, forest: Forest, examples: svm.Examples, search: svm.Search
+    kernel: Any,
+    decay: float | str,
+    vectors: VectorsOption,
+    forest: Forest,
+    examples: svm.Examples,
+    search: svm.Search,
 ) -> Trained:
-    model, choice = kernel_model.fit_kernel(kernel, decay, vectors, forest, examples, search)
+    is_named = isinstance(kernel, str)
+    decays = kernel_model.DECAYS[kernel] if is_named else [kernel.decay]
+    decays = decays if isinstance(decay, str) else [decay]
+    kernel = TreeKernel(kernel) if is_named else kernel
+    model, choice = kernel_model.fit_kernel_model(kernel, decays, forest, examples, search)
     return Trained(model, choice, learn_familiarity(Contents(forest, text_rules_for(forest))))

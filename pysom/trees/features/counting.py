@@ -62,7 +62,9 @@ class TreeContent:
         return [self.counted[block] for block in blocks]
 
     def trace(self, block: str) -> Trace:
-        offsets, columns, owners, parts, of_roots = self.core.trace(_core.Pattern.__members__[block])
+        offsets, columns, owners, parts, of_roots = self.core.trace(
+            _core.Pattern.__members__[block]
+        )
         return Trace(offsets, columns, owners, parts.reshape(-1, 3), of_roots)
 
     @cached_property
@@ -88,7 +90,7 @@ class Contents:
         return [TreeContent(*pair) for pair in zip(self.forest.trees(), self.rules, strict=True)]
 
     def by_rules(self, rules: tuple[TextRule, ...]) -> "Contents":
-        """The same items under these rules; itself, with all it has counted, if they are its own."""
+        """The same items under these rules; itself, with its counts, if they are its own."""
         return self if rules == self.rules else Contents(self.forest, rules)
 
     def forget_counts(self) -> None:

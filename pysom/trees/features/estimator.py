@@ -131,7 +131,9 @@ class TreeFeatures(TransformerMixin, BaseEstimator):
         distinct, rows = forest.distinct()
         targets = None if y is None else target_table(y, rows)
         options = feature_options(self)
-        space, contents = fit_space(distinct, targets, options, make_rng(self.random_state), threads)
+        space, contents = fit_space(
+            distinct, targets, options, make_rng(self.random_state), threads
+        )
         features = Features(space, contents, threads)
         sizes = np.concatenate([counts.n_items_with() for counts in features.counts])
         kept = features.keys[sizes >= self.min_items]

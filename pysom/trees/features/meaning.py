@@ -1,6 +1,7 @@
 """Features from word vectors, through which a word that training never saw still counts."""
 
 from dataclasses import dataclass
+from unicodedata import normalize
 
 import numpy as np
 from scipy import sparse
@@ -13,7 +14,6 @@ from pysom.maps.vector_training import fit_vectors, nearest_units
 from pysom.trees.features.counting import Counts, TreeContent
 from pysom.trees.somsd.mask import mask_spread
 from pysom.trees.words.vectors import WordVectors
-from unicodedata import normalize
 
 MEANING_BLOCKS = ("mean_vector", "word_map")
 MAPPED_WORDS = 20_000  # the commonest; more would not move the map
@@ -22,7 +22,7 @@ WORDS_PER_UNIT, LONGEST_SIDE, EPOCHS = 8, 32, 8
 
 @dataclass(frozen=True)
 class Meaning:
-    """The mean of an item's word vectors, and the Activation Mask of its words on a map of words."""
+    """The mean of an item's word vectors, and their Activation Mask on a map of words."""
 
     vectors: WordVectors
     centre: Array  # of the training words' vectors
@@ -38,7 +38,9 @@ class Meaning:
         if block == "mean_vector":
             return points
         winners = nearest_units(points, self.codebook, threads).winners
-        return sparse.diags(1.0 * is_known).tocsr() @ mask_spread(self.grid, self.epsilon, 1)[winners]
+        return (
+            sparse.diags(1.0 * is_known).tocsr() @ mask_spread(self.grid, self.epsilon, 1)[winners]
+        )
 
     def count(self, block: str, tree: TreeContent, threads: int) -> Counts:
         by_word, words = self.by_word(block, tree, threads), damped_words(tree)

@@ -27,13 +27,15 @@ def target_table(y: Any, rows: Array) -> Sparse:
     values = y if sparse.issparse(y) else np.asarray(y)
     if values.shape[:1] != rows.shape or values.ndim > 2:
         raise ValueError(f"X has {plural(len(rows), 'tree')}, but y has the shape {values.shape}.")
-    if sparse.issparse(values):
-        table = sparse.csr_matrix(values, dtype=np.float64)
-    elif values.ndim == 2 and values.dtype.kind in "biu" and np.isin(values, (0, 1)).all():
+    if sparse.issparse(values) or _is_table_of_labels(values):
         table = sparse.csr_matrix(values, dtype=np.float64)
     else:
         table = sparse.hstack([_column(each) for each in values.reshape(len(rows), -1).T])
     return by_distinct_item(table, rows)
+
+
+def _is_table_of_labels(values: Array) -> bool:
+    return values.ndim == 2 and values.dtype.kind in "biuf" and bool(np.isin(values, (0, 1)).all())
 
 
 def _column(values: Array) -> Sparse:
