@@ -35,7 +35,9 @@ def printable(value: object, length: int = LONGEST_NAME) -> str:
 def wrappings(name: object) -> list[str]:
     """A name on one line if it is short, and then on ever narrower lines."""
     text = printable(name)
-    wrapped = (textwrap.fill(text, width, break_long_words=False) for width in (22, 15, 10))
+    wrapped = [textwrap.fill(text, width, break_long_words=False) for width in (22, 15, 10)]
+    if "\n" in wrapped[0] and ", " in text:
+        wrapped.insert(0, text.replace(", ", ",\n"))
     return [each for each in dict.fromkeys(wrapped) if each.count("\n") < 4] or [text]
 
 

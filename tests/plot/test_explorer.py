@@ -432,7 +432,7 @@ def survey():
 def test_a_wild_row_heads_the_unusual_with_its_reason_and_spares_the_colours(visitor, survey):
     visitor.open(survey[-1]).press("Most unusual")
     assert visitor.names("unusual")[0] == "7"
-    assert visitor[".unusual .note"].first.inner_text().startswith("height is 99999 (about 1")
+    assert visitor[".unusual td.note"].first.inner_text().startswith("height is 99999, not about 1")
     visitor["#column"].select_option(label="height")
     least, _, most = visitor["#legend"].inner_text().removeprefix("≤ ").split()[:3]
     assert 150 < float(least) < float(most) < 190

@@ -14,7 +14,8 @@ from pysom.plot.page.look_alikes import look_alikes
 from pysom.trees.forest.container import Forest
 from pysom.trees.mapping.estimator import TreeSOM
 
-EXPLAINED = 200  # the most unusual items, which come with reasons
+# The items that are listed as unusual, with reasons.
+UNUSUAL_SHARE, FEWEST_UNUSUAL, MOST_UNUSUAL = 0.1, 10, 200
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,8 @@ class Items:
 
 
 def most_unusual(scores: Array) -> list[int]:
-    return [int(item) for item in np.argsort(scores, kind="stable")[:EXPLAINED]]
+    count = min(max(round(UNUSUAL_SHARE * len(scores)), FEWEST_UNUSUAL), MOST_UNUSUAL)
+    return [int(item) for item in np.argsort(scores, kind="stable")[:count]]
 
 
 def with_graph(items: Items, som: GraphSOM, graph: Graph | None) -> Items:

@@ -130,11 +130,11 @@ def make_page(som: BaseMap, items: Items, n_clusters: int | None, title: str) ->
         "names": items.names,
         "units": items.units,
         "numbers": clusters.numbers,
-        "cluster": _group_data(clusters),
+        "cluster": _group_data(clusters) | _descriptions(clusters, som, items),
         "class": classes and _group_data(classes),
         "ranks": None if items.ranks is None else np.asarray(items.ranks, np.float32),
         "scores": items.scores,
-        "reasons": [(item, reason) for item, reason in items.reasons.items() if reason],
+        "reasons": list(items.reasons.items()),
         "alike": items.look_alikes and _alike_data(*items.look_alikes),
         "trees": items.forest and tree_data(items.forest),
         "columns": [column.data() for column in items.columns],
@@ -162,6 +162,13 @@ def _group_data(groups: Groups) -> dict[str, Any]:
         "hasRest": groups.has_rest,
         "ofUnits": groups.of_units,
         "ofItems": groups.of_items,
-        "traits": [cluster.traits for cluster in groups.descriptions],
-        "examples": [cluster.examples for cluster in groups.descriptions],
+    }
+
+
+def _descriptions(clusters: Groups, som: BaseMap, items: Items) -> dict[str, list[list[str]]]:
+    # Examples are training items, and other items may bear the same names.
+    exemplified = clusters.descriptions if np.array_equal(items.units, som.labels_) else []
+    return {
+        "traits": [cluster.traits for cluster in clusters.descriptions],
+        "examples": [cluster.examples for cluster in exemplified],
     }

@@ -63,7 +63,7 @@ def _reason(row: Any, prototypes: Array, scales: Array, features: list[str]) -> 
     gaps, usual = gaps[nearest], prototypes[nearest]
     widest = np.argsort(-gaps, kind="stable")[:MOST_REASONS]
     parts = [
-        f"{features[at]} is {cells[at]:.6g} (about {float(f'{usual[at]:.3g}'):g} in similar rows)"
+        f"{features[at]} is {cells[at]:.6g}, not about {float(f'{usual[at]:.3g}'):g}"
         for at in widest[gaps[widest] > REASON_SHARE * gaps.max()]
     ]
     return "; ".join(parts)

@@ -61,7 +61,7 @@ export const data = await unpack(document.getElementById("data").textContent);
 export const itemCount = data.units.length;
 export const unitCount = data.shape[0] * data.shape[1];
 export const hits = tally(data.units, unitCount);
-export const reasons = new Map(data.reasons);
+export const reasons = new Map(data.reasons); // of the most unusual items, in that order
 export const groupings = ["cluster", "class"].filter((key) => data[key]);
 for (const key of groupings) data[key].sizes = tally(data[key].ofItems, data[key].names.length);
 

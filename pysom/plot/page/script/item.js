@@ -70,7 +70,7 @@ export function itemView(item) {
         data.names ? nameOf(item) : `${singular[0].toUpperCase()}${singular.slice(1)} ${item}`,
       ),
       facts(item),
-      reasons.has(item) &&
+      Boolean(reasons.get(item)) &&
       [element("h3", "What sets it apart"), element("p.reasons", reasons.get(item))],
       relatedSection(item, related),
       data.trees && [element("h3", "Tree"), treeElement(item)],

@@ -9,7 +9,7 @@ const SHARE_ROWS = 6;
 /** A table that shows some rows, from `start`, and grows on request. */
 export function pagedTable(kind, entries, makeRow, { start = 0, first = PAGE_ROWS } = {}) {
   const body = element("tbody");
-  const rows = (from, to) => Array.from(entries.slice(from, to), (entry) => makeRow(entry));
+  const rows = (from, to) => Array.from(entries.slice(from, to)).flatMap((entry) => makeRow(entry));
   let [from, to] = [start, start + first];
   const refresh = () => {
     [earlier.hidden, later.hidden] = [from === 0, to >= entries.length];
@@ -53,12 +53,16 @@ export function itemTable(
     const group = groups.ofItems[item];
     const row = element(
       isFound?.(item) ? "tr.found" : "tr",
-      element("td", itemLink(item), noteOf?.(item) && element("p.note", noteOf(item))),
+      element("td", itemLink(item)),
       element("td.group", swatch(groups.colours[group]), groups.names[group]),
       figureOf && element("td.figure", figureOf(item)),
     );
     if (item === state.item) row.setAttribute("aria-current", "true");
-    return row;
+    if (!noteOf?.(item)) return row;
+    const cell = element("td.note", noteOf(item));
+    cell.setAttribute("colspan", "3");
+    row.classList.add("noted");
+    return [row, element("tr", cell)];
   }, { start, first });
 }
 

@@ -1,11 +1,10 @@
 // The panel when nothing is chosen: the clusters, the unusual items, or everything.
-import { data, isRest, ranked, reasons, unusualFirst } from "./data.js";
+import { data, isRest, ranked, reasons } from "./data.js";
 import { button, counted, element, figure, note, singular, whole } from "./dom.js";
 import { groupLink, itemTable, pagedTable } from "./lists.js";
 import { membersSection } from "./selection.js";
 import { state, update } from "./state.js";
 
-const UNUSUAL_ROWS = 200;
 export const clusterCount = data.cluster.names.length - Number(data.cluster.hasRest);
 
 function clusterRow(cluster) {
@@ -35,7 +34,7 @@ const clustersTab = () => ({
 });
 
 function unusualTab() {
-  const items = unusualFirst.slice(0, UNUSUAL_ROWS);
+  const items = [...reasons.keys()];
   const figureOf = (item) => figure(data.scores[item]);
   return {
     items,

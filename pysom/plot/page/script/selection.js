@@ -127,7 +127,7 @@ function groupsFound() {
   const links = groupings.flatMap((key) =>
     [...data[key].names.keys()]
       .filter((group) =>
-        folded([data[key].names[group], ...data[key].traits[group] ?? []].join("\n")).includes(
+        folded([data[key].names[group], ...data[key].traits?.[group] ?? []].join("\n")).includes(
           query,
         )
       )
