@@ -21,9 +21,9 @@ export function download(items) {
     [data.links ? "vertex" : "name"]: nameOf,
     unit: (item) => data.units[item],
     cluster: (item) => data.numbers[item],
-    cluster_name: (item) => groupName(data.cluster, item),
     score: data.scores && ((item) => Math.round(data.scores[item] * 1e4) / 1e4),
     class: data.class && ((item) => groupName(data.class, item)),
+    cluster_name: (item) => groupName(data.cluster, item),
   }).filter(([, valueOf]) => valueOf);
   const header = columns.map(([name]) => name).join(",");
   const rows = Array.from(
