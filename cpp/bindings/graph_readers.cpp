@@ -1,5 +1,4 @@
 #include "bindings/arrays.hpp"
-#include "graphs/readers/edge_list.hpp"
 #include "graphs/readers/gml.hpp"
 
 namespace pysom::bindings {
@@ -22,26 +21,6 @@ void register_graph_readers(py::module_& module) {
       py::set_error(syntax_error, py::make_tuple(error.line, error.cause));
     }
   });
-  using Parser = EdgeListParser;
-  py::class_<Parser>(module, "EdgeListParser")
-      .def(py::init([](char separator, Index source, Index target, Index weight, Index least,
-                       Index most, bool hash_starts_names) {
-        return Parser({separator, source, target, weight, least, most, hash_starts_names});
-      }))
-      .def("feed", &Parser::feed, py::call_guard<py::gil_scoped_release>())
-      .def("names", [](const Parser& parser) { return to_list(parser.names.strings()); })
-      .def("number_styles",
-           [](const Parser& parser) {
-             return std::tuple(parser.styles.point, parser.styles.comma,
-                               parser.styles.comma_or_thousands);
-           })
-      .def("release",
-           [](Parser& parser) {
-             return py::make_tuple(
-                 to_array(std::move(parser.sources)), to_array(std::move(parser.targets)),
-                 to_array(std::move(parser.weights)), to_array(std::move(parser.first_lines)));
-           })
-      .def_readonly("doubtful_comment", &Parser::doubtful_comment);
   module.def("parse_gml", [](std::string_view text) {
     Gml gml = without_gil([&] { return parse_gml(text); });
     return py::make_tuple(to_list(gml.keys.strings()), to_list(gml.values.strings()),

@@ -1,8 +1,7 @@
-// libFuzzer on the core's parsers. PYSOM_FUZZ names one: trees, edges or gml.
+// libFuzzer on the core's parsers. PYSOM_FUZZ names one: trees or gml.
 
 #include <cstdlib>
 
-#include "graphs/readers/edge_list.hpp"
 #include "graphs/readers/gml.hpp"
 #include "trees/forest/brackets.hpp"
 #include "trees/forest/collapse.hpp"
@@ -30,14 +29,6 @@ void fuzz_trees(std::string_view text, unsigned flags) {
   }
 }
 
-void fuzz_edges(std::string_view text, unsigned flags) {
-  const Index source = flags >> 2 & 1;
-  EdgeListParser parser({" ,;\t"[flags & 3], source, 1 - source, flags & 8 ? 2 : -1, 2,
-                         3 + (flags >> 5), bool(flags & 16)});
-  parser.feed(text, 1);
-  if (!parser.weights.empty() && parser.weights.size() != parser.sources.size()) std::abort();
-}
-
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
@@ -47,8 +38,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   try {
     if (target == "trees")
       fuzz_trees(text, data[0]);
-    else if (target == "edges")
-      fuzz_edges(text, data[0]);
     else
       parse_gml(text);
   } catch (const GraphSyntaxError&) {

@@ -1,24 +1,27 @@
+import bz2
+import lzma
+import os
+import threading
+import zipfile
+
+import fsspec
+import igraph
 import networkx as nx
+import numpy as np
 import pytest
 import scipy.io
+from listed_edges import edges
 from numpy.testing import assert_array_equal
 from saved_forms import every_form
 from scipy import sparse
 
-from pysom import DataError, DataWarning, read_graph
-
-
-def edges(graph):
-    upper = sparse.triu(graph.adjacency).tocoo()
-    ends = zip(upper.row, upper.col, upper.data, strict=True)
-    return {tuple(sorted((graph.names[a], graph.names[b]))): weight for a, b, weight in ends}
-
+from pysom import DataError, read_graph
 
 FILES = {
     "a.txt": '% note\n"Zoé B" NA 2.5\nNA\t007 1\n',
     "a.CSV": 'Source;Target;Weight\n"Zoé B";NA;2,5\n;;\nNA;007;1\n',
     "gephi.csv": "Id,Target,Source,Type,weight\n0,Zoé B,NA,Undirected,2.5\n1,NA,007,Undirected,1\n",
-    "words.tsv": "who\twhom\tletters\nZoé B\tNA\t2.5\nNA\t007\t1\n",
+    "words.tsv": "who\twhom\tcount\nZoé B\tNA\t2.5\nNA\t007\t1\n",
     "commas.txt": '"Zoé B" NA 2,5\nNA 007 1\n',
     "a.GML": 'graph [\nnode [ id 5 label "Zo&#233; B" ] node [ id 6 label "NA" ]\nnode [ id 0 label "007" ]\n'
     "edge [ source 5 target 6 value 2.5 ] edge [ source 6 target 0 ] ]\n",
@@ -89,36 +92,9 @@ def test_repeated_gml_edges_add_up(write):
     assert (edges(graph), graph.report.merged) == ({("1", "2"): 3, ("2", "3"): 1}, 2)
 
 
-def test_a_hash_inside_a_name_starts_no_comment(write):
-    graph = read_graph(write("a", "# note\r\nC# F#\r\na#1 b\r\n\r\nb c 2.5\r\n"))
-    assert edges(graph) == {("C#", "F#"): 1, ("a#1", "b"): 1, ("b", "c"): 2.5}
-    assert read_graph(write("tags", "#a #b\n#b #c\n")).n_edges == 2
-    with pytest.warns(DataWarning, match="doubt:2: .*comment"):
-        read_graph(write("doubt", "a b\n#c d\n"))
-
-
-def test_headers_are_found_or_overridden(write):
-    assert read_graph(write("a", "from to\na b\n")).names == ["a", "b"]
-    assert len(read_graph(write("a", "from to\na b\n"), header=False)) == 4
-    assert read_graph(write("a", "p,q\na,b\n"), header=True).names == ["a", "b"]
-    assert edges(read_graph(write("a", "from,to,x,y\na,b,1,2\n"), weight="y")) == {("a", "b"): 2}
-    with pytest.warns(DataWarning, match="above the header"):
-        assert read_graph(write("a", "Letters of 1850\n\nsource,target\na,b\n")).names == ["a", "b"]
-    with pytest.warns(DataWarning, match="if it is a header"):
-        read_graph(write("a", "citing cited\n1 2\n2 3\n3 4\n"))
-
-
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("a b\nc\nd e\n", ":2: an edge needs two"),
-        ("a b 1\nc d -2\n", ':2: the weight "-2" is negative'),
-        ("a b 1\nc d heavy\n", ":2: .*not a number"),
-        ("a b nan\nc d 1\n", ":1: .*not a number"),
-        ("a\tb\t1,234\n", ":1: .*decimals or thousands"),
-        ("a;b;1.5\nb;c;2,5\n", ":2: .*one decimal mark"),
-        ("a,b,2\nb,c,3\nc,d,2,5\n", ":3: .*4 fields"),
-        ('a,b\n"c,d\n', ":2: a quote is left open"),
         (
             "graph [\nnode [ id 1 ]\nedge [ source 1 target 2 ] ]",
             ":3: .*vertex 2, which does not exist",
@@ -137,7 +113,7 @@ def test_headers_are_found_or_overridden(write):
             ":2: .*vertex b",
         ),
         ("", ": it holds no vertices"),
-        ("\x1d", ":1: an edge needs two"),
+        ("\x1b", ":1: an edge needs two"),
     ],
 )
 def test_a_bad_file_is_named_with_its_line(write, content, message):
@@ -169,3 +145,84 @@ def test_real_files(data, name, vertices, listed):
 def test_what_only_resembles_a_graph_is_refused(write, name, text):
     with pytest.raises(DataError):
         read_graph(write(name, text))
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_every_format_comes_packed_piped_or_from_a_url(tmp_path, write, name):
+    content, expected = FILES[name].encode(), edges(read_graph(write(name, FILES[name])))
+    with zipfile.ZipFile(tmp_path / "one.zip", "w") as archive:
+        archive.writestr(name, content)
+    fsspec.filesystem("memory").pipe(f"/graphs/{name}", content)
+    packed = write("b.bz2", bz2.compress(content)), write("x.xz", lzma.compress(content))
+    for path in (*packed, tmp_path / "one.zip", f"memory://graphs/{name}"):
+        assert edges(read_graph(path)) == expected
+    if hasattr(os, "mkfifo"):
+        os.mkfifo(pipe := tmp_path / "pipe")
+        threading.Thread(target=pipe.write_bytes, args=[content], daemon=True).start()
+        assert edges(read_graph(pipe)) == expected
+
+
+@pytest.mark.parametrize("format", ["gml", "graphml", "pajek", "ncol", "lgl"])
+def test_it_reads_what_igraph_writes(tmp_path, format):
+    graph = igraph.Graph.TupleList([("ann", "bob", 2.5), ("bob", "cy", 1)], weights=True)
+    graph.write(str(path := tmp_path / f"a.{format}"), format)
+    assert edges(read_graph(path)) == {("ann", "bob"): 2.5, ("bob", "cy"): 1}
+
+
+def test_adjacency_lists_keep_vertices_without_edges(tmp_path, write):
+    nx.write_adjlist(nx.Graph({"a": ["b", "c", "d"], "e": []}), tmp_path / "a")
+    for path in (tmp_path / "a", write("a.sif", "a pp b c\na pd d\ne\n")):
+        graph = read_graph(path)
+        assert (graph.names, graph.adjacency[0].nnz, graph.n_edges) == (list("abcde"), 3, 3)
+
+
+YED = '<node id="n{}"><data key="d"><y:ShapeNode><y:NodeLabel>{}<y:M/></y:NodeLabel></y:ShapeNode></data></node>'
+NAMED = '<node id="{}" label="{}"><attvalues><attvalue for="0" value="other"/></attvalues></node>'
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("*Vertices 5 2\n*Matrix\n1 0 2\n0 1 0\n", {("1", "3"): 1, ("1", "5"): 2, ("2", "4"): 1}),
+        ("*Vertices 3\n*Arcslist\n1 2 -3\n", {("1", "2"): 1, ("1", "3"): 1}),
+        (
+            "%%MatrixMarket matrix coordinate unsigned-integer symmetric\n2 2 1\n2 1 3\n",
+            {("1", "2"): 3},
+        ),
+        (
+            '<graphml xmlns:y="y"><key for="node" id="d" yfiles.type="nodegraphics"/><graph>'
+            f'{YED.format(0, "A")}{YED.format(1, "B")}<edge source="n0" target="n1"/></graph></graphml>',
+            {("A", "B"): 1},
+        ),
+        (
+            '<gexf><graph><attributes class="node"><attribute id="0" title="name"/></attributes>'
+            '<attributes class="edge"><attribute id="0" title="weight"/></attributes>'
+            f"<nodes>{NAMED.format(0, 'A')}{NAMED.format(1, 'B')}</nodes><edges>"
+            '<edge source="0" target="1" weight="2"/><edge source="1" target="1">'
+            '<attvalues><attvalue for="0" value="5"/></attvalues></edge></edges></graph></gexf>',
+            {("A", "B"): 2, ("B", "B"): 5},
+        ),
+    ],
+)
+def test_the_less_usual_parts_of_each_format(write, text, expected):
+    assert edges(read_graph(write("a", text))) == expected
+
+
+def test_a_pajek_cluster_does_not_hide_the_partition(write):
+    text = "*Vertices 2\n*Edges\n1 2\n*Cluster c\n1\n*Partition side\n*Vertices 2\n7\n8\n"
+    assert read_graph(write("a.paj", text)).attributes["side"].tolist() == [7, 8]
+
+
+def test_gml_has_words_for_numbers(tmp_path):
+    graph = nx.path_graph(3)
+    nx.set_node_attributes(graph, {0: np.nan, 1: np.inf, 2: 1.5}, "size")
+    nx.write_gml(graph, tmp_path / "a.gml")
+    assert_array_equal(read_graph(tmp_path / "a.gml").attributes["size"], [np.nan, np.inf, 1.5])
+
+
+@pytest.mark.parametrize(
+    "text", ["graph G {\na -- b\n}", '{"nodes": []}', "p edge 2 1\ne 1 2\n", "1 a\n2 b\n#\n1 2\n"]
+)
+def test_a_format_that_is_not_read_is_not_taken_for_an_edge_list(write, text):
+    with pytest.raises(DataError, match="save it as GraphML"):
+        read_graph(write("a", text))

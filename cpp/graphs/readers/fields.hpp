@@ -1,9 +1,6 @@
 #pragma once
 // What the parsers of graph files share.
 
-#include <charconv>
-#include <optional>
-#include <sstream>
 #include <string>
 
 #include "common/hash.hpp"
@@ -15,20 +12,6 @@ struct GraphSyntaxError {
   std::string cause;
 };
 
-inline std::optional<double> parse_number(std::string_view text) {
-  if (text.starts_with('+')) text.remove_prefix(1);
-  double value = 0;
-#ifdef __cpp_lib_to_chars
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size()) return {};
-#else  // libc++ before version 20
-  std::istringstream stream{std::string(text)};
-  stream.imbue(std::locale::classic());
-  if (!(stream >> value) || !stream.eof()) return {};
-#endif
-  return value;
-}
-
 // Numbers names in order of first appearance. Small whole numbers, the usual names in large
 // files, are found in a plain array, at a third of the cost of hashing.
 class Names {
@@ -36,8 +19,10 @@ class Names {
   Id intern(std::string_view name) {
     Index number = 0;
     bool is_plain = !name.empty() && name.size() <= 7 && (name[0] != '0' || name.size() == 1);
-    for (std::size_t i = 0; is_plain && i < name.size(); ++i)
-      is_plain = name[i] >= '0' && name[i] <= '9', number = 10 * number + (name[i] - '0');
+    for (std::size_t i = 0; is_plain && i < name.size(); ++i) {
+      is_plain = name[i] >= '0' && name[i] <= '9';
+      number = 10 * number + (name[i] - '0');
+    }
     if (!is_plain) return strings_.intern(name, table_);
     if (number >= std::ssize(by_number_)) by_number_.resize(number + number / 2 + 1, kNone);
     if (by_number_[number] == kNone) by_number_[number] = strings_.intern(name, table_);

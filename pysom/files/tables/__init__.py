@@ -6,13 +6,13 @@ do, choose the header themselves from the same parts.
 """
 
 import os
-from collections.abc import Iterable
-from itertools import chain
+from collections.abc import Callable, Iterable
 
 from pysom.common.errors import DataError, warn_of_data
 from pysom.common.types import PathLike
+from pysom.files.contents import file_blocks
 from pysom.files.decoding import decode_blocks
-from pysom.files.streams import file_blocks
+from pysom.files.streams import peek
 from pysom.files.tables import headers
 from pysom.files.tables.columns import Column
 from pysom.files.tables.numbers import is_number
@@ -61,15 +61,16 @@ def parse_table(
     return table
 
 
-def open_table(blocks: Iterable[bytes], location: str, encoding: str) -> Table | Delimited:
-    """A Parquet file's table, or text that is yet to be split."""
-    rest = iter(blocks)
-    first = next(rest, b"")
+def open_table(
+    blocks: Iterable[bytes], location: str, encoding: str, rewrite: Callable[[str], str] = str
+) -> Table | Delimited:
+    """A Parquet file's table, or text that is yet to be split, with each piece rewritten."""
+    first, blocks = peek(blocks, 1024)
     if first.startswith(_WORKBOOK_MAGIC):
         raise DataError(location, None, "it is a workbook or a zip file; save the table as CSV")
     if first.startswith(PARQUET_MAGIC) and b"\0" in first:
-        return from_parquet(chain([first], rest), location)
-    return Delimited(decode_blocks(chain([first], rest), location, encoding), location)
+        return from_parquet(blocks, location)
+    return Delimited(map(rewrite, decode_blocks(blocks, location, encoding)), location)
 
 
 def skip_titles(rows: Rows, count: int) -> Rows:

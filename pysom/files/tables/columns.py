@@ -34,7 +34,7 @@ class Origin:
         return DataError(self.location, int(self.lines[row]), cause)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Column:
     name: str
     cells: Cells  # text as typed, or whatever type a Parquet file or a DataFrame gave
@@ -78,6 +78,12 @@ class Column:
             floats = numbers.to_floats(self._present, self._decimal_mark(noun))
         return np.array(floats, dtype=np.float64)
 
+    def counts_rows(self) -> bool:
+        """Whether it goes 0, 1, 2... or 1, 2, 3..."""
+        if not len(self) or self.text(0) not in ("0", "1") or self._plain_floats is None:
+            return False
+        return bool((np.diff(self.numbers()) == 1).all())
+
     def values(self) -> Array:
         """Integers or floats if all cells are, else objects, with None for gaps."""
         if pa.types.is_boolean(self.cells.type):
@@ -107,7 +113,10 @@ class Column:
         )
         if any(test(kind) for test in is_typed):
             return self.cells.cast(pa.float64(), safe=False)
-        if self._expected_mark("1.234") == ",":
+        if (
+            self._expected_mark("1.234") == ","
+            and pc.any(pc.match_substring(self.strings, ".")).as_py()
+        ):
             return None
         floats = _as_floats(self.strings)
         return _as_floats(self._present) if floats is None else floats

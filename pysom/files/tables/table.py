@@ -93,14 +93,16 @@ def is_frame(data: object) -> bool:
     return hasattr(data, "columns") and hasattr(data, "shape")
 
 
-def from_frame(frame: Any, location: str = "the DataFrame") -> Table:
+def from_frame(frame: Any, location: str = "the DataFrame", keeps_numbers: bool = False) -> Table:
+    """pandas' index becomes the row names. If it is 0, 1, 2... it is kept only when asked for."""
     if not hasattr(frame, "iloc"):
         table = pa.table(frame)
         return _from_arrow(
             list(zip(table.column_names, table.columns, strict=True)), None, location
         )
     named = [(str(name), _from_series(series)) for name, series in frame.items()]
-    if frame.index.name is None and frame.index.equals(type(frame)(index=range(len(frame))).index):
+    is_default = frame.index.name is None and frame.index.equals(frame.reset_index(drop=True).index)
+    if is_default and not keeps_numbers:
         return _from_arrow(named, None, location)
     index = "" if frame.index.name is None else str(frame.index.name)
     return _from_arrow([(index, _from_series(frame.index.to_series())), *named], index, location)

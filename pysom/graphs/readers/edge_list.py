@@ -1,227 +1,153 @@
-"""Edge lists, as programs write them and as spreadsheets save them."""
+"""Edge lists and matrices in delimited text, as programs write them and spreadsheets save them."""
 
-import csv
 import re
-from collections import Counter
-from dataclasses import dataclass
-from itertools import chain
+from collections.abc import Iterator
+from dataclasses import replace
 
-from pysom import _core
-from pysom.graphs.graph import Edges, Graph
-from pysom.graphs.readers.request import Request
+from pysom.files.tables import Table, headers, open_table, skip_titles
+from pysom.files.tables.numbers import is_number, is_word
+from pysom.files.tables.rows import Rows
+from pysom.files.tables.separators import SPACES
+from pysom.files.tables.table import from_rows
+from pysom.graphs.edges import Listing
+from pysom.graphs.readers.edge_header import find_header, is_commented_header
+from pysom.graphs.readers.graph_file import GraphFile
+from pysom.graphs.tables import list_table
+from pysom.graphs.tables.edge_table import list_edges
+from pysom.graphs.tables.matrix import is_matrix, list_matrix
 
-_SAMPLE_CHARACTERS, _SAMPLE_LINES, _TITLE_LINES = 1 << 16, 200, 10
-_END_NAMES = [
-    ("source", "target"),
-    ("from", "to"),
-    ("src", "dst"),
-    ("src", "dest"),
-    ("src", "tgt"),
-    ("source", "destination"),
-    ("origin", "destination"),
-    ("node1", "node2"),
-    ("nodea", "nodeb"),
-    ("id1", "id2"),
-    ("vertex1", "vertex2"),
-    ("sourceid", "targetid"),
-    ("fromid", "toid"),
-    ("fromnode", "tonode"),
-    ("sourcenode", "targetnode"),
-    ("fromnodeid", "tonodeid"),
-]
-_WEIGHT_NAMES = ["weight", "weights", "value"]
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
-_ODD_WEIGHT = re.compile(r"[+\-\d.{]|(nan|inf|na|n/a)$")  # a bad weight, not a column's name
-_QUOTED = re.compile(r'"[^"]*"')
-_SPACED_FIELD = re.compile(r'"((?:[^"]|"")*)"|(\{.*)|(\S+)')
-_COMMENT = re.compile(r"\s*([#%])(\s|\1|$)")
-
-Row = tuple[int, list[str]]
+_DICTIONARY = re.compile(r"(?<=[ \t,;|])\{(?:'.*)?\}[ \t]*$", re.MULTILINE)
+_NOTE_AFTER_WORDS = re.compile(r'^([ \t]*[^\s#%]\S*[ \t]+\S[^\n]*?)[ \t]#[^"\n]*$', re.MULTILINE)
+_NOTE_AFTER_NUMBERS = re.compile(r"^([0-9][0-9.,;| \t]*)[ \t]#(?: .*)?$", re.MULTILINE)
+_KONECT = re.compile(r"%\s*(sym|asym|bip)\s+\w+")
 
 
-@dataclass
-class _Layout:
-    separator: str
-    first_line: int  # of the edges
-    ends: tuple[int, int] = (0, 1)
-    weight: int = -1
-    weight_name: str | None = None
-    fields: tuple[int, int] = (2, 3)
-    hash_starts_names: bool = False
+def read(file: GraphFile) -> Listing:
+    dictionaries = _Dictionaries(file.weight)
+    content = open_table(file.blocks, file.path, file.encoding, dictionaries.to_weights)
+    if isinstance(content, Table):
+        return list_table(content, file.choice)
+    separator = content.separator()
+    rows = content.split(separator, _without_notes(content.pieces(), separator))
+    rows = _without_comments(rows, file)
+    if dictionaries.were_found:
+        file = dictionaries.settle(file)
+    if not len(rows):
+        return list_edges(from_rows(rows, None), file.choice)
+    if (table := _as_square(rows, file)) is not None and is_matrix(table, file.choice):
+        return list_matrix(table, file.choice)
+
+    header, below, notes = find_header(rows, content, file)
+    _check_widths(below, header)
+    table = from_rows(below, header, file.decimal)
+    if file.choice.is_matrix or (
+        len(table.columns) != len(table) and is_matrix(table, file.choice)
+    ):
+        return list_matrix(table, file.choice)
+    konect = _KONECT.match(content.comments[0][1]) if content.comments else None
+    kind = konect[1] if konect else None
+    listing = list_edges(table, file.choice, is_two_mode=kind == "bip")
+    listing.edges.is_directed = kind == "asym"
+    listing.notes += notes
+    return listing
 
 
-def read(request: Request) -> Graph:
-    pieces, start = request.pieces(), ""
-    while len(start) < _SAMPLE_CHARACTERS and (piece := next(pieces, None)):
-        start += piece
-    layout = _find_layout(start, request)
-    parser = _core.EdgeListParser(
-        layout.separator, *layout.ends, layout.weight, *layout.fields, layout.hash_starts_names
-    )
-    line = layout.first_line
-    for piece in chain(start.split("\n", line - 1)[line - 1 :], pieces):
-        parser.feed(piece, line)
-        line += piece.count("\n")
-    _check_number_styles(parser, layout.separator, request)
-    names = parser.names()
-    if parser.doubtful_comment and not all(name.isdecimal() for name in names):
-        doubt = "this line was taken for a comment; if it is an edge, put its names in quotes"
-        request.warn(parser.doubtful_comment, doubt)
-    sources, targets, weights, _ = parser.release()
-    edges = Edges(
-        len(names), sources, targets, weights if len(weights) else None, layout.weight_name
-    )
-    return Graph(edges, names=names)
+class _Dictionaries:
+    """networkx writes an edge's attributes after it, as in {'weight': 3}."""
+
+    def __init__(self, weight: str | int | None) -> None:
+        self.key = weight if isinstance(weight, str) and weight != "auto" else "weight"
+        self._value = re.compile(rf"'{re.escape(self.key)}': (?:np\.\w+\()?'?([^,}})']*)")
+        self.were_found = self.had_key = False
+
+    def to_weights(self, text: str) -> str:
+        if "{" not in text:
+            return text
+        return _DICTIONARY.sub(self._weight, text)
+
+    def _weight(self, dictionary: re.Match[str]) -> str:
+        value = self._value.search(dictionary[0])
+        self.were_found, self.had_key = True, self.had_key or value is not None
+        return value[1] if value else "NA"
+
+    def settle(self, file: GraphFile) -> GraphFile:
+        """The key that was asked for is now the third column."""
+        if self.key != "weight" and not self.had_key:
+            raise file.error(None, f"no edge has the attribute {self.key!r}")
+        weight = 3 if file.weight is not None else None
+        return replace(file, header=False, choice=replace(file.choice, weight=weight, ends=(1, 2)))
 
 
-def _check_number_styles(parser: _core.EdgeListParser, separator: str, request: Request) -> None:
-    point, comma, doubtful = parser.number_styles()
-    if point and (line := comma or doubtful):
-        raise request.error(
-            line,
-            f"this weight has a comma, but that on line {point} has a point; "
-            "use one decimal mark, and no thousands separator",
+def _without_notes(pieces: Iterator[str], separator: str) -> Iterator[str]:
+    """A comment may follow an edge."""
+    note = _NOTE_AFTER_WORDS if separator == SPACES else _NOTE_AFTER_NUMBERS
+    return (note.sub(r"\1", piece) if "#" in piece else piece for piece in pieces)
+
+
+def _without_comments(rows: Rows, file: GraphFile) -> Rows:
+    """A line such as "#a b" may be a comment, a header, or an edge of the vertex #a."""
+    is_marked = rows.marked()
+    if file.comments is False or not is_marked.any():
+        return rows
+    if file.comments or len(rows.columns) < 2:
+        return rows[~is_marked]
+    plain = rows[~is_marked]
+    most = max([2, *plain.widths[:1000]]) if len(plain) else len(rows.columns)
+    could_be_edge = is_marked & rows.filled(1) & (rows.widths <= most)
+    if not len(plain) or plain.marked(1).any() or (could_be_edge & rows.marked(1)).any():
+        return rows[~is_marked | could_be_edge]  # hashtags
+    n_above = int(is_marked.argmin())
+    could_be_edge[:n_above] = False
+    are_numbered = all(is_number(cells[0]) for cells in plain.head[1:] or plain.head)
+    if could_be_edge.any() and not are_numbered:
+        cause = "this line could be a comment or an edge; set comments to say whether it is one"
+        raise rows.error(int(could_be_edge.argmax()), cause)
+    if n_above and is_commented_header(rows[n_above - 1 : n_above].head[0], plain):
+        is_marked[n_above - 1] = False
+    elif n_above and not are_numbered and rows.widths[n_above - 1] == most:
+        file.warn(
+            rows.lines[n_above - 1],
+            "this line was taken for a comment; if it is an edge, set comments to False",
         )
-    if doubtful and not comma and separator != ";":
-        raise request.error(
-            doubtful,
-            "the comma in this weight could mark decimals or thousands; "
-            "use a decimal point, and no thousands separator",
+    return rows[~is_marked]
+
+
+def _check_widths(rows: Rows, header: list[str]) -> None:
+    """The weight may be left out. More columns than that must be there on every line."""
+    if (is_lone := rows.widths < 2).any():
+        cause = "an edge needs two vertices, separated as on the other lines"
+        raise rows.error(int(is_lone.argmax()), cause)
+    filled = [len(cells) for cells in rows.head]
+    usual = headers.usual_width(filled[::-1])
+    if header or usual <= 3:
+        rows.check_width(2, len(header) or 3)
+    else:
+        rows.check_width(
+            usual, max(usual, headers.usual_width(rows.widths[: len(filled)].tolist()))
         )
 
 
-def _find_layout(text: str, request: Request) -> _Layout:
-    numbered = (
-        (number, line)
-        for number, line in enumerate(text.split("\n", 20 * _SAMPLE_LINES)[: 20 * _SAMPLE_LINES], 1)
-        if line.strip(' \t,;"') and not _COMMENT.match(line) and not line.lower().startswith("sep=")
-    )
-    lines = [item for item, _ in zip(numbered, range(_SAMPLE_LINES), strict=False)]
-    plain = [
-        (number, line) for number, line in lines if not line.lstrip().startswith(("#", "%"))
-    ] or lines
-    separator = _find_separator([line for _, line in plain])
-    rows = [(number, _split(line, separator)) for number, line in plain]
-    rows = [row for row in rows if row[1]]
-    if not rows:
-        return _Layout(separator, 1)
-    layout = _Layout(separator, 1)
-    at = _find_header(rows, request)
-    header = [] if at is None else rows[at][1]
-    if at is not None:
-        layout.first_line = rows[at][0] + 1
-        layout.ends = _named_ends(header) or (0, 1)
-        request.notes.append(f"line {rows[at][0]} is a header")
-        if at:
-            request.warn(rows[0][0], "the text above the header was skipped")
-        rows = rows[at + 1 :]
-    elif text.lower().startswith("sep="):
-        layout.first_line = 2
-    widths = Counter(len(cells) for _, cells in rows)
-    width = len(header) or max((*widths, 2), key=lambda count: (widths[count], -count))
-    layout.fields = (2, max(width, 3 * (not header))) if header or width <= 3 else (width, width)
-    marked = any(cell.startswith("#") for _, cells in rows for cell in cells[:2])
-    layout.hash_starts_names = marked or (bool(header) and separator != " ")
-    _choose_weight(layout, header, rows, request)
-    return layout
-
-
-def _find_separator(lines: list[str]) -> str:
-    bare = [_QUOTED.sub("_", line).partition(" {")[0] for line in lines]
-    for mark in "\t;,|":
-        marked = [line for line in bare if mark in line.strip(" ").rstrip("\t")]
-        if not marked or 2 * len(marked) < len(bare[-max(len(bare) - 2, 1) :]):
-            continue
-        if mark == "\t" and _mixes_tabs_and_spaces(bare, marked):
-            return " "
-        if mark == "," and all(
-            re.fullmatch(r"\s*[^\s,]+\s+[^\s,]+\s+\d+,\d+\s*", line) for line in marked
-        ):
-            return " "  # decimal commas
-        return mark
-    return " "
-
-
-def _mixes_tabs_and_spaces(lines: list[str], tabbed: list[str]) -> bool:
-    # Lines above a header, which ends in a word, may be titles.
-    starts_with_header = not any(map(_NUMBER.fullmatch, tabbed[0].split()[-1:]))
-    lines = lines[lines.index(tabbed[0]) :] if starts_with_header else lines
-    are_alike = len({len(line.split()) for line in lines}) == 1
-    return len(tabbed) < len(lines) and (are_alike or all(" " not in line for line in tabbed))
-
-
-def _split(line: str, separator: str) -> list[str]:
-    if separator == " ":
-        cells = ["".join(groups) for groups in _SPACED_FIELD.findall(line)]
-        ends = [at for at, cell in enumerate(cells) if at >= 2 and cell.startswith("#")]
-        return cells[: ends[0]] if ends else cells
-    reader = csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True)
-    cells = [cell.strip() for cell in next(reader)]
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
-
-
-def _named_ends(cells: list[str]) -> tuple[int, int] | None:
-    names = [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
-    pairs = (pair for pair in _END_NAMES if set(pair) <= set(names))
-    return next(((names.index(first), names.index(second)) for first, second in pairs), None)
-
-
-def _is_number(cells: list[str], column: int) -> bool:
-    return column < len(cells) and bool(_NUMBER.fullmatch(cells[column]))
-
-
-def _find_header(rows: list[Row], request: Request) -> int | None:
-    """Its position among the rows. Only titles, which hold no numbers, may stand above it."""
-    if request.header is False:
+def _as_square(rows: Rows, file: GraphFile) -> Table | None:
+    """The rows with the header that a matrix would have, if they have nearly its shape."""
+    width = int(rows.widths[-1])
+    if file.choice.is_matrix is False or len(rows) > width + 1 + headers.MOST_TITLES:
         return None
-    table = [cells for _, cells in rows]
-    for at, cells in enumerate(table[:_TITLE_LINES]):
-        below = table[at + 1] if at + 1 < len(table) else []
-        if _named_ends(cells):
-            return at
-        if _has_numbered_ends(cells) or _is_number(cells, 2):
-            break
-        is_word = len(cells) > 2 and not _ODD_WEIGHT.match(cells[2].lower())
-        if is_word and _is_number(below, 2):
-            return at
-        if len(cells) == len(below) > 1 and (at or len(cells) > 2) and not _named_ends(below):
-            break  # two lines alike are edges
-    if request.header:
-        return next((at for at, cells in enumerate(table) if len(cells) > 1), 0)
-    has_words = not _is_number(table[0], 0) and not _is_number(table[0], 1)
-    if has_words and len(table) > 3 and all(map(_has_numbered_ends, table[1:])):
-        request.warn(rows[0][0], "this line was read as an edge; if it is a header, set header")
-    return None
+    n_titles = 0 if file.header is False else headers.count_titles(rows)
+    top, n_rows = rows.head[n_titles], len(rows) - n_titles
+    if abs(n_rows - width) > 1 or (rows.widths[n_titles + 1 :] != width).any():
+        return None
+    is_short = rows.widths[n_titles] == width - 1
+    has_header = is_short or n_rows > width or not top[0] or any(map(is_word, top[1:]))
+    has_header |= n_rows == width and is_word(top[0])
+    if file.header is not None:
+        has_header = file.header
+    if n_titles and not is_matrix(
+        _square(rows[n_titles:], has_header, is_short, file), file.choice
+    ):
+        return None
+    return _square(skip_titles(rows, n_titles), has_header, is_short, file)
 
 
-def _has_numbered_ends(cells: list[str]) -> bool:
-    return _is_number(cells, 0) and _is_number(cells, 1)
-
-
-def _choose_weight(layout: _Layout, header: list[str], rows: list[Row], request: Request) -> None:
-    wanted = request.weight
-    if isinstance(wanted, str) and wanted.isdecimal() and wanted not in header:
-        wanted = int(wanted)
-    if wanted is None:
-        return
-    if not isinstance(wanted, str):
-        if wanted - 1 in layout.ends or not 0 < wanted <= max(
-            len(row) for _, row in [*rows, (0, [])]
-        ):
-            raise request.error(None, f"column {wanted} cannot hold the weights; count from 1")
-        layout.weight = wanted - 1
-    elif not header and wanted != "auto":
-        raise request.error(None, f"it has no header, so no column is called {wanted!r}")
-    elif not header:
-        layout.weight = 2
-    elif (name := request.weight_key(header, _WEIGHT_NAMES)) is not None:
-        layout.weight = header.index(name)
-    elif len(header) > 2 and 2 not in layout.ends and header[2].lower() != "id":
-        # A column of words, such as Gephi's Type, is not the weights.
-        values = (cells[2] for _, cells in rows if len(cells) > 2)
-        layout.weight = 2 if any(re.match(r"\W{0,2}\d", value) for value in values) else -1
-    if layout.weight >= 0:
-        named = 0 <= layout.weight < len(header)
-        layout.weight_name = header[layout.weight] if named else f"column {layout.weight + 1}"
+def _square(rows: Rows, has_header: bool, is_short: bool, file: GraphFile) -> Table:
+    header = [""] * int(is_short) + rows.head[0] if has_header else None
+    return from_rows(rows[int(has_header) :], header, file.decimal)

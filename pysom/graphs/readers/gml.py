@@ -9,8 +9,8 @@ import numpy as np
 from pysom import _core
 from pysom.common.memory import require_memory
 from pysom.common.types import Array
-from pysom.graphs.graph import Edges, Graph, attribute_array
-from pysom.graphs.readers.request import Request, as_number
+from pysom.graphs.edges import Edges, Listing, attribute_array
+from pysom.graphs.readers.graph_file import GraphFile, as_number
 
 _ENTITY = re.compile(r"&#?\w+;")
 
@@ -30,24 +30,27 @@ class _Table:
         return column
 
 
-def read(request: Request) -> Graph:
-    keys, tokens, *parts = _core.parse_gml("".join(request.pieces()))
+def read(file: GraphFile) -> Listing:
+    try:
+        keys, tokens, *parts = _core.parse_gml("".join(file.pieces()))
+    except _core.GraphSyntaxError as error:
+        raise file.error(*error.args) from None
     graphs, nodes, edges = (_Table(part, keys) for part in parts)
     if len(graphs.lines) != 1:
         line = graphs.lines[1] if len(graphs.lines) else None
-        raise request.error(line, f"it holds {len(graphs.lines)} graphs; exactly one is needed")
+        raise file.error(line, f"it holds {len(graphs.lines)} graphs; exactly one is needed")
     texts = np.array([*map(_text, tokens), None], dtype=object)
 
     ids = texts[nodes.column("id")].tolist()
-    index = request.index_vertices(ids, nodes.lines)
+    index = file.index_vertices(ids, nodes.lines)
     vertices = np.array([index.get(text, -1) for text in texts.tolist()], np.int32)
     ends = [edges.column(side) for side in ("source", "target")]
     for column in ends:
         if (unknown := np.flatnonzero(vertices[column] < 0)).size:
-            raise request.no_such_vertex(edges.lines[unknown[0]], texts[column[unknown[0]]])
+            raise file.no_such_vertex(edges.lines[unknown[0]], texts[column[unknown[0]]])
     others = [key for key in edges.keys if key.lower() not in ("source", "target")]
-    key = request.weight_key(others, ["weight", "value"])
-    weights = request.parse_weights(texts[edges.column(key)].tolist(), edges.lines) if key else None
+    key = file.weight_key(others, ["weight", "value"])
+    weights = file.parse_weights(texts[edges.column(key)].tolist(), edges.lines) if key else None
     is_directed = texts[graphs.column("directed")[0]] == "1"
 
     def typed(name: str) -> Array:
@@ -58,9 +61,9 @@ def read(request: Request) -> Graph:
         }
         return attribute_array([values[at] for at in column])
 
-    require_memory(8 * len(ids) * len(nodes.keys), f"{request.path}'s table of attributes", "")
+    require_memory(8 * len(ids) * len(nodes.keys), f"{file.path}'s table of attributes", "")
     labels, names = (texts[nodes.column(name)].tolist() for name in ("label", "name"))
-    return Graph(
+    return Listing(
         Edges(len(ids), vertices[ends[0]], vertices[ends[1]], weights, key, is_directed),
         names=[label or name or own for label, name, own in zip(labels, names, ids, strict=True)],
         attributes={name: typed(name) for name in nodes.keys},

@@ -2,59 +2,73 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from pysom import _core
 from pysom.common.types import Array
-from pysom.graphs.graph import Edges, Graph, attribute_array
-from pysom.graphs.readers.request import Request, as_number, numbered_vertex, whole_numbers
+from pysom.graphs.edges import Edges, Listing, attribute_array
+from pysom.graphs.readers.graph_file import GraphFile, as_number
+from pysom.graphs.readers.numbered import Listed, read_pairs
 
 _SECTION = re.compile(r"^[ \t]*\*(\w+)(.*)\n?", re.MULTILINE)
 _VERTEX = re.compile(r'\s*([0-9]{1,18})(?:\s+(?:"(.*?)"(?!\S)|([^\s"]\S*))(.*))?\s*')
 _RELATION = re.compile(r"^[ \t]*[0-9]+:[ \t]*", re.MULTILINE)
 
-Listed = tuple[Array, Array, Array]  # sources, targets and weights
+_DRAWING = re.compile(r"[ \t](?:[abcklps]|[ahkl][a-z12]{1,3}|w|fos|font)[ \t].*")
+_VALUE_SECTIONS = ("partition", "vector", "permutation")  # each is followed by its own *Vertices
+_OTHER_SECTIONS = ("cluster", "hierarchy")
+_MOST_FIELDS = 1000
 
 
-def read(request: Request) -> Graph:
+class _Counts(NamedTuple):
+    vertices: int
+    first_mode: int  # in a two-mode network, how many vertices are of the first kind; else 0
+
+
+def read(file: GraphFile) -> Listing:
     names: list[str] | None = None
     attributes: dict[str, Array] = {}
     parts: list[Listed] = []
-    is_directed, has_weights = False, request.uses_own_weights()
-    sections = _sections("".join(request.pieces()), request)
-    for kind, arguments, body, line in sections:
-        if kind == "vertices" and names is None:
-            names, attributes = _vertices(arguments, body, line, request)
-        elif kind in ("partition", "vector", "permutation", "cluster", "hierarchy"):
-            values = next(sections, ("", "", "", 0))[2].split()
-            if names and len(values) == len(names):
-                attributes[arguments.strip(' "') or kind] = attribute_array(
-                    [*map(as_number, values)]
-                )
+    is_directed, has_weights = False, file.uses_own_weights()
+    counts, title = _Counts(0, 0), None
+    for kind, arguments, body, line in _sections("".join(file.pieces()), file):
+        if kind in _VALUE_SECTIONS:
+            title = arguments.strip(' "') or kind
+        elif kind in _OTHER_SECTIONS:
+            title = None
+        elif kind == "vertices" and names is None:
+            counts = _count(arguments, line, file)
+            if title is None:
+                names, attributes = _vertices(counts, body, line, file)
+            title = None
+        elif kind == "vertices" and title is not None:
+            if len(values := body.split()) == counts.vertices:
+                attributes[title] = attribute_array([*map(as_number, values)])
+            title = None
         elif kind in _EDGE_SECTIONS and names is not None:
-            sources, targets, weights = _EDGE_SECTIONS[kind](body, line + 1, len(names), request)
+            sources, targets, weights = _EDGE_SECTIONS[kind](body, line + 1, counts, file)
             parts.append((sources, targets, weights))
             is_directed |= kind.startswith("arcs") and len(sources) > 0
         elif kind != "network" or names is not None:
             cause = f"*{kind} is not expected here: a file has one *Vertices, then its edges"
-            raise request.error(line, cause)
+            raise file.error(line, cause)
     if names is None:
-        raise request.error(None, "it has no *Vertices line")
+        raise file.error(None, "it has no *Vertices line")
     sources, targets, weights = (
         np.concatenate(part) for part in zip(_listed([], []), *parts, strict=True)
     )
     edges = Edges(
         len(names), sources, targets, weights if has_weights else None, "column 3", is_directed
     )
-    return Graph(edges, names=names, attributes=attributes)
+    return Listing(edges, names=names, attributes=attributes)
 
 
-def _sections(text: str, request: Request) -> Iterator[tuple[str, str, str, int]]:
+def _sections(text: str, file: GraphFile) -> Iterator[tuple[str, str, str, int]]:
     """(kind, the rest of its line, its body, its line)"""
     preamble, *parts = _SECTION.split(text)
     for number, _ in _lines(preamble, 1):
-        request.warn(number, "the text above the first section was skipped")
+        file.warn(number, "the text above the first section was skipped")
         break
     line = 1 + preamble.count("\n")
     for kind, arguments, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
@@ -67,62 +81,76 @@ def _lines(body: str, first: int) -> Iterator[tuple[int, str]]:
     return ((number, line) for number, line in numbered if line.lstrip()[:1] not in ("", "%", "#"))
 
 
+def _count(arguments: str, line: int, file: GraphFile) -> _Counts:
+    if not (match := re.match(r"\s*([0-9]{1,100})(?:\s+([0-9]{1,100}))?(\s|$)", arguments)):
+        raise file.error(line, "*Vertices must be followed by their number")
+    counts = _Counts(int(match[1]), int(match[2] or 0))
+    file.check_size(counts.vertices, line)
+    if counts.first_mode > counts.vertices:
+        raise file.error(line, "the first mode has more vertices than the whole network")
+    return counts
+
+
 def _vertices(
-    arguments: str, body: str, line: int, request: Request
+    counts: _Counts, body: str, line: int, file: GraphFile
 ) -> tuple[list[str], dict[str, Array]]:
-    if not (match := re.match(r"\s*([0-9]{1,100})(\s|$)", arguments)):
-        raise request.error(line, "*Vertices must be followed by their number")
-    request.check_size(count := int(match[1]), line)
+    count = counts.vertices
     names = [str(number) for number in range(1, count + 1)]
     places, seen = np.full((count, 2), np.nan), set()
     for number, text in _lines(body, line + 1):
         if not (match := _VERTEX.fullmatch(text)) or not 1 <= (vertex := int(match[1])) <= count:
-            raise request.error(number, f"expected a vertex's number, from 1 to {count}, and name")
+            raise file.error(number, f"expected a vertex's number, from 1 to {count}, and name")
         if vertex in seen:
-            raise request.error(
-                number, f"vertex {vertex} is listed twice; is *Edges missing above?"
-            )
+            raise file.error(number, f"vertex {vertex} is listed twice; is *Edges missing above?")
         seen.add(vertex)
         names[vertex - 1] = match[2] or match[3] or names[vertex - 1]
         if match[4] and len(place := [*map(as_number, match[4].split()[:2])]) == 2:
             places[vertex - 1] = [np.nan if isinstance(value, str) else value for value in place]
-    return names, {} if np.isnan(places).all() else {"x": places[:, 0], "y": places[:, 1]}
+    attributes = {} if np.isnan(places).all() else {"x": places[:, 0], "y": places[:, 1]}
+    if counts.first_mode:
+        attributes["mode"] = 1 + (np.arange(count) >= counts.first_mode)
+    return names, attributes
 
 
 def _listed(sources: list[int], targets: list[int]) -> Listed:
     return np.array(sources, np.int32), np.array(targets, np.int32), np.full(len(sources), np.nan)
 
 
-def _pairs(body: str, line: int, count: int, request: Request) -> Listed:
+def _pairs(body: str, line: int, counts: _Counts, file: GraphFile) -> Listed:
     """Lines of source, target, weight and drawing options. The weight may be left out."""
     if re.search(r"[:A-Za-z]", body):
-        body = re.sub(
-            r"[ \t](?:[abcklps]|[ahkl][a-z12]{1,3}|w|fos|font)[ \t].*", "", _RELATION.sub("", body)
-        )
-    parser = _core.EdgeListParser(" ", 0, 1, 2 if request.weight else -1, 2, 1000, False)
-    parser.feed(body, line)
-    return whole_numbers(parser, count, request)
+        body = _DRAWING.sub("", _RELATION.sub("", body))
+    return read_pairs(body, line, counts.vertices, (2, _MOST_FIELDS), file)
 
 
-def _lists(body: str, line: int, count: int, request: Request) -> Listed:
+def _lists(body: str, line: int, counts: _Counts, file: GraphFile) -> Listed:
     """Lines of a source and all its targets."""
     sources: list[int] = []
     targets: list[int] = []
     for number, text in _lines(body, line):
-        source, *others = (numbered_vertex(word, count, number, request) for word in text.split())
+        words = [word.removeprefix("-") for word in text.split()]  # Pajek ignores the sign
+        for word in words:
+            if not (word.isdecimal() and len(word) < 19 and 1 <= int(word) <= counts.vertices):
+                raise file.no_such_vertex(number, word)
+        source, *others = (int(word) - 1 for word in words)
         sources += [source] * len(others)
         targets += others
     return _listed(sources, targets)
 
 
-def _matrix(body: str, line: int, count: int, request: Request) -> Listed:
+def _matrix(body: str, line: int, counts: _Counts, file: GraphFile) -> Listed:
     cells = [(word, number) for number, text in _lines(body, line) for word in text.split()]
-    if len(cells) != count**2:
-        raise request.error(line - 1, f"this matrix has {len(cells)} values, not {count} x {count}")
+    # That of a two-mode network has the first kind down the side, and the second along the top.
+    rows, columns = counts.first_mode or counts.vertices, counts.vertices - counts.first_mode
+    if len(cells) == counts.vertices**2:
+        rows = columns = counts.vertices
+    if len(cells) != rows * columns:
+        raise file.error(line - 1, f"this matrix has {len(cells)} values, not {rows} x {columns}")
     words, lines = [word for word, _ in cells], [number for _, number in cells]
-    matrix = request.parse_weights(words, lines).reshape(count, count)
-    sources, targets = np.nonzero(np.triu(matrix) if (matrix == matrix.T).all() else matrix)
-    return sources, targets, matrix[sources, targets]
+    matrix = np.nan_to_num(file.parse_weights(words, lines)).reshape(rows, columns)
+    is_symmetric = rows == columns == counts.vertices and (matrix == matrix.T).all()
+    sources, targets = np.nonzero(np.triu(matrix) if is_symmetric else matrix)
+    return sources, targets + (counts.vertices - columns), matrix[sources, targets]
 
 
 _EDGE_SECTIONS = {

@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
 from itertools import count, groupby
 from typing import Any
 
 from pysom.files.xml_parsing import stream_records
-from pysom.graphs.graph import Edges, Graph, attribute_array
-from pysom.graphs.readers.request import Request, as_number
+from pysom.graphs.edges import Edges, Listing, attribute_array
+from pysom.graphs.readers.graph_file import GraphFile, as_number
 
 _NUMERIC_TYPES = {"int", "integer", "long", "float", "double"}
 
@@ -24,14 +23,17 @@ class _Records:
         self.lines: list[int] = []
         self.own: dict[str, list[str | None]] = {name: [] for name in own_names}
         self.data: defaultdict[str, dict[int, str | None]] = defaultdict(dict)
+        self.drawn_labels: dict[int, str] = {}  # yEd's
         self.declared: dict[str, tuple[str, bool, str | None]] = {}
 
     def add(self, elements: list[Any]) -> None:
         for at, element in enumerate(elements, len(self.lines)):
             for child in element if len(element) else ():
                 if (key := child.get("key")) is not None:
-                    text = " ".join(child.itertext()).strip() if len(child) else child.text
-                    self.data[key][at] = text
+                    if not len(child):
+                        self.data[key][at] = child.text
+                    elif (drawn := child.find(".//{*}NodeLabel")) is not None:
+                        self.drawn_labels[at] = (drawn.text or "").strip()
                 elif _name(child.tag) == "attvalues":
                     for value in child:
                         self.data[value.get("for", value.get("id"))][at] = value.get("value")
@@ -63,27 +65,27 @@ def _name(tag: object) -> str:
     return str(tag).rpartition("}")[2]
 
 
-def _small_blocks(request: Request) -> Iterator[bytes]:
-    for block in request.blocks():
+def _small_blocks(file: GraphFile) -> Iterator[bytes]:
+    for block in file.blocks:
         yield from (block[at : at + _FEED_BYTES] for at in range(0, len(block), _FEED_BYTES))
 
 
-def read(request: Request) -> Graph:
+def read(file: GraphFile) -> Listing:
     kinds = {"node": _Records("id", "label"), "edge": _Records("source", "target", "weight")}
     graphs: dict[Any, bool] = {}
     tags = ["node", "edge", "key", "attribute", "hyperedge"]
-    for records in stream_records(partial(_small_blocks, request), request.path, tags, True):
+    for records in stream_records(_small_blocks(file), file.path, tags, True):
         for (tag, parent), alike in groupby(records, lambda e: (e.tag, e.getparent())):
             name, run = _name(tag), list(alike)
             if name == "hyperedge":
-                raise request.error(run[0].sourceline, "hyperedges cannot be read as edges")
+                raise file.error(run[0].sourceline, "hyperedges cannot be read as edges")
             if name not in kinds and parent is not None:
                 _declare(run, parent, kinds)
                 continue
             if parent not in graphs:
-                graphs[parent] = _check_graph(parent, graphs, request)
+                graphs[parent] = _check_graph(parent, graphs, file)
             _collect(run, name, kinds)
-    return _build(kinds["node"], kinds["edge"], any(graphs.values()), request)
+    return _build(kinds["node"], kinds["edge"], any(graphs.values()), file)
 
 
 def _declare(declarations: list[Any], parent: Any, kinds: dict[str, _Records]) -> None:
@@ -103,7 +105,7 @@ def _collect(run: list[Any], name: str, kinds: dict[str, _Records]) -> None:
         kinds[name].add(run)
 
 
-def _check_graph(parent: Any, seen: dict[Any, bool], request: Request) -> bool:
+def _check_graph(parent: Any, seen: dict[Any, bool], file: GraphFile) -> bool:
     """Whether the graph that holds this element is directed."""
 
     def graph_of(element: Any) -> Any:
@@ -112,33 +114,34 @@ def _check_graph(parent: Any, seen: dict[Any, bool], request: Request) -> bool:
 
     graph = graph_of(parent)
     if graph is None:
-        raise request.error(None, "it is XML, but neither GraphML nor GEXF")
+        raise file.error(None, "it is XML, but neither GraphML nor GEXF")
     if any(graph_of(other) is not graph for other in seen):
-        raise request.error(graph.sourceline, "a second graph starts here; exactly one is needed")
+        raise file.error(graph.sourceline, "a second graph starts here; exactly one is needed")
     return bool(graph.get("edgedefault", graph.get("defaultedgetype")) == "directed")
 
 
-def _build(nodes: _Records, edges: _Records, is_directed: bool, request: Request) -> Graph:
+def _build(nodes: _Records, edges: _Records, is_directed: bool, file: GraphFile) -> Listing:
     ids = nodes.own["id"]
-    index = request.index_vertices(ids, nodes.lines)
+    index = file.index_vertices(ids, nodes.lines)
     sources, targets = (
-        request.find_vertices(edges.own[side], index, edges.lines) for side in ("source", "target")
+        file.find_vertices(edges.own[side], index, edges.lines) for side in ("source", "target")
     )
     values = {name: texts for name, (texts, _) in edges.columns().items()}
     if any(own_weights := edges.own["weight"]):
-        values["weight"] = own_weights
-    key = request.weight_key(list(values), ["weight"])
-    weights = None if key is None else request.parse_weights(values[key], edges.lines)
+        others = values.get("weight", own_weights)
+        values["weight"] = [own or other for own, other in zip(own_weights, others, strict=True)]
+    key = file.weight_key(list(values), ["weight"])
+    weights = None if key is None else file.parse_weights(values[key], edges.lines)
 
     columns = nodes.columns()
     attributes = {
         name: attribute_array([as_number(t.strip()) if t and is_numeric else t for t in texts])
         for name, (texts, is_numeric) in columns.items()
     }
-    key_of_names = next((name for name in ("label", "Label", "name") if name in columns), None)
-    labels = nodes.own["label"] if key_of_names is None else columns[key_of_names][0]
-    return Graph(
+    labels = [nodes.own["label"], [*map(nodes.drawn_labels.get, range(len(ids)))]]
+    labels += [columns[name][0] for name in ("label", "Label", "name") if name in columns]
+    return Listing(
         Edges(len(ids), sources, targets, weights, key, is_directed),
-        names=[label or own for label, own in zip(labels, ids, strict=True)],
+        names=[next(filter(None, texts), "") for texts in zip(*labels, ids, strict=True)],
         attributes={"id": attribute_array(ids), **attributes},
     )

@@ -10,7 +10,7 @@ import pyarrow as pa
 from pysom.common.classes import parse_classes
 from pysom.common.errors import DataError, plural, warn_of_data
 from pysom.common.types import Array, PathLike
-from pysom.files.streams import file_blocks
+from pysom.files.contents import file_blocks
 from pysom.files.tables import Column, Table, open_table
 from pysom.files.tables.headers import plain_name
 from pysom.files.tables.numbers import is_number

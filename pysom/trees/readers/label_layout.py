@@ -124,18 +124,12 @@ def without_row_numbers(table: Table) -> Table:
     index = table.row_names
     if index is None and not table.has_header and len(table.columns) > 2:
         first, *others = table.columns
-        return replace(table, columns=others) if _counts_rows(first) else table
+        return replace(table, columns=others) if first.counts_rows() else table
     if index is None or index.number_share < 1:
         return table
-    is_key = len(table.columns) == 1 and not _counts_rows(index)
+    is_key = len(table.columns) == 1 and not index.counts_rows()
     is_named = not is_unnamed(index.name) and index.name != "column 1"
     return table if is_key or is_named else replace(table, row_names=None)
-
-
-def _counts_rows(column: Column) -> bool:
-    if column.text(0) not in ("0", "1") or column.number_share < 1:
-        return False
-    return bool((np.diff(column.numbers()) == 1).all())
 
 
 def _every_column(table: Table) -> list[Column]:

@@ -2,46 +2,42 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import chain
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from pysom import _core
 from pysom.common.errors import DataError, warn_of_data
 from pysom.common.memory import require_memory
 from pysom.common.types import Array
-from pysom.files import decoding, streams
-from pysom.graphs.graph import LARGEST_WEIGHT, weight_fault
+from pysom.files import decoding
+from pysom.graphs.edges import LARGEST_WEIGHT, describe_bad_weight
+from pysom.graphs.tables.choice import Choice
 
 MAX_VERTICES = 50_000_000
 _INTEGER = re.compile(r"[+-]?(0|[1-9][0-9]{0,17})")
-_REAL = re.compile(r"[+-]?([0-9]+\.[0-9]*|\.[0-9]+|[1-9][0-9]*(?=[eE]))([eE][+-]?[0-9]+)?")
+_REAL = re.compile(
+    r"[+-]?(([0-9]+\.[0-9]*|\.[0-9]+|[1-9][0-9]*(?=[eE]))([eE][+-]?[0-9]+)?|nan|inf|infinity)",
+    re.IGNORECASE,
+)
 
 
-@dataclass
-class Request:
+@dataclass(frozen=True)
+class GraphFile:
     path: str
-    weight: str | int | None
+    blocks: Iterator[bytes]  # they can be read once
+    choice: Choice
     header: bool | None
+    decimal: str | None
+    comments: bool | None
     encoding: str
-    notes: list[str] = field(default_factory=list)
-    _started: Iterator[bytes] | None = None
 
-    def start(self) -> bytes:
-        """The first block. It is kept for ``blocks``, since a pipe can be read only once."""
-        blocks = self.blocks()
-        first = next(blocks, b"")
-        self._started = chain([first] if first else [], blocks)
-        return first
-
-    def blocks(self) -> Iterator[bytes]:
-        started, self._started = self._started, None
-        return started or streams.file_blocks(self.path)
+    @property
+    def weight(self) -> str | int | None:
+        return self.choice.weight
 
     def pieces(self) -> Iterator[str]:
-        return decoding.decode_blocks(self.blocks(), self.path, self.encoding)
+        return decoding.decode_blocks(self.blocks, self.path, self.encoding)
 
     def error(self, line: Any, cause: str) -> DataError:
         return DataError(self.path, None if line is None else int(line), cause)
@@ -70,17 +66,17 @@ class Request:
         return self.weight_key(["weight"], ["weight"]) is not None
 
     def parse_weights(self, texts: Sequence[str | None], lines: Sequence[int] | Array) -> Array:
-        """NaN where there is no text."""
-        values = {text: _to_float(text) for text in set(texts) if text is not None}
+        """NaN where there is no text, or where it is NaN, as igraph writes a missing weight."""
+        given = {text for text in set(texts) if text and text.strip().lower() not in ("", "nan")}
+        values: dict[str | None, float] = {text: _to_float(text) for text in given}
         if bad := {text for text, value in values.items() if not 0 <= value <= LARGEST_WEIGHT}:
             at, text = next((at, text) for at, text in enumerate(texts) if text in bad)
             assert text is not None
             raise self.bad_weight(lines[at], text, values[text])
-        return np.array([np.nan if text is None else values[text] for text in texts])
+        return np.array([values.get(text, np.nan) for text in texts])
 
     def bad_weight(self, line: Any, text: str, value: float) -> DataError:
-        remedy = "correct it, or choose another weight or none"
-        return self.error(line, f'the weight "{text}" is {weight_fault(value)}; {remedy}')
+        return self.error(line, describe_bad_weight(text, value))
 
     def index_vertices(self, ids: Sequence[Any], lines: Sequence[int] | Array) -> dict[Any, int]:
         index: dict[Any, int] = {}
@@ -106,24 +102,6 @@ class Request:
         if vertex is None:
             return self.error(line, "this edge lacks its source or target")
         return self.error(line, f"this edge names the vertex {vertex}, which does not exist")
-
-
-def numbered_vertex(text: str, count: int, line: int, request: Request) -> int:
-    if not (text.isdecimal() and len(text) < 19 and 1 <= (vertex := int(text)) <= count):
-        raise request.no_such_vertex(line, text)
-    return vertex - 1
-
-
-def whole_numbers(
-    parser: _core.EdgeListParser, count: int, request: Request
-) -> tuple[Array, Array, Array]:
-    """The sources, targets and weights of edges whose ends are numbered from 1 to ``count``."""
-    names = parser.names()
-    sources, targets, weights, lines = parser.release()
-    pairs = zip(names, lines.tolist(), strict=True)
-    vertices = np.array([numbered_vertex(name, count, at, request) for name, at in pairs], np.int32)
-    weights = weights if len(weights) else np.full(len(sources), np.nan)
-    return vertices[sources], vertices[targets], weights
 
 
 def _to_float(text: str) -> float:

@@ -1,0 +1,101 @@
+"""A table with a row for each edge."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from decimal import Decimal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pysom.common.errors import DataError
+from pysom.common.types import Array
+from pysom.files.tables import Column, Table
+from pysom.files.tables.columns import encode
+from pysom.graphs.edges import LARGEST_WEIGHT, Edges, Listing, describe_bad_weight
+from pysom.graphs.tables.choice import Choice, choose_ends, choose_weight, named_ends
+
+# A whole number as pandas, NumPy and R write a float: 2.0, 2.000e+00 and 1e+05.
+_FLOAT = re.compile(r"-?(?:[0-9]{1,18}[.,]0+|[0-9](?:\.[0-9]{1,30})?[eE]\+[01]?[0-9])")
+_WHOLE = re.compile(r"-?[0-9]+")
+_CYTOSCAPE_EDGE = r"^(?P<source>.+) \([^()]+\) (?P<target>.+)$"
+
+
+def list_edges(table: Table, choice: Choice, is_two_mode: bool = False) -> Listing:
+    """In a two-mode table, equal names in the two columns are different vertices."""
+    if not len(table):
+        return Listing(Edges(0, np.zeros(0, int), np.zeros(0, int), None), [])
+    table = _with_cytoscape_ends(table)
+    ends = choose_ends(table, choice)
+    cells = [end.strings for end in ends]
+    for column in cells:
+        if pc.min(lengths := pc.binary_length(column)).as_py() == 0:
+            cause = "an edge needs two vertices, separated as on the other lines"
+            raise table.origin.error(pc.index(lengths, 0).as_py(), cause)
+    if is_two_mode:
+        sides = zip(("left", "right"), cells, strict=True)
+        cells = [pc.binary_join_element_wise(side, column, " ") for side, column in sides]
+    names, codes = encode(pa.chunked_array(cells[0].chunks + cells[1].chunks))
+    names, sources, targets = _in_order_of_appearance(*_merge_spellings(names, codes))
+    column = choose_weight(table, ends, choice)
+    weights, title = (None, None) if column is None else (read_weights(column), column.name)
+    return Listing(Edges(len(names), sources, targets, weights, title), names)
+
+
+def read_weights(column: Column) -> Array:
+    """NaN where there is none."""
+    try:
+        weights = column.numbers("weight")
+    except DataError as error:
+        if not error.cause.endswith("not a number"):
+            raise
+        cause = f"{error.cause}; correct it, or set weight to another column or to none"
+        raise DataError(error.file, error.line, cause) from None
+    if (bad := np.flatnonzero((weights < 0) | (weights > LARGEST_WEIGHT))).size:
+        row = int(bad[0])
+        raise column.origin.error(row, describe_bad_weight(column.text(row), weights[row]))
+    return weights
+
+
+def plain_names(names: Sequence[str]) -> Sequence[str]:
+    """If all are whole numbers, 1.0 is 1. Otherwise, as among versions, they stay as typed."""
+    if not re.search("[.,+]", "".join(names)):
+        return names
+    floats = {name: Decimal(name.replace(",", ".")) for name in names if _FLOAT.fullmatch(name)}
+    if any(value != int(value) for value in floats.values()) or not all(
+        name in floats or _WHOLE.fullmatch(name) for name in names
+    ):
+        return names
+    return [str(int(floats[name])) if name in floats else name for name in names]
+
+
+def _merge_spellings(names: list[str], codes: Array) -> tuple[list[str], Array]:
+    if (plain := plain_names(names)) is names:
+        return names, codes
+    merged, positions = encode(pa.chunked_array([plain], pa.string()))
+    return merged, positions[codes]
+
+
+def _in_order_of_appearance(names: list[str], codes: Array) -> tuple[list[str], Array, Array]:
+    """``codes`` has all the sources, then all the targets."""
+    sources, targets = np.split(codes, 2)
+    places = np.arange(0, len(codes), 2)
+    first = np.full(len(names), len(codes))
+    np.minimum.at(first, sources, places)
+    np.minimum.at(first, targets, places + 1)
+    order = np.argsort(first)
+    rank = np.empty(len(names), np.int32)
+    rank[order] = np.arange(len(names))
+    return np.array(names, dtype=object)[order].tolist(), rank.take(sources), rank.take(targets)
+
+
+def _with_cytoscape_ends(table: Table) -> Table:
+    """Its table of edges has the ends only in a name such as "A (binds) B"."""
+    if not {"name", "interaction"} <= set(table.names) or named_ends(table.names):
+        return table
+    parts = pc.extract_regex(table.find("name").strings, _CYTOSCAPE_EDGE)
+    if parts.null_count:
+        return table
+    ends = [Column(end, pc.struct_field(parts, end), table.origin) for end in ("source", "target")]
+    return replace(table, columns=[*table.columns, *ends])

@@ -1,0 +1,75 @@
+import igraph
+import networkx as nx
+import numpy as np
+import pytest
+from listed_edges import edges
+
+from pysom import Graph, read_graph
+from pysom.graphs.writing import write_graph
+
+NAMES = ['<b a="1">&amp;', "=1+1\n\t'é😀", "]]><!--"]
+WEIGHTS = np.array([[0, 2.5, 0], [2.5, 0, 1e-9], [0, 1e-9, 3]])
+OWN = {"age": [30, None, 4], "size": [0.1, np.inf, 2], 'to"<wn': NAMES, "community": list("pqr")}
+DRAWING = {
+    "communities": np.array([0, 0, 1]),
+    "positions": [[0, 0], [1, 0], [1, 0.5]],
+    "colors": ["red", "#000080", (0, 1, 0)],
+}
+each_format = pytest.mark.parametrize("name", ["a.gexf", "a.graphml", "a.GEXF.gz", "a.graphml.gz"])
+
+
+@pytest.fixture
+def graph():
+    return Graph(WEIGHTS, names=NAMES, attributes=OWN)
+
+
+@each_format
+def test_read_graph_gets_everything_back(tmp_path, graph, name):
+    write_graph(tmp_path / name, graph, **DRAWING)
+    again = read_graph(tmp_path / name)
+    assert (again.names, edges(again)) == (NAMES, edges(graph))
+    expected = {**OWN, "original_community": OWN["community"], "community": [0, 0, 1]}
+    assert {key: again.attributes[key].tolist() for key in expected} == expected
+
+
+def test_networkx_finds_the_drawing_in_gexf(tmp_path, graph):
+    write_graph(tmp_path / "a.gexf", graph, **DRAWING)
+    again = nx.read_gexf(tmp_path / "a.gexf")
+    assert np.array_equal(nx.to_numpy_array(again, NAMES), WEIGHTS)
+    first, second, third = (again.nodes[name] for name in NAMES)
+    assert (second["label"], second['to"<wn'], third["community"]) == (NAMES[1], NAMES[1], 1)
+    assert [second["viz"]["color"][part] for part in "rgb"] == [0, 0, 128]
+    low, high = first["viz"]["position"], third["viz"]["position"]
+    assert high["x"] == -low["x"] == pytest.approx(2 * high["y"], abs=0.01)
+    assert high["x"] > 10
+
+
+def test_networkx_and_igraph_read_the_graphml(tmp_path, graph):
+    write_graph(path := tmp_path / "a.graphml", graph, **DRAWING, attributes={"ok": [True] * 3})
+    assert np.array_equal(nx.to_numpy_array(nx.read_graphml(path), NAMES), WEIGHTS)
+    again = igraph.Graph.Read_GraphML(str(path))
+    assert (again.vs["label"], again.vs["b"], again.vs["ok"]) == (NAMES, [0, 128, 0], [True] * 3)
+    assert again.es["weight"] == [2.5, 1e-9, 3]
+
+
+@each_format
+def test_equal_names_and_control_characters_make_a_sound_file(tmp_path, name):
+    write_graph(tmp_path / name, Graph(WEIGHTS, names=["a", "a", "b\0\udc80"]))
+    again = read_graph(tmp_path / name)
+    assert again.names == ["a", "a", "b\ufffd\ufffd"]
+    assert np.array_equal(again.adjacency.toarray(), WEIGHTS)
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("a.gml", {}, "must end in"),
+        ("a.gexf.xz", {}, "must end in"),
+        ("a.gexf", {"communities": [1]}, "1 entries for 3"),
+        ("a.gexf", {"positions": np.full((3, 2), np.nan)}, "finite"),
+    ],
+)
+def test_bad_arguments_write_nothing(tmp_path, graph, name, options, message):
+    with pytest.raises(ValueError, match=message):
+        write_graph(tmp_path / name, graph, **options)
+    assert not list(tmp_path.iterdir())
