@@ -13,7 +13,7 @@ import pysom
 from pysom import SOM, SOMSD, ActivationMask, TreeClassifier, distributed
 from pysom.cli import main
 from pysom.common.threads import count_threads
-from pysom.distributed import classifier, maps
+from pysom.distributed import classifier, fitting, maps, spans
 
 pytestmark = [
     pytest.mark.processes,
@@ -96,6 +96,48 @@ def test_a_bad_file_is_reported_by_name(write, tmp_path):
             TreeClassifier(som=SOMSD(n_epochs=1)), distributed.read_trees(tmp_path, on_error="skip")
         )
     assert model.classes_.tolist() == [1, 2]
+
+
+SENTENCE = "# newdoc\n# k = {0}\n# sent_id = 1\n1\ta{0}\t_\tX\t_\t_\t0\tr\t_\t_\n\n1\tb\t_\tX\t_\t_\t0\tr\t_\t_\n\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "record", "bad", "attribute"),
+    [
+        ("a.jsonl", '{{"k": {0}, "a": "é{0}"}}\r\n', "{\n", "k"),
+        ("a.conllu", SENTENCE, "1\tx\n\n", "k"),
+        ("a.trees", "{0} (S (a é{0}))\n", "1 (a))\n", None),
+    ],
+    ids=["json", "conllu", "trees"],
+)
+def test_a_file_of_lines_is_split_and_reads_as_a_whole(
+    write, monkeypatch, name, record, bad, attribute
+):
+    monkeypatch.setattr(spans, "SPAN_BYTES", 1000)
+    text = "".join(record.format(number % 7) for number in range(250))
+    path, options = write(name, text + bad + text), {"class_attribute": attribute}
+    with pytest.warns(pysom.DataWarning) as local_warnings:
+        X, y = pysom.read(path, on_error="skip", **options)
+    partitions = distributed.read(path, on_error="skip", **options)
+    with pytest.warns(pysom.DataWarning) as warnings:
+        parts = dask.compute(*fitting.load(partitions))
+    assert str(warnings[0].message) == str(local_warnings[0].message)
+    assert len(parts) > 5
+    assert partitions.names() == X.names
+    assert pysom.Forest.concatenate(part.forest for part in parts).to_strings() == X.to_strings()
+    assert [int(own) for part in parts for own in part.classes] == y.tolist()
+    with pytest.raises(pysom.DataError, match=f"{name}:{X.skipped[0].line}: "):
+        distributed.read(path, **options).names()
+
+
+def test_classes_and_omissions_are_those_of_a_local_reading(write, tmp_path):
+    for number in range(6):
+        write(f"{number % 2}.0/{number}.html", f"<p>word{number % 2}")
+    write("1.0/data.json", "{}")
+    partitions = distributed.read(tmp_path, files_per_partition=2)
+    with pytest.warns(pysom.DataWarning, match=r"1\.0/data\.json"):
+        model = distributed.fit(TreeClassifier(som=SOMSD(n_epochs=1)), partitions)
+    assert (model.classes_.tolist(), model.reading_.format) == ([0, 1], "html")
 
 
 def test_a_search_runs_on_the_workers_with_one_thread_each(client, documents):

@@ -1,18 +1,22 @@
 """Reading on the workers, by the same pipeline as on one machine."""
 
+import io
 import os
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from pysom.common.errors import DataError
 from pysom.common.options import NONE, whole
 from pysom.distributed import tasks
 from pysom.distributed.partitions import Partition, Partitions
+from pysom.distributed.spans import Span, split
 from pysom.distributed.tasks import Lazy
 from pysom.files.archives import is_archive_name
-from pysom.files.contents import Contents
+from pysom.files.contents import Contents, File
 from pysom.files.sources import Entry, Source, StorageOptions, list_files
+from pysom.files.streams import BlockReader
 from pysom.trees.readers.functions import name_source
 from pysom.trees.readers.gathering import join_batches, report_unclassed
 from pysom.trees.readers.omissions import Omissions
@@ -92,14 +96,29 @@ def partition(
     are_collections = reader.format_name not in ("xml", "html", "code") or reader.options.record
     usual = len(entries) // (MOST_PARTITIONS if are_collections else FEWEST_PARTITIONS)
     size = files_per_partition or min(max(usual, 1), FILES_PER_PARTITION)
-    groups: list[list[Entry]] = []
-    for entry in entries:
-        if not groups or len(groups[-1]) >= size or is_archive_name(entry.name):
-            groups.append([])
-        groups[-1].append(_for_workers(entry))
     is_whole = sum(not entry.is_hidden for entry in entries) == 1
-    jobs = [tasks.share((reader, group, is_whole)) for group in groups]
-    return Partitions([tasks.lazy(_read_job, job) for job in jobs], title, reader)
+    jobs: list[_Job] = []
+    for entry in map(_for_workers, entries):
+        if spans := split(entry, reader):
+            jobs += [_Job(reader, [entry], is_whole, span) for span in spans]
+        elif (
+            jobs
+            and not jobs[-1].span
+            and len(jobs[-1].entries) < size
+            and not is_archive_name(entry.name)
+        ):
+            jobs[-1].entries.append(entry)
+        else:
+            jobs.append(_Job(reader, [entry], is_whole))
+    return Partitions([tasks.lazy(_read_job, tasks.share(job)) for job in jobs], title, reader)
+
+
+@dataclass(frozen=True)
+class _Job:
+    reader: Reader
+    entries: list[Entry]
+    is_whole_source: bool
+    span: Span | None = None  # of the only entry
 
 
 def _for_workers(entry: Entry) -> Entry:
@@ -110,10 +129,18 @@ def _for_workers(entry: Entry) -> Entry:
     return entry._replace(location=resolve(entry.location))
 
 
-def _read_job(job: tuple[Reader, list[Entry], bool]) -> Partition:
-    reader, entries, is_whole_source = job
-    with Contents(entries, is_whole_source) as contents:
-        return _read_contents(reader, contents)
+def _read_job(job: _Job) -> Partition:
+    span = job.span
+    if span is None:
+        with Contents(job.entries, job.is_whole_source) as contents:
+            return _read_contents(job.reader, contents)
+    (entry,) = job.entries
+    file = File(entry, lambda: io.BufferedReader(BlockReader(span.blocks())))
+    try:
+        with Contents([file]) as contents:
+            return span.move(_read_contents(job.reader, contents), entry.name)
+    except DataError as error:
+        raise span.moved_error(error) from None
 
 
 def _read_contents(reader: Reader, contents: Contents) -> Partition:

@@ -119,10 +119,10 @@ def _failing(error: DataError) -> Iterator[bytes]:
 class Contents:
     """Iterate over it once. A member can be read until the next archive is reached."""
 
-    def __init__(self, entries: Sequence[Entry], is_whole_source: bool = True) -> None:
-        self.entries = entries
-        self._files = [File(entry) for entry in entries]
-        visible = sum(not entry.is_hidden for entry in entries)
+    def __init__(self, entries: Sequence[Entry | File], is_whole_source: bool = True) -> None:
+        self._files = [each if isinstance(each, File) else File(each) for each in entries]
+        self.entries = [file.entry for file in self._files]
+        visible = sum(not entry.is_hidden for entry in self.entries)
         self._is_alone = is_whole_source and visible == 1
         self._opened: dict[File, tuple[list[File], ExitStack]] = {}
         self._closing = ExitStack()

@@ -71,3 +71,5 @@ class Format:
     read: Callable[[File, Options, Items], Iterator[None]]
     # Decides what only the files together can tell.
     settle: Callable[[Sequence[File], Options], Options] | None = None
+    # From a file's start and extension, a pattern that ends where the file may be cut in two.
+    find_break: Callable[[bytes, str, Options], bytes | None] | None = None

@@ -29,6 +29,13 @@ def read(file: File, options: Options, items: Items) -> Iterator[None]:
         yield
 
 
+def find_break(start: bytes, suffix: str, options: Options) -> bytes | None:
+    """A document is not cut if its comments may give the class."""
+    if options.class_attribute and (b"newdoc" in start or b"meta::" in start):
+        return rb"\n\r?\n(?=# ?newdoc)"
+    return rb"\n\r?\n(?=#|1\t)" if b"\n\n2\t" not in start else None
+
+
 FORMAT = Format(
     name="conllu",
     what="CoNLL-U sentences",
@@ -36,4 +43,5 @@ FORMAT = Format(
     options=frozenset({"text", "attributes", "class_attribute"}),
     looks_like=lambda start: bool(_START.match(start)),
     read=read,
+    find_break=find_break,
 )

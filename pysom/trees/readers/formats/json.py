@@ -249,6 +249,11 @@ def settle(files: Sequence[File], options: Options) -> Options:
     )
 
 
+def find_break(start: bytes, suffix: str, options: Options) -> bytes | None:
+    has_lines = suffix in _LINE_SUFFIXES and b"}\n{" in start.replace(b"\r", b"")
+    return rb"\}\r?\n(?=\{)" if has_lines and options.record is None else None
+
+
 FORMAT = Format(
     name="json",
     what="JSON values",
@@ -257,4 +262,5 @@ FORMAT = Format(
     looks_like=lambda start: bool(re.match(r'\{\s*["}]|\[\s*[\[{"\]]', start)),
     read=read,
     settle=settle,
+    find_break=find_break,
 )
