@@ -16,6 +16,7 @@ from .saving import load as load
 from .saving import save as save
 from .trees.classify.estimator import TreeClassifier as TreeClassifier
 from .trees.classify.nearest_root import SOMSDClassifier as SOMSDClassifier
+from .trees.features.estimator import TreeFeatures as TreeFeatures
 from .trees.forest.container import Forest as Forest
 from .trees.kernels.estimator import TreeKernel as TreeKernel
 from .trees.kernels.estimator import tree_kernel as tree_kernel

@@ -8,10 +8,14 @@ import sys
 from pathlib import Path
 
 import networkx as nx
+import numpy as np
 import pytest
+from sklearn.metrics import classification_report, confusion_matrix
 
 import pysom
 from pysom.cli import data, main
+from pysom.cli.report import report_lines
+from pysom.trees.classify.answers import Answers
 
 
 @pytest.fixture
@@ -196,3 +200,48 @@ def test_standard_streams(run, write, tmp_path):
         done = shell(line)
         assert (done.returncode, done.stderr.count("\n")) == (1, 1), done.stderr
         assert cause in done.stderr
+
+
+def test_the_report_agrees_with_scikit_learn():
+    rng = np.random.default_rng(0)
+    truth, given, chances = rng.integers(4, size=200), rng.integers(1, 5, size=200), rng.random(200)
+    answers = [Answers(given.astype(str), chances, chances, chances > 0.1)]
+    text = "\n".join(report_lines([None, *truth[1:].astype(float)], answers))
+    truth, given, chances = truth[1:], given[1:], chances[1:]
+    found = [line.split() for line in text.splitlines()]
+    for line in classification_report(truth, given, digits=3, zero_division=0).splitlines():
+        assert line.split() in found or "accuracy" in line
+    sure, is_right = chances >= 0.9, truth == given
+    assert [">=", "0.9", f"{sure.mean():.1%}", f"{is_right[sure].mean():.2%}"] in found
+    mistakes = confusion_matrix(truth, given) * (1 - np.eye(5, dtype=int))
+    count, actual, *_, answer = found[found.index(["Commonest", "confusions"]) + 1]
+    assert int(count) == mistakes.max() == mistakes[int(actual), int(answer)]
+    assert f"data: {(chances <= 0.1).sum()} items" in text
+    assert errors(text) == ((~is_right).sum(), 199)
+
+
+def test_a_label_file_may_name_only_some_files(run, corpus, write):
+    names = sorted(f"{path.parent.name}/{path.name}" for path in corpus.glob("*/*"))[::4]
+    labels = write("l.csv", "".join(f"{name},{name[:6]}\n" for name in names))
+    assert (
+        "no class to 180 of the 240"
+        in run("train", corpus, "--labels", labels, "-o", "m", "-q").err
+    )
+    assert pysom.load("m").classes_.tolist() == ["style1", "style2", "style3"]
+    assert errors(run("evaluate", corpus, "--labels", labels, "--folds", 2).out)[1] == 60
+    table = rows(run("predict", "m", corpus, write("odd.xml", "<svg><path d='M 1'/></svg>")).out)
+    assert [row["familiar"] for row in table].count("True") > 200
+    assert table[-1]["familiar"] == "False"
+    assert all(1 / 3 <= float(row["probability"]) <= 1 for row in table)
+
+
+def test_classes_compare_by_value_and_measurements_are_refused(run, write):
+    train, test = (
+        write("a", "1.0 (a b)\n1.5 (c d)\n2.0 (e f)\n"),
+        write("b", "1.0 (a b)\n2.0 (e f)\n"),
+    )
+    assert errors(run("evaluate", train, test).out) == (0, 2)
+    prices = write("c", "".join(f"{number / 8} (a b)\n" for number in range(30)))
+    assert "TreeFeatures" in run("train", prices, "-o", "m", status=1).err
+    run("train", train, "-o", "m")
+    assert "cannot be changed" in run("evaluate", "m", test, "--collapse", status=2).err

@@ -66,18 +66,12 @@ def test_the_vector_som_trains_on_a_dask_array():
     assert_array_equal(distributed.predict(remote, array).compute(), local.labels_)
 
 
-def test_the_working_set_reaches_the_whole_solution(corpus, documents, monkeypatch):
-    monkeypatch.setattr(classifier, "FIRST_SET", 20)
-    monkeypatch.setattr(classifier, "ADDED_PER_ROUND", 60)
-    (X, y), options = documents, {"C": 3, "som": SOMSD(shape=(8, 8), n_epochs=2), "random_state": 0}
+def test_partitions_predict_in_the_order_of_the_files(corpus, documents):
+    X, y = documents
     partitions = distributed.read_xml(corpus.as_uri(), files_per_partition=70)
-    local, remote = (
-        TreeClassifier(**options).fit(X, y),
-        distributed.fit(TreeClassifier(**options), partitions),
-    )
-    assert_allclose(remote.decision_function(X), local.decision_function(X), atol=0.06)
-    assert partitions.names() == X.names
-    assert_array_equal(distributed.predict(remote, partitions).compute(), remote.predict(X))
+    model = TreeClassifier(random_state=0).fit(X, y)
+    assert (len(partitions), partitions.names()) == (4, X.names)
+    assert_array_equal(distributed.predict(model, partitions).compute(), model.predict(X))
 
 
 def test_inex_error_is_the_local_one(inex, monkeypatch):

@@ -5,84 +5,112 @@ from functools import partial
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.metrics import classification_report
 
 from pysom.cli.data import read_data
-from pysom.cli.messages import say
-from pysom.cli.predict import load_classifier
-from pysom.cli.train import make_classifier, train
-from pysom.common.classes import parse_classes
+from pysom.cli.messages import UsageError, say
+from pysom.cli.predict import as_classifier, load_model
+from pysom.cli.report import report_lines
+from pysom.cli.train import make_classifier, read_training_data, train
 from pysom.common.errors import plural
-from pysom.common.options import make_rng, whole
+from pysom.common.options import make_rng
 from pysom.common.progress import progress
 from pysom.common.types import Array
+from pysom.files.writing import standard_output
 from pysom.saving import is_model_file
+from pysom.trees.classify.answers import Answers
 from pysom.trees.classify.estimator import TreeClassifier
 from pysom.trees.forest.container import Forest
 
+DEFAULT_FOLDS = 5
+# A saved model has settled these.
+_TRAINING_OPTIONS = ("C", "decay", "balanced", "collapse")
+_READING_OPTIONS = ("format", "text", "attributes", "record", "class_attribute", "class_pattern")
+
+# The true classes, and the answers for the same items, in parts.
+Results = tuple[list[object], list[Answers]]
+
 
 def run(arguments: Namespace) -> None:
-    is_saved = is_model_file(arguments.train)
+    output, is_saved = standard_output(), is_model_file(arguments.train)
     if arguments.test is not None:
-        truth, predicted = _test(arguments, is_saved)
+        truth, answers = _test(arguments, is_saved)
     elif is_saved:
-        raise ValueError(f"{arguments.train} is a model; name the data to test it on as well.")
+        raise UsageError(f"{arguments.train} is a model; name the data to test it on as well.")
+    elif arguments.test_labels:
+        raise UsageError("--test-labels needs TEST.")
     else:
-        truth, predicted = _cross_validate(arguments)
-    if truth.dtype.kind != predicted.dtype.kind:
-        truth, predicted = truth.astype(str), predicted.astype(str)
-    print(classification_report(truth, predicted, digits=3, zero_division=0))
-    wrong = int((truth != predicted).sum())
-    share = wrong / len(truth)
-    print(f"Accuracy {1 - share:.2%}, error {share:.2%} ({wrong:,} of {len(truth):,} wrong)")
+        truth, answers = _cross_validate(arguments)
+    print(*report_lines(truth, answers), sep="\n", file=output)
 
 
-def _test(arguments: Namespace, is_saved: bool) -> tuple[Array, Array]:
-    path = arguments.train
+def _test(arguments: Namespace, is_saved: bool) -> Results:
     labels = arguments.test_labels or arguments.labels
-    if not is_saved and labels and not arguments.test_labels:
+    if arguments.folds is not None:
+        raise UsageError("--folds is for cross-validation, without TEST.")
+    if is_saved:
+        model = as_classifier(load_model(arguments.train, arguments), arguments.train)
+        _refuse_settled_options(model, arguments)
+    elif labels and not arguments.test_labels:
         # By line, the training classes would be taken for the test classes without a word.
-        raise ValueError("--labels is for TRAIN; give TEST its classes with --test-labels.")
-    model = load_classifier(path, arguments) if is_saved else train([path], arguments)
+        raise UsageError("--labels is for TRAIN; give TEST its classes with --test-labels.")
+    else:
+        model = train([arguments.train], arguments)
     if arguments.scheduler:
         from pysom.cli import on_dask
 
-        typed, parts = on_dask.test(
-            model.predict, model.reading_, arguments.test, labels, arguments
-        )
-        return parse_classes([*map(str, typed)]), np.concatenate(parts)
+        return on_dask.test(model.answer, model.reading_, arguments.test, labels, arguments)
     forest, truth = read_data([arguments.test], arguments, labels, model.reading_)
     assert truth is not None
-    return truth, model.predict(forest)
+    return truth.tolist(), [model.answer(forest)]
 
 
-def _cross_validate(arguments: Namespace) -> tuple[Array, Array]:
-    whole(2).check("--folds", arguments.folds)
+def _refuse_settled_options(model: TreeClassifier, arguments: Namespace) -> None:
+    """Repeating an option of the training does no harm. Changing one would do nothing."""
+    reading, trees = model.reading_, model.reading_.tree
+    settled = {name: getattr(reading, name) for name in _READING_OPTIONS} | {
+        "record": list(reading.record or []),
+        "tree": list(trees) if isinstance(trees, tuple) else [trees],
+        "collapse": reading.collapsed,
+        "balanced": model.class_weight == "balanced",
+        "C": model.C,
+        "decay": model.decay,
+    }
+    for name in (*_TRAINING_OPTIONS, *_READING_OPTIONS, "tree"):
+        given = getattr(arguments, name)
+        is_given = given is not None and (given is not False or name in _READING_OPTIONS)
+        if is_given and (sorted(given) if name == "record" else given) != settled[name]:
+            option = name.replace("_", "-")
+            raise UsageError(f"The option {option} cannot be changed for a saved model.")
+
+
+def _cross_validate(arguments: Namespace) -> Results:
     model = make_classifier(arguments).set_params(verbose=0)
-    forest, truth = read_data([arguments.train], arguments, arguments.labels)
-    assert truth is not None
-    n_folds = min(arguments.folds, len(forest))
+    forest, classes = read_training_data([arguments.train], arguments)
+    if classes.dtype == object:
+        has_class = np.array([name is not None for name in classes])
+        forest, classes = forest[has_class], np.array(classes[has_class].tolist())
+    n_folds = min(arguments.folds or DEFAULT_FOLDS, len(forest))
     say(arguments, f"No TEST given: cross-validating in {plural(n_folds, 'fold')}.")
     # Dealing out each class in turn stratifies, and copes with classes smaller than the folds.
     order = make_rng(arguments.seed).permutation(len(forest))
     folds = np.empty(len(forest), dtype=int)
-    folds[order[np.argsort(truth[order], kind="stable")]] = np.arange(len(forest)) % n_folds
-    work = partial(_predict_fold, model, forest, truth, folds)
+    folds[order[np.argsort(classes[order], kind="stable")]] = np.arange(len(forest)) % n_folds
+    work = partial(_answer_fold, model, forest, classes, folds)
     if arguments.scheduler:
         from pysom.cli import on_dask
 
-        results = on_dask.run_all(work, n_folds)
+        answers = on_dask.run_all(work, n_folds)
     else:
-        results = [*map(work, progress(range(n_folds), "Folds", arguments.verbose))]
-    return truth[np.argsort(folds, kind="stable")], np.concatenate(results)
+        answers = [*map(work, progress(range(n_folds), "Folds", arguments.verbose))]
+    return classes[np.argsort(folds, kind="stable")].tolist(), answers
 
 
-def _predict_fold(
+def _answer_fold(
     model: TreeClassifier, forest: Forest, y: Array, folds: Array, fold: int
-) -> Array:
+) -> Answers:
     held = folds == fold
     known = np.unique(y[~held])
-    if len(known) == 1 < len(np.unique(y)):
-        return known.repeat(held.sum())
-    predicted: Array = clone(model).fit(forest[~held], y[~held]).predict(forest[held])
-    return predicted
+    if len(known) == 1 and len(np.unique(y)) > 1:  # the fold holds all of the only other class
+        return Answers(known.repeat(held.sum()), np.zeros(held.sum()), None, None)
+    answers: Answers = clone(model).fit(forest[~held], y[~held]).answer(forest[held])
+    return answers

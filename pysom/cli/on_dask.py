@@ -1,7 +1,7 @@
 """The commands' work under ``--scheduler``."""
 
 from argparse import Namespace
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -57,8 +57,15 @@ def _load(
     return parts
 
 
-def train(model: TreeClassifier, paths: Sequence[str], arguments: Namespace) -> None:
-    fit_classifier(model, _load(paths, arguments, arguments.labels))
+def train(
+    model: TreeClassifier,
+    paths: Sequence[str],
+    arguments: Namespace,
+    check_classes: Callable[[Counter[Any]], None],
+) -> None:
+    parts = _load(paths, arguments, arguments.labels)
+    check_classes(tasks.add_up([tasks.lazy(Counter, tasks.lazy(_own_classes, p)) for p in parts]))
+    fit_classifier(model, parts)
 
 
 def _own_classes(part: Partition) -> list[Any]:

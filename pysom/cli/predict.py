@@ -4,8 +4,10 @@ from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain
+from typing import Any
 
 from pysom.cli.data import open_data, read_in_pieces
+from pysom.cli.messages import UsageError, note
 from pysom.common.errors import DataError
 from pysom.common.progress import progress
 from pysom.files.writing import write_table
@@ -13,36 +15,48 @@ from pysom.saving import load
 from pysom.trees.classify.estimator import TreeClassifier
 from pysom.trees.forest.container import Forest
 
-
-def load_classifier(path: str, arguments: Namespace) -> TreeClassifier:
-    model = load(path)
-    if not isinstance(model, TreeClassifier):
-        raise DataError(path, None, f"it holds a {type(model).__name__}, not a TreeClassifier")
-    model.n_jobs = arguments.jobs
-    return model
-
-
-def table_rows(model: TreeClassifier, forest: Forest, explains: bool) -> list[Sequence[object]]:
-    classes, scores = model.predict_with_scores(forest)
-    columns = [forest.names, classes.tolist(), scores.round(4).tolist()]
-    if explains:
-        columns.append([answer.summary() for answer in model.explain(forest, top=3)])
-    return list(zip(*columns, strict=True))
+Rows = list[Sequence[object]]
+_MAP_OPTIONS = ("clusters", "header", "decimal")
 
 
 def run(arguments: Namespace) -> None:
-    model = load_classifier(arguments.model, arguments)
-    output = arguments.output
-    pieces = _predict(model, arguments)
+    model = load_model(arguments.model, arguments)
+    header, pieces = _classify(as_classifier(model, arguments.model), arguments)
     # The first piece comes before the header, so that bad input prints no table at all.
     first = next(pieces)
-    rest = progress(pieces, "Predicting", arguments.verbose and bool(output), len)
-    header = ["name", "class", "score", *(["reasons"] if arguments.explain else [])]
-    write_table(output, header, chain(first, chain.from_iterable(rest)))
+    rest = progress(pieces, "Predicting", arguments.verbose and bool(arguments.output), len)
+    write_table(arguments.output, header, chain(first, chain.from_iterable(rest)))
 
 
-def _predict(model: TreeClassifier, arguments: Namespace) -> Iterator[list[Sequence[object]]]:
-    work = partial(table_rows, model, explains=arguments.explain)
+def load_model(path: str, arguments: Namespace) -> Any:
+    model = load(path).set_params(n_jobs=arguments.jobs)
+    if arguments.vectors is not None:
+        if model.get_params(deep=False).get("vectors") is None:
+            raise UsageError(f"--vectors is of no use: {path} was trained without word vectors.")
+        model.set_params(vectors=arguments.vectors)
+    return model
+
+
+def as_classifier(model: Any, path: str) -> TreeClassifier:
+    if not isinstance(model, TreeClassifier):
+        raise DataError(path, None, f"it holds a {type(model).__name__}, not a TreeClassifier")
+    if model.sharpness_ is None:
+        note(f"{path} is of format 1. Train it again to get probabilities and familiarity.")
+    return model
+
+
+def _classify(model: TreeClassifier, arguments: Namespace) -> tuple[list[str], Iterator[Rows]]:
+    for name in _MAP_OPTIONS:
+        if getattr(arguments, name) is not None:
+            raise UsageError(f"--{name} is for a map, but {arguments.model} is a classifier.")
+    header = ["name", "class", "score", "probability", "familiar"]
+    if arguments.explain:
+        header.insert(3, "reasons")
+    return header, _pieces(model, arguments)
+
+
+def _pieces(model: TreeClassifier, arguments: Namespace) -> Iterator[Rows]:
+    work = partial(_rows, model, explains=arguments.explain)
     if arguments.scheduler:
         from pysom.cli import on_dask
 
@@ -50,3 +64,14 @@ def _predict(model: TreeClassifier, arguments: Namespace) -> Iterator[list[Seque
         return
     with open_data(arguments.data, arguments) as contents:
         yield from map(work, read_in_pieces(contents, model.reading_, arguments))
+
+
+def _rows(model: TreeClassifier, forest: Forest, explains: bool) -> Rows:
+    answers, blank = model.answer(forest), [""] * len(forest)
+    columns = [forest.names, answers.classes.tolist(), answers.scores.round(4).tolist()]
+    if explains:
+        columns.append([answer.summary() for answer in model.explain(forest, top=3)])
+    chances, familiar = answers.probabilities, answers.familiar
+    columns.append(blank if chances is None else chances.round(4).tolist())
+    columns.append(blank if familiar is None else familiar.tolist())
+    return list(zip(*columns, strict=True))

@@ -14,10 +14,14 @@ _NUMBER = re.compile(r"[+-]?(0|[1-9][0-9]{0,17})(\.[0-9]{1,30})?([eE][+-]?[0-9]{
 _LARGEST_INTEGER = 2**63 - 1
 
 
+def is_number(name: str) -> bool:
+    return bool(_NUMBER.fullmatch(name))
+
+
 def class_name(typed: object) -> str:
     """The one spelling of a class: +1, 1 and 1.000 are all "1", and 1.50 is "1.5"."""
     text = unicodedata.normalize("NFC", str(typed).strip())
-    if not _NUMBER.fullmatch(text):
+    if not is_number(text):
         return text
     number = Decimal(text)
     return format(number.normalize(), "f") if number else "0"

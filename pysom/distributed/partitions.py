@@ -100,6 +100,3 @@ def as_partitions(data: Any) -> Partitions:
         )
     lazies = [part if isinstance(part, Delayed | Future) else tasks.share(part) for part in data]
     return Partitions([tasks.lazy(_as_part, part) for part in lazies])
-
-
-Part = Partition

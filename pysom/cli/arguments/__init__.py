@@ -42,9 +42,7 @@ def make_parser() -> ArgumentParser:
     evaluate = command("evaluate", "report accuracy for each class")
     evaluate.add_argument("train", metavar="TRAIN", help=f"{_DATA}; or a saved model")
     evaluate.add_argument("test", metavar="TEST", nargs="?", help="default: cross-validate TRAIN")
-    evaluate.add_argument(
-        "--folds", type=whole_number(2), default=5, help="without TEST (default: 5)"
-    )
+    evaluate.add_argument("--folds", type=whole_number(2), help="without TEST (default: 5)")
     evaluate.add_argument("--test-labels", metavar="FILE", help="as --labels, for TEST")
 
     mapping = command(

@@ -122,7 +122,7 @@ class Reader:
         return list(items.release()), items.omissions
 
     def _read_file(self, file: File, items: Items) -> Iterator[None]:
-        omissions, before = items.omissions, items.count
+        omissions, before, n_skipped = items.omissions, items.count, len(items.omissions.skipped)
         is_trial = (
             self.format_name == "xml"
             and not file.entry.is_named
@@ -145,7 +145,7 @@ class Reader:
             file.close()
         if items.count > before:
             omissions.n_files_read += 1
-        else:
+        elif len(omissions.skipped) == n_skipped:
             omissions.pass_over(file.entry.name, may_be_data=True)
 
 

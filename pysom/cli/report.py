@@ -1,0 +1,73 @@
+"""What ``pysom evaluate`` prints."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from pysom.common.classes import parse_classes
+from pysom.common.errors import plural
+from pysom.common.types import Array
+from pysom.trees.classify.answers import Answers
+
+CONFUSIONS_SHOWN = 5
+THRESHOLDS = (0.5, 0.7, 0.9, 0.99)
+
+
+def report_lines(truth: Sequence[object], answers: Sequence[Answers]) -> Iterator[str]:
+    """Items whose true class is None are left out. The last line is the accuracy."""
+    predicted = [name for part in answers for name in part.classes.tolist()]
+    # Through text, since a model may hold as "1" the class that the test data give as 1.
+    both = parse_classes([None if name is None else str(name) for name in [*truth, *predicted]])
+    is_known = np.array([name is not None for name in both[: len(truth)]])
+    if not is_known.any():
+        raise ValueError("The test data have no classes.")
+    names, codes = np.unique(both.reshape(2, -1)[:, is_known], return_inverse=True)
+    true, given = codes.reshape(2, -1)
+    is_right = true == given
+    yield from _by_class(list(map(str, names)), true, given)
+    if confusions := Counter(zip(true[~is_right], given[~is_right], strict=True)):
+        yield "\nCommonest confusions"
+        for (actual, answer), count in confusions.most_common(CONFUSIONS_SHOWN):
+            yield f"  {count:7,}  {names[actual]} taken for {names[answer]}"
+    if (chances := _joined([part.probabilities for part in answers])) is not None:
+        yield from _by_threshold(chances[is_known], is_right)
+    if (familiar := _joined([part.familiar for part in answers])) is not None:
+        is_odd = ~familiar[is_known]
+        right = f", of which {is_right[is_odd].mean():.1%} are right" if is_odd.any() else ""
+        yield f"\nUnlike the training data: {plural(int(is_odd.sum()), 'item')}{right}"
+    wrong, total = int((~is_right).sum()), len(true)
+    yield f"\nAccuracy {1 - wrong / total:.2%}, error {wrong / total:.2%} ({wrong:,} of {total:,} wrong)"
+
+
+def _joined(parts: Sequence[Array | None]) -> Array | None:
+    known = [part for part in parts if part is not None]
+    return np.concatenate(known) if len(known) == len(parts) else None
+
+
+def _by_class(names: list[str], true: Array, given: Array) -> Iterator[str]:
+    hits, support, answered = (
+        np.bincount(codes, minlength=len(names)) for codes in (true[true == given], true, given)
+    )
+    scores = np.column_stack(
+        [hits / answered.clip(min=1), hits / support.clip(min=1), 2 * hits / (support + answered)]
+    )
+    width = max(len("weighted avg"), *map(len, names))
+
+    def line(name: str, values: Array, count: int) -> str:
+        return f"{name:>{width}}" + "".join(f"{value:11.3f}" for value in values) + f"{count:11}"
+
+    titles = ("precision", "recall", "f1-score", "support")
+    yield " " * width + "".join(f"{title:>11}" for title in titles) + "\n"
+    yield from map(line, names, scores, support)
+    yield ""
+    yield line("macro avg", scores.mean(axis=0), len(true))
+    yield line("weighted avg", support @ scores / len(true), len(true))
+
+
+def _by_threshold(chances: Array, is_right: Array) -> Iterator[str]:
+    yield "\nKeeping only the sure answers\n  probability       kept   accuracy"
+    for threshold in THRESHOLDS:
+        kept = chances >= threshold
+        accuracy = f"{is_right[kept].mean():.2%}" if kept.any() else "-"
+        yield f"  {f'>= {threshold}':<11}{kept.mean():11.1%}{accuracy:>11}"
