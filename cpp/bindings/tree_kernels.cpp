@@ -1,3 +1,5 @@
+#include <map>
+
 #include "bindings/arrays.hpp"
 #include "trees/kernels/kernels.hpp"
 
@@ -5,33 +7,53 @@ namespace pysom::bindings {
 namespace {
 
 template <class T>
-void fill(const KernelColumns& columns, std::shared_ptr<Forest> rows, Exact<T> out, int threads) {
-  without_gil([&] {
-    rows ? columns.cross(rows, output_of(out), threads) : columns.gram(output_of(out), threads);
-  });
+void fill(const KernelColumns& columns, const KernelInput* rows, Exact<T> out, int threads) {
+  const auto matrix = output_of(out);
+  without_gil(
+      [&] { rows ? columns.cross(*rows, matrix, threads) : columns.gram(matrix, threads); });
+}
+
+KernelOptions make_options(const std::string& kind, const std::string& leaves, double decay,
+                           double mu, double terminal_factor) {
+  static const std::map<std::string, KernelKind> kinds{{"st", KernelKind::kSubtree},
+                                                       {"sst", KernelKind::kSubsetTree},
+                                                       {"pt", KernelKind::kPartialTree}};
+  static const std::map<std::string, Leaves> roles{
+      {"nodes", Leaves::kNodes}, {"words", Leaves::kWords}, {"none", Leaves::kNone}};
+  return {kinds.at(kind), roles.at(leaves), decay, mu, terminal_factor};
+}
+
+KernelInput plain_input(std::shared_ptr<Forest> forest) {
+  require(bool(forest), "expected a Forest");
+  return {std::move(forest)};
+}
+
+KernelInput input_with_words(std::shared_ptr<Forest> forest, In<Id> node_words, In<Hash> classes,
+                             In<float> vectors) {
+  KernelInput input = plain_input(std::move(forest));
+  const auto matrix = matrix_of(vectors);
+  require(matrix.rows == classes.size() && matrix.cols > 0, "each word needs a class and a vector");
+  for (Id word : span_of(node_words))
+    require(word >= kNone && word < matrix.rows, "a word is out of range");
+  input.words = std::make_shared<Words>(Words{vector_of<Id>(node_words), vector_of<Hash>(classes),
+                                              vector_of<float>(vectors), matrix.cols});
+  return input;
 }
 
 }  // namespace
 
 void register_tree_kernels(py::module_& module) {
-  py::class_<KernelOptions>(module, "KernelOptions")
-      .def(
-          py::init([](const std::string& kind, const std::string& leaves, double decay, double mu) {
-            return KernelOptions{kind == "st"    ? KernelKind::kSubtree
-                                 : kind == "sst" ? KernelKind::kSubsetTree
-                                                 : KernelKind::kPartialTree,
-                                 leaves == "nodes"   ? Leaves::kNodes
-                                 : leaves == "words" ? Leaves::kWords
-                                                     : Leaves::kNone,
-                                 decay, mu};
-          }));
+  py::class_<KernelOptions>(module, "KernelOptions").def(py::init(&make_options));
+  py::class_<KernelInput>(module, "KernelInput")
+      .def(py::init(&plain_input))
+      .def(py::init(&input_with_words));
   py::class_<KernelColumns>(module, "KernelColumns")
-      .def(py::init([](std::shared_ptr<Forest> forest, const KernelOptions& options, bool normalize,
-                       int threads) {
-        require(bool(forest), "expected a Forest");
-        return without_gil(
-            [&] { return std::make_unique<KernelColumns>(forest, options, normalize, threads); });
-      }))
+      .def(py::init(
+          [](const KernelInput& input, const KernelOptions& options, bool normalize, int threads) {
+            return without_gil([&] {
+              return std::make_unique<KernelColumns>(input, options, normalize, threads);
+            });
+          }))
       .def("fill", &fill<float>, "rows"_a, "out"_a.noconvert(), "threads"_a)
       .def("fill", &fill<double>, "rows"_a, "out"_a.noconvert(), "threads"_a);
   module.def("subtree_log_weights", [](const Forest& forest, const KernelOptions& options) {

@@ -50,7 +50,7 @@ TEST(Trees, ASharedLeafHasASiblingInputForEachContext) {
 TEST(Trees, SubsetTreeKernelCountsFragments) {
   const auto forest = forest_of({"(S (A a) (B b))", "(S (A a) (B z))", "(S (A a) (B b))"});
   std::vector<double> gram(9);
-  KernelColumns(forest, {KernelKind::kSubsetTree, Leaves::kNone, 1, 1}, false, 2)
+  KernelColumns({forest}, {KernelKind::kSubsetTree, Leaves::kNone, 1, 1}, false, 2)
       .gram<double>({gram.data(), 3, 3}, 2);
   EXPECT_EQ(gram, (std::vector<double>{6, 3, 6, 3, 6, 3, 6, 3, 6}));
 }

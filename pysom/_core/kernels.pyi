@@ -1,13 +1,25 @@
+from typing import overload
+
 from pysom._core.forest import Forest
 from pysom.common.types import Array
 
 class KernelOptions:
-    def __init__(self, kind: str, leaves: str, decay: float, mu: float) -> None: ...
+    def __init__(
+        self, kind: str, leaves: str, decay: float, mu: float, terminal_factor: float
+    ) -> None: ...
+
+class KernelInput:
+    @overload
+    def __init__(self, forest: Forest) -> None: ...
+    @overload
+    def __init__(
+        self, forest: Forest, node_words: Array, classes: Array, vectors: Array
+    ) -> None: ...
 
 class KernelColumns:
     def __init__(
-        self, forest: Forest, options: KernelOptions, normalize: bool, threads: int
+        self, items: KernelInput, options: KernelOptions, normalize: bool, threads: int
     ) -> None: ...
-    def fill(self, rows: Forest | None, out: Array, threads: int) -> None: ...
+    def fill(self, rows: KernelInput | None, out: Array, threads: int) -> None: ...
 
 def subtree_log_weights(forest: Forest, options: KernelOptions) -> Array: ...

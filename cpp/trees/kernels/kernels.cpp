@@ -3,25 +3,47 @@
 #include <optional>
 
 #include "common/dense.hpp"
+#include "trees/forest/joining.hpp"
+#include "trees/kernels/log_number.hpp"
 
 namespace pysom {
 namespace {
+
+KernelIndex index_of(const KernelItems& items, std::span<const Index> chosen, KernelKind kind,
+                     std::vector<Id>& marks) {
+  marks.resize(items.forest->n_subtrees(), kNone);
+  return {SubtreeIndex(*items.forest, items.keys, chosen, marks), kind, *items.words};
+}
+
+KernelIndex index_of(const KernelItems& items, KernelKind kind) {
+  std::vector<Id> marks;
+  return index_of(items, items.distinct, kind, marks);
+}
 
 // One thread's scratch space. The slow, overflow-proof row is made only if it is needed.
 class Worker {
  public:
   Worker(const KernelOptions& options, const KernelItems& items)
-      : options_(options), items_(items), plain_(options, *items.forest, items.keys) {}
+      : options_(options),
+        items_(items),
+        similarities_(*items.forest, items.keys, *items.words),
+        plain_(options, *items.forest, items.keys, *items.words, similarities_) {}
 
   KernelRow<double>& plain() { return plain_; }
   KernelRow<LogNumber>& logarithmic() {
-    if (!logarithmic_) logarithmic_.emplace(options_, *items_.forest, items_.keys);
+    if (!logarithmic_)
+      logarithmic_.emplace(options_, *items_.forest, items_.keys, *items_.words, similarities_);
     return *logarithmic_;
   }
 
+  void expect(Index first_position, Index end_position) {
+    coming_.assign(items_.distinct.rend() - end_position, items_.distinct.rend() - first_position);
+    similarities_.expect(coming_);
+  }
+
   double log_self(Index item) {
-    marks_.resize(items_.forest->n_subtrees(), kNone);
-    const SubtreeIndex own(*items_.forest, items_.keys, {&item, 1}, marks_);
+    const KernelIndex own = index_of(items_, {&item, 1}, options_.kind, marks_);
+    similarities_.expect({});
     const double self = plain_.compute(item, own, 1)[0];
     return std::isfinite(self) ? std::log(self) : logarithmic().compute(item, own, 1)[0].log;
   }
@@ -29,9 +51,11 @@ class Worker {
  private:
   const KernelOptions& options_;
   const KernelItems& items_;
+  WordSimilarities similarities_;
   KernelRow<double> plain_;
   std::optional<KernelRow<LogNumber>> logarithmic_;
   std::vector<Id> marks_;
+  std::vector<Index> coming_;
 };
 
 // Calls use(position, worker) for each distinct item, the last first: later rows are longer.
@@ -40,19 +64,23 @@ void for_each_distinct(const KernelOptions& options, const KernelItems& items, I
                        int threads, Use use) {
   const Index n = std::ssize(items.distinct);
   PerWorker<std::optional<Worker>> workers(threads);
-  parallel_blocks(n, std::clamp<Index>(n / 64, 1, block), threads,
+  parallel_blocks(n, std::clamp<Index>(n / 32, 1, block), threads,
                   [&](Index begin, Index end, int worker) {
                     if (!workers[worker]) workers[worker].emplace(options, items);
+                    workers[worker]->expect(n - end, n - begin);
                     for (Index at = begin; at < end; ++at) use(n - 1 - at, *workers[worker]);
                   });
 }
 
-// A tree with no fragments has K(x, x) = 0, and its normalised values are taken as 0.
-double log_scale(double log_self) { return std::isinf(log_self) ? log_self : -0.5 * log_self; }
-
-SubtreeIndex index_of(const KernelItems& items) {
-  std::vector<Id> marks(items.forest->n_subtrees(), kNone);
-  return {*items.forest, items.keys, items.distinct, marks};
+std::vector<MatchKey> keys_of(const KernelInput& input, KernelKind kind) {
+  std::vector<MatchKey> keys = match_keys(*input.forest, kind);
+  const Words& words = *input.words;
+  if (words.node_words.empty()) return keys;
+  require(kind == KernelKind::kPartialTree, "only the partial-tree kernel compares words");
+  require(words.node_words.size() == keys.size(), "the words are those of another Forest");
+  for (Id node = 0; node < std::ssize(keys); ++node)
+    if (const Id word = words.word_of(node); word != kNone) keys[node] = {words.classes[word], -1};
+  return keys;
 }
 
 // Grows the distinct rows and columns, held in the top left corner, to the whole matrix.
@@ -80,41 +108,42 @@ void repeat_equal_items(const KernelItems& rows, const KernelItems& columns, Mat
 
 }  // namespace
 
-KernelItems::KernelItems(std::shared_ptr<const Forest> source, const KernelOptions& options,
-                         bool normalize, int threads)
-    : forest(std::move(source)),
-      keys(match_keys(*forest, options.kind)),
+KernelItems::KernelItems(KernelInput input, const KernelOptions& options, bool normalize,
+                         int threads)
+    : KernelInput(std::move(input)),
+      keys(keys_of(*this, options.kind)),
       positions(first_equal_items(*forest)) {
   for (Index item = 0; item < forest->size(); ++item) {
     const Index first = positions[item];
     positions[item] = first == item ? std::ssize(distinct) : positions[first];
     if (first == item) distinct.push_back(item);
   }
+  for (Index item : distinct) log_scales.push_back(is_empty_tree(*forest, item) ? -HUGE_VAL : 0);
   if (!normalize) return;
-  log_selves.resize(distinct.size());
   for_each_distinct(options, *this, 64, threads, [&](Index at, Worker& worker) {
-    log_selves[at] = worker.log_self(distinct[at]);
+    // A tree with no fragments has K(x, x) = 0, and its normalised values are taken as 0.
+    const double log_self = worker.log_self(distinct[at]);
+    log_scales[at] += std::isinf(log_self) ? log_self : -0.5 * log_self;
   });
 }
 
-KernelColumns::KernelColumns(std::shared_ptr<const Forest> forest, const KernelOptions& options,
-                             bool normalize, int threads)
+KernelColumns::KernelColumns(KernelInput input, const KernelOptions& options, bool normalize,
+                             int threads)
     : options_(options),
       normalize_(normalize),
-      items_(std::move(forest), options, normalize, threads),
-      index_(index_of(items_)),
-      scales_(items_.distinct.size(), 1.0) {
-  if (normalize)
-    std::ranges::transform(items_.log_selves, scales_.begin(),
-                           [](double log) { return std::exp(log_scale(log)); });
+      items_(std::move(input), options, normalize, threads),
+      index_(index_of(items_, options.kind)) {
+  for (double log : items_.log_scales) scales_.push_back(std::exp(log));
 }
 
 template <class T>
 void KernelColumns::fill_distinct(const KernelItems& rows, bool lower_only, Matrix<T> out,
                                   int threads) const {
-  for_each_distinct(options_, rows, 16, threads, [&](Index i, Worker& worker) {
+  // Longer blocks let more words share one matrix product.
+  const Index block = rows.words->size > 0 ? 128 : 16;
+  for_each_distinct(options_, rows, block, threads, [&](Index i, Worker& worker) {
     const Index n = lower_only ? i + 1 : std::ssize(scales_);
-    const double own_log = normalize_ ? log_scale(rows.log_selves[i]) : 0, own = std::exp(own_log);
+    const double own_log = rows.log_scales[i], own = std::exp(own_log);
     const double ceiling = normalize_ ? 1 : HUGE_VAL;
     const auto values = worker.plain().compute(rows.distinct[i], index_, n);
     T* const target = out[i];
@@ -126,8 +155,7 @@ void KernelColumns::fill_distinct(const KernelItems& rows, bool lower_only, Matr
     if (overflow != 0) {
       const auto logs = worker.logarithmic().compute(rows.distinct[i], index_, n);
       for (Index j = 0; j < n; ++j) {
-        const double value =
-            std::exp(logs[j].log + own_log + (normalize_ ? log_scale(items_.log_selves[j]) : 0));
+        const double value = std::exp(logs[j].log + own_log + items_.log_scales[j]);
         if (value > std::numeric_limits<T>::max())
           throw std::overflow_error("a raw value overflows");
         target[j] = T(std::min(value, ceiling));
@@ -147,18 +175,19 @@ void KernelColumns::gram(Matrix<T> out, int threads) const {
 }
 
 template <class T>
-void KernelColumns::cross(std::shared_ptr<const Forest> forest, Matrix<T> out, int threads) const {
-  require(out.rows == forest->size() && out.cols == items_.forest->size(),
+void KernelColumns::cross(KernelInput input, Matrix<T> out, int threads) const {
+  require(out.rows == input.forest->size() && out.cols == items_.forest->size(),
           "the output has the wrong shape");
-  const KernelItems rows(std::move(forest), options_, normalize_, threads);
+  require(input.words->size == items_.words->size, "the word vectors differ in size");
+  const KernelItems rows(std::move(input), options_, normalize_, threads);
   fill_distinct(rows, false, out, threads);
   repeat_equal_items(rows, items_, out, threads);
 }
 
 template void KernelColumns::gram(Matrix<float>, int) const;
 template void KernelColumns::gram(Matrix<double>, int) const;
-template void KernelColumns::cross(std::shared_ptr<const Forest>, Matrix<float>, int) const;
-template void KernelColumns::cross(std::shared_ptr<const Forest>, Matrix<double>, int) const;
+template void KernelColumns::cross(KernelInput, Matrix<float>, int) const;
+template void KernelColumns::cross(KernelInput, Matrix<double>, int) const;
 
 std::vector<double> subtree_log_weights(const Forest& forest, const KernelOptions& options) {
   // In logarithms: with a decay above 1 the weights of large subtrees overflow.

@@ -17,11 +17,11 @@ std::vector<MatchKey> match_keys(const Forest& forest, KernelKind kind) {
 
 SubtreeIndex::SubtreeIndex(const Forest& forest, std::span<const MatchKey> node_keys,
                            std::span<const Index> items, std::vector<Id>& marks) {
-  std::vector<Id> nodes, groups, firsts;
+  std::vector<Id> seen, groups, firsts;
   const std::size_t expected = items.empty() ? 0 : forest.nodes_of(items[0]).size();
-  nodes.reserve(expected), groups.reserve(expected), firsts.reserve(expected),
-      keys.reserve(expected);
-  Index n_edges = 0;
+  for (auto* list : {&seen, &groups, &firsts}) list->reserve(expected);
+  keys.reserve(expected);
+  Index n_children = 0;
   for (Id at = 0; at < std::ssize(items); ++at)
     for (Id node : forest.nodes_of(items[at])) {
       if (marks[node] != kNone) continue;
@@ -29,21 +29,29 @@ SubtreeIndex::SubtreeIndex(const Forest& forest, std::span<const MatchKey> node_
       const auto [group, is_new] =
           table.insert(key.hash, [&](Id other) { return keys[other] == key; });
       if (is_new) keys.push_back(key);
-      marks[node] = Id(nodes.size());
-      nodes.push_back(node), groups.push_back(group), firsts.push_back(at);
-      n_edges += std::ssize(forest.children(node));
+      marks[node] = Id(seen.size());
+      seen.push_back(node);
+      groups.push_back(group);
+      firsts.push_back(at);
+      n_children += std::ssize(forest.children(node));
     }
 
   Groups by_group(groups, table.size());
   const auto& order = by_group.members;
   const auto group_of = [&](Id node) { return groups[order[marks[node]]]; };
-  for (Id rank = 0; rank < std::ssize(order); ++rank) marks[nodes[order[rank]]] = rank;
-  first_items.reserve(order.size()), edge_offsets.reserve(order.size() + 1), edges.reserve(n_edges);
-  edge_offsets.push_back(0);
+  nodes.resize(order.size());
+  first_items.resize(order.size());
   for (Id rank = 0; rank < std::ssize(order); ++rank) {
-    first_items.push_back(firsts[order[rank]]);
-    for (Id child : forest.children(nodes[order[rank]])) edges.push_back({marks[child], rank});
-    edge_offsets.push_back(std::ssize(edges));
+    nodes[rank] = seen[order[rank]];
+    first_items[rank] = firsts[order[rank]];
+    marks[nodes[rank]] = rank;
+  }
+  children.reserve(n_children);
+  child_offsets.reserve(order.size() + 1);
+  child_offsets.push_back(0);
+  for (Id node : nodes) {
+    for (Id child : forest.children(node)) children.push_back(marks[child]);
+    child_offsets.push_back(std::ssize(children));
   }
 
   occurrence_offsets.assign(table.size() + 2, 0);

@@ -13,27 +13,24 @@ enum class KernelKind { kSubtree, kSubsetTree, kPartialTree };
 // What two nodes must share to match: the whole subtree, the production, or the label.
 struct MatchKey {
   Hash hash;
-  Index arity;  // 0 for the partial-tree kernel
+  Index arity;  // for the partial-tree kernel 0, or -1 for a class of words
   bool operator==(const MatchKey&) const = default;
 };
 
 std::vector<MatchKey> match_keys(const Forest& forest, KernelKind kind);
 
 struct SubtreeIndex {
-  struct Edge {
-    Id child, parent;  // ranks
-  };
   struct Occurrence {
     Id item, rank;
     double count;
   };
 
   IdTable table;
-  std::vector<MatchKey> keys;       // of each group
-  std::vector<Index> group_ranks;   // where each group starts
-  std::vector<Id> first_items;      // by rank
-  std::vector<Index> edge_offsets;  // by rank
-  std::vector<Edge> edges;
+  std::vector<MatchKey> keys;             // of each group
+  std::vector<Index> group_ranks;         // where each group starts
+  std::vector<Id> nodes, first_items;     // by rank
+  std::vector<Index> child_offsets;       // by rank
+  std::vector<Id> children;               // ranks
   std::vector<Index> occurrence_offsets;  // by group
   std::vector<Occurrence> occurrences;    // by item within a group
 
@@ -41,6 +38,13 @@ struct SubtreeIndex {
   SubtreeIndex(const Forest& forest, std::span<const MatchKey> node_keys,
                std::span<const Index> items, std::vector<Id>& marks);
 
+  Id n_groups() const { return Id(keys.size()); }
+  // The members of the group that the first `n_items` use.
+  Id count_members(Id group, Index n_items) const {
+    const auto first = first_items.begin() + group_ranks[group];
+    return Id(std::lower_bound(first, first_items.begin() + group_ranks[group + 1], n_items) -
+              first);
+  }
   Id find(const MatchKey& key) const {
     return table.find(key.hash, [&](Id group) { return keys[group] == key; });
   }

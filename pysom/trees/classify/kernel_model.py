@@ -10,7 +10,8 @@ from sklearn.base import clone
 from pysom.common.types import Array, Sparse
 from pysom.trees.classify import svm
 from pysom.trees.forest.container import Forest
-from pysom.trees.kernels.estimator import TreeKernel, require_matrix_memory
+from pysom.trees.kernels.estimator import TreeKernel
+from pysom.trees.kernels.matrices import require_matrix_memory
 
 # The first of each serves where there is nothing to validate on.
 DECAYS = {"st": (0.4, 0.1, 0.8, 1.1), "sst": (0.4, 0.05, 0.15, 0.8), "pt": (0.4, 0.15, 0.8)}

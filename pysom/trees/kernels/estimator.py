@@ -1,39 +1,42 @@
 """The subtree, subset-tree and partial-tree kernels."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from pysom import _core
 from pysom.common.keys import find_keys
-from pysom.common.memory import require_memory
-from pysom.common.options import FLAG, Rule, check_options, number, one_of
+from pysom.common.options import FLAG, NONE, Rule, check_options, number, one_of
 from pysom.common.threads import count_threads
 from pysom.common.types import Array, Sparse
 from pysom.trees.forest.container import Forest
 from pysom.trees.forest.conversion import as_forest
+from pysom.trees.kernels.matrices import KernelSettings, kernel_matrix, own_copy, resolve_weights
+from pysom.trees.words.vectors import VECTORS, VectorsOption, WordVectors, open_vectors
 
 KINDS = ("st", "sst", "pt")
 DECAY = number(1e-30, 1e30)
+_WEIGHT = number(0, 1e30)
 
 
-def require_matrix_memory(rows: int, columns: int, dtype: Any) -> None:
-    require_memory(
-        rows * columns * np.dtype(dtype).itemsize,
-        f"A {rows:,} x {columns:,} kernel matrix of {np.dtype(dtype)}",
-        'TreeClassifier(kernel="auto"), ActivationMask and TreeSOM need no such matrix: their '
-        "cost is linear. Or take fewer trees at a time.",
-    )
+def _are_weights(value: Any) -> bool:
+    if isinstance(value, Mapping):
+        value = list(value.values())
+    is_list = isinstance(value, list | tuple) or np.ndim(value) == 1
+    return is_list and all(map(_WEIGHT.accepts, value))
 
 
-class TreeKernel(TransformerMixin, BaseEstimator):
+class TreeKernel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """A tree kernel as a transformer, to stand before ``SVC(kernel="precomputed")``.
 
     ``transform(X)`` is the kernel of X with the fitted trees, (len(X), fitted trees). Work is
-    spent only on pairs of distinct subtrees that can match.
+    spent only on pairs of distinct subtrees that can match. For items with several trees
+    or feature vectors, it is the sum of the kernels of corresponding trees and of the dot products
+    of corresponding vectors, each normalised alone.
 
     Parameters
     ----------
@@ -50,12 +53,21 @@ class TreeKernel(TransformerMixin, BaseEstimator):
     normalize : bool
         Divide by ``sqrt(K(x, x) K(y, y))``. Such values never overflow. A tree with no fragments,
         as a lone leaf is under ``leaves="none"``, gets 0 everywhere.
+    terminal_factor : float
+        A factor on each pair of nodes in which either is a leaf, as in KeLP; "pt" only.
+    vectors : mapping, path or model name, optional
+        Word vectors, with which "pt" becomes the smoothed partial-tree kernel: two words match as
+        well as their cosine says. A mapping from words, a word2vec or GloVe file, or the folder
+        or hub name of a sentence-embedding model.
+    weights : dict or list, optional
+        A factor on each tree and feature vector of an item, by name or in order; 1 by default.
     dtype : float64 or float32
-        Of the result. The arithmetic is always float64.
+        Of the result. The arithmetic is float64, but for the cosines of words.
 
     Attributes
     ----------
     trees_ : Forest
+    vectors_ : WordVectors or None
 
     Examples
     --------
@@ -65,12 +77,18 @@ class TreeKernel(TransformerMixin, BaseEstimator):
     array([[0.5]])
     """
 
+    trees_: Forest
+    vectors_: WordVectors | None
+
     _rules: ClassVar[dict[str, Rule]] = {
         "kind": one_of(*KINDS),
         "decay": DECAY,
         "mu": DECAY,
         "leaves": one_of("nodes", "words", "none"),
         "normalize": FLAG,
+        "terminal_factor": DECAY,
+        "vectors": VECTORS,
+        "weights": NONE | Rule("a list or dict of numbers that are not negative", _are_weights),
         "dtype": Rule(
             "float64 or float32",
             lambda dtype: dtype in (float, np.float64, np.float32, "float64", "float32"),
@@ -85,6 +103,9 @@ class TreeKernel(TransformerMixin, BaseEstimator):
         mu: float = 0.4,
         leaves: str = "nodes",
         normalize: bool = True,
+        terminal_factor: float = 1.0,
+        vectors: VectorsOption = None,
+        weights: Mapping[Any, float] | Sequence[float] | None = None,
         dtype: Any = "float64",
         n_jobs: int | None = None,
     ) -> None:
@@ -93,56 +114,57 @@ class TreeKernel(TransformerMixin, BaseEstimator):
         self.mu = mu
         self.leaves = leaves
         self.normalize = normalize
+        self.terminal_factor = terminal_factor
+        self.vectors = vectors
+        self.weights = weights
         self.dtype = dtype
         self.n_jobs = n_jobs
 
-    def _options(self) -> _core.KernelOptions:
+    def _check(self) -> None:
         check_options(self._rules, vars(self))
-        return _core.KernelOptions(self.kind, self.leaves, self.decay, self.mu)
+        if self.kind != "pt" and (self.vectors is not None or self.terminal_factor != 1):
+            name = "terminal_factor" if self.vectors is None else "vectors"
+            raise ValueError(f'{name} is an option of the kernel "pt", but this is "{self.kind}".')
 
-    def _columns(self) -> _core.KernelColumns:
-        """The index of the fitted trees. It is kept with the Forest, as it depends only on that."""
-        options, threads = self._options(), count_threads(self.n_jobs)
-        key = (self.kind, self.leaves, self.decay, self.mu, self.normalize)
-        cached = self.trees_.cache
-        if cached is None or cached[0] != key:
-            columns = _core.KernelColumns(self.trees_.core, options, self.normalize, threads)
-            cached = self.trees_.cache = key, columns
-        result: _core.KernelColumns = cached[1]
-        return result
-
-    def _matrix(self, rows: Forest | None) -> Array:
-        self._options()
-        shape = len(self.trees_ if rows is None else rows), len(self.trees_)
-        require_matrix_memory(*shape, self.dtype)
-        out = np.empty(shape, self.dtype)
-        try:
-            threads = count_threads(self.n_jobs)
-            self._columns().fill(None if rows is None else rows.core, out, threads)
-        except OverflowError:
-            raise self._overflow(out.dtype) from None
-        return out
-
-    def _overflow(self, dtype: object) -> ValueError:
-        return ValueError(
-            f"With decay={self.decay}, a raw kernel value is beyond {dtype}. "
-            "Use normalize=True, or a smaller decay."
+    def settings(self) -> KernelSettings:
+        """The options of a fitted kernel, as the plain functions take them."""
+        check_is_fitted(self)
+        self._check()
+        return KernelSettings(
+            self.kind,
+            self.decay,
+            self.mu,
+            self.leaves,
+            self.normalize,
+            self.terminal_factor,
+            self.vectors_ and self.vectors_.found_at(self.vectors),
+            resolve_weights(self.weights, self.trees_.reading.part_names),
         )
+
+    def _matrix(self, X: Any) -> Array:
+        settings, threads = self.settings(), count_threads(self.n_jobs)
+        rows = None if X is self.trees_ else as_forest(X, self.trees_.reading)
+        return kernel_matrix(settings, rows, self.trees_, self.dtype, threads)
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.trees_)
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Keep the trees. ``y`` is ignored."""
-        self._options()
+        self._check()
         forest = as_forest(X)
-        self.trees_ = Forest(forest.core, forest.names, forest.reading)
+        resolve_weights(self.weights, forest.reading.part_names)
+        self.trees_, self.vectors_ = own_copy(forest), open_vectors(self.vectors)
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> Array:
         """Fit, and return the Gram matrix at half the cost of ``transform``."""
-        return self.fit(X)._matrix(None)
+        return self.fit(X)._matrix(self.trees_)
 
     def transform(self, X: Any) -> Array:
-        check_is_fitted(self)
-        return self._matrix(as_forest(X, self.trees_.reading))
+        """The kernel of each item of X with each fitted one."""
+        return self._matrix(X)
 
     def features(self, X: Any) -> Sparse:
         """For "st": a CSR matrix with a column for each distinct subtree of the fitted trees.
@@ -162,17 +184,23 @@ class TreeKernel(TransformerMixin, BaseEstimator):
         """Like :meth:`features`, but with a column for each distinct subtree of ``forest``."""
         if self.kind != "st":
             raise ValueError(f'Only kind="st" has explicit features; this is "{self.kind}".')
-        features = forest.core.counts().copy()
-        logs = _core.subtree_log_weights(forest.core, self._options())[features.indices]
+        if len(names := forest.reading.part_names) > 1:
+            raise ValueError(
+                f"Explicit features are those of one tree, but each item holds: {', '.join(names)}. "
+                "Choose one with the reader's option tree."
+            )
+        settings, features = self.settings(), forest.core.counts().copy()
+        logs = _core.subtree_log_weights(forest.core, settings.core_options())[features.indices]
         starts, sizes = features.indptr[:-1], np.diff(features.indptr)
         if self.normalize:
             logs -= np.maximum.reduceat(logs, starts).clip(min=-1e300).repeat(sizes)
         elif logs.max(initial=0) > np.log(np.finfo(self.dtype).max) / 2:
-            raise self._overflow(np.dtype(self.dtype))
+            raise settings.overflow(np.dtype(self.dtype))
         features.data *= np.exp(logs)
         if self.normalize:
             lengths = np.sqrt(np.add.reduceat(features.data**2, starts))
             features.data /= lengths.clip(min=1).repeat(sizes)
+        features.data *= (np.sqrt(settings.weights[0]) * ~forest.core.are_empty()).repeat(sizes)
         features.eliminate_zeros()
         return features
 
@@ -186,6 +214,9 @@ def tree_kernel(
     mu: float = 0.4,
     leaves: str = "nodes",
     normalize: bool = True,
+    terminal_factor: float = 1.0,
+    vectors: VectorsOption = None,
+    weights: Mapping[Any, float] | Sequence[float] | None = None,
     dtype: Any = "float64",
     n_jobs: int | None = None,
 ) -> Array:
@@ -203,6 +234,16 @@ def tree_kernel(
            [3., 6.]])
     """
     kernel = TreeKernel(
-        kind, decay=decay, mu=mu, leaves=leaves, normalize=normalize, dtype=dtype, n_jobs=n_jobs
+        kind,
+        decay=decay,
+        mu=mu,
+        leaves=leaves,
+        normalize=normalize,
+        terminal_factor=terminal_factor,
+        vectors=vectors,
+        weights=weights,
+        dtype=dtype,
+        n_jobs=n_jobs,
     )
-    return kernel.fit_transform(X) if Y is None or Y is X else kernel.fit(Y).transform(X)
+    kernel.fit(X if Y is None else Y)
+    return kernel._matrix(kernel.trees_ if Y is None or Y is X else X)

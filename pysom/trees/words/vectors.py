@@ -34,9 +34,18 @@ class WordVectors:
     words: list[str] | None = None  # of a mapping, with `values`
     values: Array | None = None
 
-    def embed(self, words: Sequence[str], threads: int = 1) -> Array:
-        """(words, size) in float32. Each row has length 1, or is zero for an unknown word."""
-        vectors = self._open().embed(words, threads).astype(np.float64)
+    def embed(
+        self, words: Sequence[str], threads: int = 1, preferred: Sequence[str] | None = None
+    ) -> Array:
+        """(words, size) in float32. Each row has length 1, or is zero for an unknown word.
+
+        ``preferred`` has another key for each word, which a mapping or file is asked for first.
+        """
+        opened = self._open()
+        if preferred is not None and isinstance(opened, Table):
+            pairs = zip(preferred, words, strict=True)
+            words = [key if key in opened.rows else word for key, word in pairs]
+        vectors = opened.embed(words, threads).astype(np.float64)
         lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
         units: Array = (vectors / np.where(lengths > 0, lengths, 1)).astype(np.float32)
         return units
