@@ -29,11 +29,10 @@ def inex(data):
 
 @pytest.fixture(scope="session")
 def trec(data):
-    with pytest.warns(pysom.DataWarning, match="feature vectors are ignored"):
-        train, test = (
-            pysom.read_trees(data / "trec-qc" / f"{name}.coarse.klp.gz", tree="grct")
-            for name in ("train_5500", "TREC_10")
-        )
+    train, test = (
+        pysom.read_trees(data / "trec-qc" / f"{name}.coarse.klp.gz", tree="grct")
+        for name in ("train_5500", "TREC_10")
+    )
     return *train, *test
 
 

@@ -5,7 +5,6 @@
 #include "trees/forest/collapse.hpp"
 #include "trees/forest/joining.hpp"
 #include "trees/readers/records.hpp"
-#include "trees/readers/tree_file.hpp"
 
 namespace pysom::bindings {
 namespace {
@@ -99,29 +98,6 @@ void register_records(py::module_& module) {
   });
 }
 
-void register_tree_files(py::module_& module) {
-  py::class_<LineError>(module, "LineError")
-      .def_readonly("line", &LineError::line)
-      .def_readonly("cause", &LineError::cause);
-  py::class_<TreeBlock>(module, "TreeBlock")
-      .def("release_forest", [](TreeBlock& block) { return std::exchange(block.forest, {}); })
-      .def_readonly("classes", &TreeBlock::classes)
-      .def_readonly("lines", &TreeBlock::lines)
-      .def_readonly("errors", &TreeBlock::errors)
-      .def_readonly("consumed", &TreeBlock::consumed)
-      .def_readonly("next_line", &TreeBlock::next_line)
-      .def_readonly("has_vectors", &TreeBlock::has_vectors)
-      .def_readonly("has_choice", &TreeBlock::has_choice)
-      .def_readonly("ambiguous", &TreeBlock::ambiguous);
-  module.def("parse_tree_file", [](std::string_view text, std::optional<std::string> name,
-                                   std::optional<Index> position, Index first_line,
-                                   bool is_last_block, bool skip_errors) {
-    return without_gil([&] {
-      return parse_tree_file(text, {name, position, first_line, is_last_block, skip_errors});
-    });
-  });
-}
-
 }  // namespace
 
 void register_forest(py::module_& module) {
@@ -195,7 +171,6 @@ void register_forest(py::module_& module) {
         return strings;
       });
   register_records(module);
-  register_tree_files(module);
 }
 
 }  // namespace pysom::bindings

@@ -4,7 +4,7 @@
 #include "trees/forest/brackets.hpp"
 #include "trees/forest/collapse.hpp"
 #include "trees/kernels/kernels.hpp"
-#include "trees/readers/tree_file.hpp"
+#include "trees/readers/records.hpp"
 #include "trees/somsd/node_inputs.hpp"
 
 namespace pysom {
@@ -34,10 +34,10 @@ TEST(Trees, CollapsingDropsRepeatsAndJoinsChains) {
 }
 
 TEST(Trees, AnUnfinishedTreeWaitsForTheNextBlock) {
-  TreeFileOptions options;
+  RecordOptions options;
   options.is_last_block = false;
-  const TreeBlock block = parse_tree_file("(a b)\n(c\n  d\n", options);
-  EXPECT_EQ(block.forest.size(), 1);
+  const RecordBlock block = parse_records("(a b)\n(c\n  d\n", options);
+  EXPECT_EQ(block.trees.size(), 1);
   EXPECT_EQ(block.consumed, 6u);
   EXPECT_EQ(block.next_line, 2);
 }

@@ -52,27 +52,3 @@ def parse_records(
     skip_errors: bool,
 ) -> RecordBlock: ...
 def hash_strings(salt: str, strings: Sequence[str]) -> Array: ...
-
-class LineError:
-    line: int
-    cause: str
-
-class TreeBlock:
-    classes: list[str | None]
-    lines: list[int]
-    errors: list[LineError]
-    consumed: int
-    next_line: int
-    has_vectors: bool
-    has_choice: bool
-    ambiguous: list[str]
-    def release_forest(self) -> Forest: ...
-
-def parse_tree_file(
-    text: bytes,
-    name: str | None,
-    position: int | None,
-    first_line: int,
-    is_last_block: bool,
-    skip_errors: bool,
-) -> TreeBlock: ...

@@ -27,7 +27,7 @@ def as_forest(X: Any, trained_on: Reading | None = None) -> Forest:
             f"The training data and X were read differently: {conflict}. Read X the same way"
             + (", and call X.collapse() on both or neither." if "collapsed" in conflict else ".")
         )
-    return forest
+    return forest if trained_on is None else forest.arranged_as(trained_on)
 
 
 def _from_sequence(X: Any) -> Forest:

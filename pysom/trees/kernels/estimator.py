@@ -186,8 +186,8 @@ class TreeKernel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
             raise ValueError(f'Only kind="st" has explicit features; this is "{self.kind}".')
         if len(names := forest.reading.part_names) > 1:
             raise ValueError(
-                f"Explicit features are those of one tree, but each item holds: {', '.join(names)}. "
-                "Choose one with the reader's option tree."
+                f"Explicit features are those of one tree, but each item holds: "
+                f"{', '.join(names)}. Choose one with the reader's option tree."
             )
         settings, features = self.settings(), forest.core.counts().copy()
         logs = _core.subtree_log_weights(forest.core, settings.core_options())[features.indices]

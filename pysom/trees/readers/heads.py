@@ -21,6 +21,14 @@ class HeadReader:
     _names: set[str] = field(default_factory=set)
     _named_classes: set[str] = field(default_factory=set)
 
+    def __post_init__(self) -> None:
+        try:
+            re.compile(self.class_pattern or "")
+        except re.error as error:
+            raise ValueError(
+                f"class_pattern={self.class_pattern!r} is not a regular expression: {error}."
+            ) from None
+
     def read(
         self, heads: Sequence[str], are_marked: Sequence[bool], lines: Sequence[int]
     ) -> tuple[list[str | None], list[str | None]]:

@@ -1,27 +1,55 @@
-"""Files of bracketed trees. The parser is cpp/trees/readers/tree_file.cpp."""
+"""Files of bracketed trees. The parser is cpp/trees/readers/records.cpp."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+
+import numpy as np
 
 from pysom import _core
 from pysom.common.errors import DataError
 from pysom.files import decoding
 from pysom.files.contents import File
 from pysom.trees.forest.container import Forest
+from pysom.trees.forest.feature_vectors import gather_vectors
+from pysom.trees.forest.reading import ONE_TREE, Reading
+from pysom.trees.readers.heads import HeadReader
 from pysom.trees.readers.items import Format, Items
-from pysom.trees.readers.options import Options
+from pysom.trees.readers.options import Options, TreeChoice
 
 # After any comments or banner: a bracket, a class and a whole tree, or a marked tree.
-_START = re.compile(r"(?:[#*].*+\s++)*+(?:\(|(?:\S+[ \t:]){1,2}\S*\(.*\)[ \t]*(?:\n|\Z)|.*\|BT)")
+_START = re.compile(
+    r"(?:[#*].*+\s++)*+(?:\(|(?:\S+[ \t:]){1,2}\S*\(.*\)[ \t]*(?:\n|\Z)|.*\|(?:BT|STD\|))"
+)
 
 
 def read(file: File, options: Options, items: Items) -> Iterator[None]:
-    location, tree = file.entry.location, options.tree
-    if not isinstance(tree, str | int | None):
-        raise ValueError("Choose one tree.")
-    pieces = decoding.decode_blocks(file.blocks(), location, options.text_encoding)
-    name, position = (tree, None) if isinstance(tree, str) else (None, tree)
+    location, choices = file.entry.location, _choices(options.tree)
+    heads = HeadReader(location, options.class_pattern, options.classes)
+    plain = replace(items.reading, tree=None, class_pattern=options.class_pattern)
+    chosen = replace(plain, tree=choices[0] if len(choices) == 1 else choices or None)
+    for block in _blocks(file, options, choices):
+        for line, cause in block.errors:
+            items.omissions.fail(DataError(location, line, cause))
+        if lines := block.lines:
+            are_marked = block.are_marked
+            try:
+                stated, classes = heads.read(block.heads, are_marked, lines)
+            except DataError as error:
+                if options.skips_errors:  # which does not settle a question about the whole file
+                    raise ValueError(str(error)) from None
+                raise
+            pairs = zip(stated, lines, strict=True)
+            names = [name or f"{file.entry.name}:{line}" for name, line in pairs]
+            forest = _forest(block, names, chosen if any(are_marked) else plain)
+            items.add_forest(file, forest, classes)
+        yield
+
+
+def _blocks(
+    file: File, options: Options, choices: Sequence[str | int]
+) -> Iterator[_core.RecordBlock]:
+    pieces = decoding.decode_blocks(file.blocks(), file.entry.location, options.text_encoding)
     text, line, retry_at, is_last = b"", 1, 0, False
     while not is_last:
         piece = next(pieces, None)
@@ -29,34 +57,53 @@ def read(file: File, options: Options, items: Items) -> Iterator[None]:
         text += (piece or "").encode()
         if not text or (len(text) < retry_at and not is_last):
             continue
-        block = _core.parse_tree_file(text, name, position, line, is_last, options.skips_errors)
-        if block.ambiguous:
-            raise ValueError(
-                f"{location}:{block.next_line}: this line holds {len(block.ambiguous)} "
-                f"trees. Choose one with the option tree: {', '.join(block.ambiguous)}."
-            )
-        for error in block.errors:
-            items.omissions.fail(DataError(location, error.line, error.cause))
-        if block.has_vectors:
-            items.omissions.notes.append(
-                f"{location}: its feature vectors are ignored; only trees are read."
-            )
-        reading = replace(items.reading, tree=tree if block.has_choice else None)
-        names = [f"{file.entry.name}:{number}" for number in block.lines]
-        items.add_forest(file, Forest(block.release_forest(), names, reading), block.classes)
-        yield
+        block = _core.parse_records(text, choices, line, is_last, options.skips_errors)
+        yield block
         # An unfinished tree is parsed again only when its text has doubled.
         text, line = text[block.consumed :], block.next_line
         retry_at = 2 * len(text)
         if len(text) > decoding.MAX_LINE:
-            raise DataError(location, line, "this tree is past the limit of 512 MiB")
+            raise DataError(file.entry.location, line, "this tree is past the limit of 512 MiB")
+
+
+def _choices(tree: TreeChoice) -> tuple[str | int, ...]:
+    if tree is None:
+        return ()
+    listed = [tree] if isinstance(tree, str) or not isinstance(tree, Sequence) else tree
+    return tuple(dict.fromkeys(one if isinstance(one, str) else int(one) for one in listed))
+
+
+def _forest(block: _core.RecordBlock, names: list[str], reading: Reading) -> Forest:
+    trees, kept = block.release_trees(), np.flatnonzero(block.tree_records >= 0)
+    used, columns = np.unique(block.tree_name_ids[kept], return_inverse=True)
+    records = block.tree_records[kept]
+    if np.diff(records).all():  # a lone tree is the same tree under any name
+        used, columns = used[:1], np.zeros_like(columns)
+    tree_names = tuple(np.array(block.tree_names, object)[used]) or ONE_TREE
+    table = np.full((len(names), len(tree_names)), -1)
+    table[records, columns] = kept
+    is_as_parsed = len(trees) == len(kept) == table.size == len(names)
+    vectors = {
+        name: gather_vectors(name, [(matrix, features)])
+        for name, matrix, features in block.release_vectors()
+        if matrix.nnz
+    }
+    optional = [name for name, column in zip(tree_names, table.T, strict=True) if column.min() < 0]
+    optional += [name for name, each in vectors.items() if not np.diff(each.matrix.indptr).all()]
+    reading = replace(
+        reading,
+        tree_names=tree_names,
+        vector_names=tuple(vectors),
+        optional_names=tuple(sorted(optional)),
+    )
+    return Forest(trees if is_as_parsed else trees.join_trees(table), names, reading, vectors)
 
 
 FORMAT = Format(
     name="trees",
     what="trees",
     suffixes=frozenset({".tree", ".trees", ".tk", ".klp", ".mrg", ".ptb"}),
-    options=frozenset({"tree"}),
+    options=frozenset({"tree", "class_pattern"}),
     looks_like=lambda start: bool(_START.match(start)),
     read=read,
 )
