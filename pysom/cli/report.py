@@ -37,7 +37,8 @@ def report_lines(truth: Sequence[object], answers: Sequence[Answers]) -> Iterato
         right = f", of which {is_right[is_odd].mean():.1%} are right" if is_odd.any() else ""
         yield f"\nUnlike the training data: {plural(int(is_odd.sum()), 'item')}{right}"
     wrong, total = int((~is_right).sum()), len(true)
-    yield f"\nAccuracy {1 - wrong / total:.2%}, error {wrong / total:.2%} ({wrong:,} of {total:,} wrong)"
+    error = wrong / total
+    yield f"\nAccuracy {1 - error:.2%}, error {error:.2%} ({wrong:,} of {total:,} wrong)"
 
 
 def _joined(parts: Sequence[Array | None]) -> Array | None:

@@ -16,13 +16,13 @@ from pysom.files.sources import Entry, common_folder, first_folder, is_hidden, t
 
 Opener = Callable[[], IO[bytes]]
 
-_SUFFIX = re.compile(r"\.(zip|tgz|tbz2?|txz|tar(\.(gz|bz2|xz|zst))?)$", re.IGNORECASE)
+SUFFIXES = frozenset({".zip", ".tar", ".tgz", ".tbz", ".tbz2", ".txz"})
 _ZIP_MAGIC = (b"PK\3\4", b"PK\5\6")
 _UTF8_NAME_FLAG = 0x800
 
 
 def is_archive_name(name: str) -> bool:
-    return bool(_SUFFIX.search(name[-9:]))
+    return streams.plain_suffix(name) in SUFFIXES
 
 
 def looks_like_archive(start: bytes) -> bool:
@@ -41,7 +41,8 @@ def list_members(
     plain = [Entry(path, path, is_hidden=is_hidden(path)) for path in paths]
     # Folders that wrap all the data are not classes, nor are they hidden.
     wrapper = common_folder([entry.name for entry in typical_files(plain)] or paths)
-    own_name = wrapper[:-1].rpartition("/")[2] or _SUFFIX.sub("", archive.name.rpartition("/")[2])
+    stem = re.sub(r"(?i)(\.tar)?\.\w+$", "", posixpath.basename(archive.name))
+    own_name = posixpath.basename(wrapper[:-1]) or stem
     members = []
     for path in paths:
         inner = path.removeprefix(wrapper)

@@ -106,7 +106,7 @@ class File:
         """In a folder only the name tells, or every office document would be unpacked."""
         if self.entry.is_hidden:
             return False
-        if archives.is_archive_name(self.entry.name):
+        if self.suffix in archives.SUFFIXES:
             return True
         return self.entry.is_named and archives.looks_like_archive(self.start)
 
@@ -142,7 +142,7 @@ class Contents:
         for file in self._files:
             # A long list of named files is not opened here.
             is_known = file.entry.is_named and len(self._files) > FILES_AT_ONCE
-            if not (archives.is_archive_name(file.entry.name) if is_known else file.is_archive):
+            if not (file.suffix in archives.SUFFIXES if is_known else file.is_archive):
                 found.append(file)
             elif not has_archive:
                 found += self._first_members(file)

@@ -84,6 +84,8 @@ def belongs(file: File, wanted: Format, options: Options) -> bool:
     """Whether to read the file. One that the user named is always read."""
     if file.entry.is_named or file.entry.is_hidden:
         return file.entry.is_named
+    if file.suffix in wanted.suffixes:
+        return True
     found = format_of(file)
     if found == wanted.name or (wanted.name == "xml" and found == "html"):
         return True
