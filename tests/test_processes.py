@@ -22,6 +22,18 @@ print([name for name in ("numpy", "sklearn", "matplotlib") if name in sys.module
     assert run_python(code).endswith("[]")
 
 
+def test_training_imports_no_library_that_it_does_not_use(run_python, write):
+    write("a.trees", "1 (a b)\n2 (c d)\n" * 5)
+    code = """
+import sys
+from pysom.cli import main
+assert main(["evaluate", "a.trees", "a.trees"]) == 0
+unused = [name for name in ("pandas", "scipy.stats", "matplotlib") if name in sys.modules]
+from sklearn.impute import SimpleImputer
+print(unused, SimpleImputer(strategy="most_frequent").fit([[1], [2], [2]]).statistics_)"""
+    assert run_python(code).endswith("[] [2.]")
+
+
 def test_a_pickle_works_after_other_trees_were_read(run_python):
     ask = "print(model.decision_function(['(a b)', '(new c)']).tolist())"
     start = "import pickle, pysom\n"

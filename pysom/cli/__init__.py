@@ -11,6 +11,7 @@ from typing import Any
 
 from pysom.cli.arguments import make_parser
 from pysom.cli.messages import UsageError, note, tell
+from pysom.cli.startup import import_scikit_learn
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -25,6 +26,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             from pysom.cli.safety import check_outputs
 
             check_outputs(arguments)
+            import_scikit_learn()
             module = importlib.import_module(f"pysom.cli.{arguments.command}")
             with _connection(getattr(arguments, "scheduler", None)):
                 module.run(arguments)

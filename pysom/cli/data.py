@@ -17,7 +17,6 @@ from pysom.trees.forest.container import Forest
 from pysom.trees.forest.reading import Reading
 from pysom.trees.readers.detection import format_of
 from pysom.trees.readers.gathering import find_classes, gather
-from pysom.trees.readers.label_file import read_labels
 from pysom.trees.readers.omissions import Omissions, some_of
 from pysom.trees.readers.options import Options
 from pysom.trees.readers.pipeline import Reader
@@ -127,8 +126,7 @@ def read_contents(
     batch = gather(reader, contents, title_of(paths), omissions, threads, arguments.verbose)
     forest = batch.forest
     if labels is not None:
-        classes: Array | None = read_labels(labels, forest.names, encoding=arguments.encoding)
-        report_unlabelled(classes)
+        classes: Array | None = classes_from_file(labels, forest.names, arguments)
     else:
         classes = find_classes(batch, reader, allows_gaps=not needs_classes)
     if classes is None and (needs_classes or reader.options.class_attribute):
@@ -174,8 +172,16 @@ def _no_classes(paths: Sequence[str], class_attribute: str | None) -> DataError:
     return DataError(title_of(paths), None, cause)
 
 
-def report_unlabelled(classes: Array | None) -> None:
-    if classes is not None and (count := classes.tolist().count(None)):
+def classes_from_file(path: str, names: Sequence[str], arguments: Namespace) -> Array:
+    from pysom.trees.readers.label_file import read_labels  # which loads Arrow
+
+    classes = read_labels(path, names, encoding=arguments.encoding)
+    report_unlabelled(classes)
+    return classes
+
+
+def report_unlabelled(classes: Array) -> None:
+    if count := classes.tolist().count(None):
         note(f"The label file gives no class to {count:,} of the {len(classes):,} items.")
 
 
