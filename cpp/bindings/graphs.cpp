@@ -2,11 +2,13 @@
 #include "graphs/chebyshev.hpp"
 #include "graphs/diffusion.hpp"
 #include "graphs/directions.hpp"
-#include "graphs/modularity.hpp"
 
 namespace pysom::bindings {
 
+void register_communities(py::module_& module);
+
 void register_graphs(py::module_& module) {
+  register_communities(module);
   py::class_<Graph>(module, "Graph")
       .def(py::init([](const py::object& matrix) {
         const SparseIn<double> adjacency(matrix);
@@ -17,24 +19,6 @@ void register_graphs(py::module_& module) {
            [](const Graph& graph) {
              return to_array(without_gil([&] { return graph.components(); }));
            })
-      .def("restricted_to",
-           [](const Graph& graph, In<Id> vertices, In<Id> places) {
-             return without_gil(
-                 [&] { return graph.restricted_to(span_of(vertices), span_of(places)); });
-           })
-      .def("contracted",
-           [](const Graph& graph, In<Id> groups, Index n_groups, int threads) {
-             return to_scipy(
-                 without_gil([&] { return graph.contracted(span_of(groups), n_groups, threads); }));
-           })
-      .def("refine_groups",
-           [](const Graph& graph, const py::object& start, Index n_groups) {
-             auto groups = vector_of<Id>(start);
-             return to_array(
-                 without_gil([&] { return refine_groups(graph, std::move(groups), n_groups); }));
-           })
-      .def("edges",
-           [](py::object self) { return view_of(self.cast<const Graph&>().edges(), self); })
       .def("diffusion_kernel", [](const Graph& graph, double beta, bool normalized, bool use_pade,
                                   Exact<double> out, int threads) {
         without_gil(
@@ -42,8 +26,9 @@ void register_graphs(py::module_& module) {
       });
   using Laplacian = ScaledLaplacian<float>;
   py::class_<Laplacian>(module, "ScaledLaplacian")
-      .def(py::init<const Graph&, bool>(), py::call_guard<py::gil_scoped_release>())
-
+      .def(py::init([](const Graph& graph, In<double> masses) {
+        return without_gil([&] { return Laplacian(graph, true, span_of(masses)); });
+      }))
       .def("apply", [](const Laplacian& laplacian, In<double> coefficients, In<float> x,
                        Exact<float> out, Exact<float> spare, int threads) {
         without_gil([&] {

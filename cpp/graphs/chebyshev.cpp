@@ -22,13 +22,16 @@ std::vector<double> chebyshev_coefficients(double z, double error) {
 }
 
 template <class T>
-ScaledLaplacian<T>::ScaledLaplacian(const Graph& graph, bool normalized) {
+ScaledLaplacian<T>::ScaledLaplacian(const Graph& graph, bool normalized,
+                                    std::span<const double> masses) {
   const auto& edges = graph.edges();
   const auto& degrees = graph.degrees();
+  if (masses.empty()) masses = degrees;
+  require(std::ssize(masses) == graph.size(), "each vertex needs a mass");
   std::vector<double> scales(graph.size(), 1.0);
   if (normalized) {
     for (Index v = 0; v < graph.size(); ++v)
-      scales[v] = degrees[v] > 0 ? 1 / std::sqrt(degrees[v]) : 0;
+      scales[v] = degrees[v] > 0 ? 1 / std::sqrt(masses[v]) : 0;
   } else {
     // Merris's bound: a degree plus the mean degree of the neighbours.
     double bound = 0;
@@ -44,7 +47,8 @@ ScaledLaplacian<T>::ScaledLaplacian(const Graph& graph, bool normalized) {
   twice_y_.columns.reserve(edges.columns.size() + graph.size());
   twice_y_.values.reserve(edges.columns.size() + graph.size());
   for (Id v = 0; v < graph.size(); ++v) {
-    const double diagonal = 1 - (normalized ? degrees[v] > 0 : degrees[v] / half_width_);
+    const double diagonal =
+        degrees[v] > 0 ? 1 - degrees[v] / (normalized ? masses[v] : half_width_) : 1;
     if (diagonal != 0) twice_y_.push(v, T(2 * diagonal));
     for (Index at = edges.offsets[v]; at < edges.offsets[v + 1]; ++at) {
       const Id other = edges.columns[at];

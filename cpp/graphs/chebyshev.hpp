@@ -15,7 +15,9 @@ std::vector<double> chebyshev_coefficients(double z, double error);
 template <class T>
 class ScaledLaplacian {
  public:
-  ScaledLaplacian(const Graph& graph, bool normalized);
+  // A normalised Laplacian is divided by `masses`, if given, in place of the degrees. They are at
+  // least the degrees; the rest is weight within a vertex, which holds heat back.
+  ScaledLaplacian(const Graph& graph, bool normalized, std::span<const double> masses = {});
 
   Index size() const { return twice_y_.rows(); }
   double half_width() const { return half_width_; }

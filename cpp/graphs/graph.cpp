@@ -3,14 +3,13 @@
 #include <cmath>
 #include <numeric>
 
-#include "common/sparse_rows.hpp"
-
 namespace pysom {
 
 Graph::Graph(const SparseView<double>& adjacency) : degrees_(adjacency.rows()) {
   require(adjacency.rows() == adjacency.n_columns, "the adjacency matrix is not square");
   edges_.n_columns = adjacency.n_columns;
-  edges_.columns.reserve(adjacency.columns.size()), edges_.values.reserve(adjacency.values.size());
+  edges_.columns.reserve(adjacency.columns.size());
+  edges_.values.reserve(adjacency.values.size());
   for (Id vertex = 0; vertex < adjacency.rows(); ++vertex) {
     for (Index at = adjacency.offsets[vertex]; at < adjacency.offsets[vertex + 1]; ++at) {
       const double weight = adjacency.values[at];
@@ -49,7 +48,8 @@ Graph Graph::restricted_to(std::span<const Id> vertices, std::span<const Id> pla
   part.edges_.n_columns = std::ssize(vertices);
   Index entries = 0;
   for (Id vertex : vertices) entries += edges_.offsets[vertex + 1] - edges_.offsets[vertex];
-  part.edges_.columns.reserve(entries), part.edges_.values.reserve(entries);
+  part.edges_.columns.reserve(entries);
+  part.edges_.values.reserve(entries);
   for (Id vertex : vertices) {
     for (Index at = edges_.offsets[vertex]; at < edges_.offsets[vertex + 1]; ++at)
       part.edges_.push(places[edges_.columns[at]], edges_.values[at]);
@@ -58,27 +58,6 @@ Graph Graph::restricted_to(std::span<const Id> vertices, std::span<const Id> pla
   }
   part.edges_.view().validate();
   return part;
-}
-
-Sparse<double> Graph::contracted(std::span<const Id> groups, Index n_groups, int threads) const {
-  require(std::ssize(groups) == size(), "each vertex needs a group");
-  require_ids(groups, n_groups, "a group is out of range");
-  const Groups members(groups, n_groups);
-  return build_rows<double>(n_groups, n_groups, threads, [&](Index group, RowSum& sum, auto& out) {
-    const auto vertices = members[group];
-    for (std::size_t i = 0; i < vertices.size(); ++i) {
-      // A group's rows are scattered.
-      if (i + 8 < vertices.size()) {
-        const Index coming = edges_.offsets[vertices[i + 4]];
-        __builtin_prefetch(&edges_.offsets[vertices[i + 8]]);
-        __builtin_prefetch(edges_.columns.data() + coming),
-            __builtin_prefetch(edges_.values.data() + coming);
-      }
-      for (Index at = edges_.offsets[vertices[i]]; at < edges_.offsets[vertices[i] + 1]; ++at)
-        sum.add(groups[edges_.columns[at]], edges_.values[at]);
-    }
-    sum.drain([&](Id other, double weight) { out.push(other, weight); });
-  });
 }
 
 }  // namespace pysom

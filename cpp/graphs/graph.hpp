@@ -20,9 +20,6 @@ class Graph {
   // `vertices` are whole components, and places[v] is v's position among them.
   Graph restricted_to(std::span<const Id> vertices, std::span<const Id> places) const;
 
-  // Groups x groups: the summed weight between groups, each edge counted from both its ends.
-  Sparse<double> contracted(std::span<const Id> groups, Index n_groups, int threads) const;
-
  private:
   Graph() = default;
 

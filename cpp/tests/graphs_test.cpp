@@ -3,8 +3,7 @@
 #include <set>
 
 #include "graphs/diffusion.hpp"
-#include "graphs/modularity.hpp"
-#include "graphs/readers/edge_list.hpp"
+#include "graphs/leiden.hpp"
 
 namespace pysom {
 namespace {
@@ -42,15 +41,30 @@ TEST(Graphs, SeriesAndSquaringsAgreeWithEigen) {
 
 TEST(Graphs, AStrayVertexJoinsItsNeighbours) {
   const Graph graph = graph_of(6, {{0, 1}, {1, 2}, {0, 2}, {2, 3}, {3, 4}, {4, 5}, {3, 5}});
-  EXPECT_EQ(refine_groups(graph, {1, 0, 0, 1, 1, 1}, 2), (std::vector<Id>{0, 0, 0, 1, 1, 1}));
+  Partition groups{1, 0, 0, 1, 1, 1};
+  const double gain = Search(1, 0, 1).move_nodes(Network(graph.edges().view(), 1), groups);
+  EXPECT_EQ(groups, (Partition{0, 0, 0, 1, 1, 1}));
+  // From 8/14 - (25 + 81)/196 to 12/14 - 1/2.
+  EXPECT_NEAR(gain, 4.0 / 14 + 106.0 / 196 - 0.5, 1e-12);
 }
 
-TEST(Graphs, NumbersWithLeadingZerosAreOtherNames) {
-  EdgeListParser parser({' ', 0, 1, 2, 2, 3, false});
-  parser.feed("7 007\n\"7\" 0 2,5\n", 1);
-  EXPECT_EQ(parser.sources, (std::vector<Id>{0, 0}));
-  EXPECT_EQ(parser.targets, (std::vector<Id>{1, 2}));
-  EXPECT_EQ(parser.weights[1], 2.5);
+TEST(Graphs, ThreadsChangeNoMove) {
+  constexpr Id kSize = 60'000;
+  Sparse<double> ring;
+  ring.n_columns = kSize;
+  for (Id vertex = 0; vertex < kSize; ++vertex) {
+    for (Id step : {1, 2, 3, 50, -1, -2, -3, -50}) ring.push((vertex + step + kSize) % kSize, 1);
+    ring.end_row();
+  }
+  const auto communities = [&](int threads) {
+    const Network network(ring.view(), threads);
+    Partition groups = singletons(kSize);
+    Search search(1, 7, threads);
+    search.move_nodes(network, groups);
+    search.move_parts(network, groups);
+    return network.connected_pieces(groups, groups, threads);
+  };
+  EXPECT_EQ(communities(1), communities(3));
 }
 
 }  // namespace pysom

@@ -6,48 +6,107 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pysom.cli.messages import say
-from pysom.cli.outputs import describe_map, map_options, write_outputs
+from pysom.cli.arguments.maps import OUTPUT_SUFFIXES, suffix_of
+from pysom.cli.messages import UsageError, say
+from pysom.cli.outputs import describe_map, map_options, write_results
 from pysom.common.errors import DataError, plural
+from pysom.common.types import Array
+from pysom.graphs import writing
 from pysom.graphs.graph import Graph
 from pysom.graphs.graph_som import GraphSOM
 from pysom.graphs.readers import read_graph
 
+MOST_LISTED = 12
+
 
 def run(arguments: Namespace) -> None:
+    graph_files, others = _sort_outputs(arguments.output or [])
     som = GraphSOM(
-        beta="auto" if arguments.beta is None else arguments.beta, **map_options(arguments)
+        resolution=arguments.resolution or "auto",
+        beta="auto" if arguments.beta is None else arguments.beta,
+        # Unlike other maps, this one can have more clusters than units.
+        **map_options(_changed(arguments, output=others, clusters=None)),
     )
-    graph = read_graph(
-        arguments.file,
-        format=arguments.format,
-        weight=None if arguments.weight.lower() == "none" else arguments.weight,
-        header=arguments.header,
-        encoding=arguments.encoding,
-    )
-    for path in arguments.output or []:
-        if os.path.exists(path) and os.path.samefile(path, arguments.file):
-            raise ValueError(f"{path} is the input; write to another file.")
-    if arguments.classes is not None and arguments.classes not in graph.attributes:
-        cause = (
-            f"no vertex has the attribute {arguments.classes!r}; they have {list(graph.attributes)}"
-        )
-        raise DataError(arguments.file, None, cause)
+    som.check_options()
+    graph = _read(arguments)
     say(arguments, _describe_graph(graph))
     groups = som.fit(graph).clusters(arguments.clusters)
     say(arguments, f"{describe_map(som)}, beta {som.beta_:g}")
-    say(arguments, _describe_clusters(som, arguments.clusters))
+    if not arguments.quiet:
+        say(arguments, _describe_clusters(som, arguments.clusters))
+    if others or not graph_files:
+        classes, title = graph.attributes.get(arguments.classes), os.path.basename(arguments.file)
+        table = _table(som, groups)
+        write_results(som, graph, classes, table, title, _changed(arguments, output=others))
+    for path in graph_files:
+        _write_graph(path, graph, som, arguments.clusters)
+        say(arguments, f"Wrote {path}")
+
+
+def _changed(arguments: Namespace, **changes: object) -> Namespace:
+    return Namespace(**vars(arguments) | changes)
+
+
+def _sort_outputs(paths: list[str]) -> tuple[list[str], list[str]]:
+    """Those that are graph files, and those that every map has."""
+    graphs = [path for path in paths if suffix_of(path.removesuffix(".gz")) in writing.SUFFIXES]
+    others = [path for path in paths if path not in graphs]
+    for path in others:
+        if suffix_of(path) not in OUTPUT_SUFFIXES:
+            allowed = ", ".join([*OUTPUT_SUFFIXES, *writing.SUFFIXES])
+            raise UsageError(f"{path}: the name must end in {allowed}.")
+    return graphs, others
+
+
+def _read(arguments: Namespace) -> Graph:
+    graph = read_graph(
+        arguments.file,
+        vertices=arguments.vertices,
+        format=arguments.format,
+        weight=None if arguments.weight.lower() == "none" else arguments.weight,
+        ends=arguments.ends,
+        header=arguments.header,
+        decimal=arguments.decimal,
+        comments=arguments.comments,
+        encoding=arguments.encoding,
+    )
+    if arguments.classes is not None and arguments.classes not in graph.attributes:
+        known = list(graph.attributes)
+        remedy = f"they have {known}" if known else "give a table of them with --vertices"
+        cause = f"no vertex has the attribute {arguments.classes!r}; {remedy}"
+        raise DataError(arguments.vertices or arguments.file, None, cause)
+    return graph
+
+
+def _table(som: GraphSOM, groups: Array) -> dict[str, Sequence[object]]:
     x, y = som.positions_.round(3).T.tolist()
     table: dict[str, Sequence[object]] = {
-        "vertex": graph.names,
+        "vertex": som.names_,
         "unit": som.labels_.tolist(),
         "x": x,
         "y": y,
         "cluster": groups.tolist(),
     }
-    items = {"names": graph.names, "ranks": som.degrees_, "noun": "vertices"}
-    classes = graph.attributes.get(arguments.classes)
-    write_outputs(som, table, os.path.basename(arguments.file), arguments, classes=classes, **items)
+    for key, values in som.attributes_.items():
+        name = key
+        while name in table:
+            name = f"original_{name}"
+        table[name] = [None if value != value else value for value in values.tolist()]
+    return table
+
+
+def _write_graph(path: str, graph: Graph, som: GraphSOM, n_clusters: int | None) -> None:
+    from pysom.plot.groups import cluster_groups
+
+    groups = cluster_groups(som, n_clusters)
+    writing.write_graph(
+        path,
+        graph,
+        communities=groups.numbers,
+        positions=som.positions_ * [1, -1],  # pictures have the first row at the top
+        colors=np.array(groups.colours)[groups.of_items],
+        attributes={"unit": som.labels_},
+    )
 
 
 def _describe_graph(graph: Graph) -> str:
@@ -74,9 +133,19 @@ def _describe_graph(graph: Graph) -> str:
 def _describe_clusters(som: GraphSOM, n_clusters: int | None) -> str:
     own = som.clusters()
     count = n_clusters or len(np.unique(own[som.is_mapped_]))
-    small = plural(len(np.unique(own[~som.is_mapped_])), "small component")
     outside = plural(int((~som.is_mapped_).sum()), "vertex", "vertices")
+    small = plural(len(np.unique(own[~som.is_mapped_])), "small component")
     extra = (
         "" if som.is_mapped_.all() else f", {'with' if n_clusters else 'and'} {small} ({outside})"
     )
-    return f"Clusters: {count}{extra}\nModularity: {som.modularity(n_clusters):.3f}"
+    lines = [
+        f"Modularity: {som.modularity(n_clusters):.3f}, found at resolution {som.resolution_:.3g}",
+        f"Clusters: {count:,}{extra}",
+    ]
+    for cluster in som.describe(n_clusters)[: min(count, MOST_LISTED)]:
+        traits = f": {'; '.join(cluster.traits[:2])}" if cluster.traits else ""
+        line = f"  {cluster.number}. {cluster.name} ({cluster.size:,}){traits}"
+        lines.append("".join(letter if letter.isprintable() else " " for letter in line))
+    if count > MOST_LISTED:
+        lines.append(f"  and {count - MOST_LISTED:,} smaller ones")
+    return "\n".join(lines)

@@ -1,58 +1,58 @@
-"""A map of a graph's vertices."""
+"""The communities of a graph, and a map of its vertices."""
 
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from scipy import sparse
 from scipy.spatial import KDTree
 from sklearn.utils.validation import check_is_fitted
 
-from pysom import _core
-from pysom.common.options import AUTO, Rule, check_weights, make_rng, number, one_of
+from pysom.common.options import AUTO, NONE, Rule, check_weights, make_rng, number, one_of, whole
 from pysom.common.threads import count_threads
 from pysom.common.types import Array, Seed, Sparse
-from pysom.graphs import communities, embedding, layout
-from pysom.graphs.communities import UnitTree
+from pysom.graphs import fitting, layout
+from pysom.graphs.cells import Cells
+from pysom.graphs.description import describe_clusters, plain_attributes
 from pysom.graphs.diffusion import LAPLACIAN, dense_kernel
-from pysom.graphs.graph import as_graph
-from pysom.maps import clusters
+from pysom.graphs.graph import Graph, as_graph
+from pysom.graphs.network import Network, groups_of_parts
 from pysom.maps.base import BaseMap, Radius, Shape
+from pysom.maps.description import Cluster
 from pysom.maps.grid import Grid, automatic_shape
 from pysom.maps.kernel import KernelSOM
 from pysom.maps.matrices import kernel_to_dissimilarity
 from pysom.maps.median import MedianSOM
 from pysom.maps.spaces import DistanceTable, Points, UnitSpace
-from pysom.maps.vector_training import (
-    VectorData,
-    fit_codebook,
-    fit_vectors_on_sample,
-    nearest_units,
-)
 
-SMALL_COMPONENT = 0.1  # of the largest
 LONGEST_SIDE = 30
 SLIDES_BETA = 0.1
 
 
 class GraphSOM(BaseMap):
-    """Map and cluster the vertices of a graph, in time and memory linear in its edges.
+    """Find a graph's communities and map its vertices, in time and memory linear in its edges.
 
-    Diffusion turns vertices into unit vectors, on which the vector SOM is trained. Units are then
-    merged into communities, and a vertex whose edges lead mostly to another community moves to
-    its best unit there. The map's errors are those before that step.
+    The communities come from the Leiden method. Each is connected, and their number does not
+    depend on the map. Diffusion then turns the vertices, or small cells of them in a large graph,
+    into vectors on which the SOM is trained. Each community is gathered on one patch of units;
+    the map's errors are those before that step.
 
-    Components under a tenth of the largest take no part. They get a last row of their own or, if
-    ``shape`` is given, the emptiest units. There is no ``predict``. Other options and results are
-    those of :class:`~pysom.maps.base.BaseMap`.
+    Components under a tenth of the largest take no part in the map. They get a last row of their
+    own or, if ``shape`` is given, the emptiest units. There is no ``predict``. Other options and
+    results are those of :class:`~pysom.maps.base.BaseMap`.
 
     Parameters
     ----------
+    resolution : float or "auto"
+        Higher gives more and smaller communities; 1 gives the highest modularity. "auto" takes
+        the value that fits the graph best if its communities are clear-cut or lose almost no
+        modularity, and otherwise 1.
     beta : float or "auto"
-        How long heat spreads; more gives coarser structure.
+        How long heat spreads. More draws larger regions of the graph together on the map.
     method : "auto", "exact", "matrix_free" or "kernel"
-        "exact" diffuses the identity and "matrix_free" 64 or 128 random columns; "auto" changes
+        "exact" diffuses the identity and "matrix_free" a few random columns; "auto" changes
         over at 512 vertices. "kernel" is the method of Villa and Rossi's slides: the whole n x n
-        ``diffusion_kernel`` as it is, with beta 0.1 for "auto".
+        ``diffusion_kernel`` as it is, with beta 0.1 for "auto". Its communities are made of the
+        map's units.
     algorithm : "batch", "online" or "median"
         The slides' three. The last two imply ``method="kernel"``.
     laplacian : "auto", "normalized" or "combinatorial"
@@ -61,12 +61,15 @@ class GraphSOM(BaseMap):
 
     Attributes
     ----------
-    beta_ : float
+    resolution_, beta_ : float
     positions_ : array (vertices, 2)
         Each vertex's (x, y), near its unit's.
     modularity_ : float
-        Of ``clusters()``.
+        Of ``clusters()``, always at resolution 1.
     names_ : list of str
+    attributes_ : dict of arrays (vertices,)
+    adjacency_ : CSR matrix (vertices, vertices)
+        The graph's edges. None in a model saved by pysom 0.1.
     degrees_ : array (vertices,)
         Weighted, without loops.
     is_mapped_ : array (vertices,)
@@ -84,16 +87,22 @@ class GraphSOM(BaseMap):
 
     option_rules: ClassVar[dict[str, Rule]] = {
         **BaseMap.option_rules,
+        "resolution": AUTO | number(1e-9, 1e9),
         "beta": AUTO | number(0, 1e9),
         "method": one_of("auto", "exact", "matrix_free", "kernel"),
         "algorithm": one_of("batch", "online", "median"),
         "laplacian": AUTO | LAPLACIAN,
     }
+    # A model of format 1 has neither, and clusters its units as other maps do.
+    cells_: Cells | None
+    adjacency_: Sparse | None
+    prototype_distances_: Array | None
 
     def __init__(
         self,
         *,
         shape: Shape = "auto",
+        resolution: float | str = "auto",
         beta: float | str = "auto",
         method: str = "auto",
         algorithm: str = "batch",
@@ -107,6 +116,7 @@ class GraphSOM(BaseMap):
         verbose: int = 0,
     ) -> None:
         self.shape = shape
+        self.resolution = resolution
         self.beta = beta
         self.method = method
         self.algorithm = algorithm
@@ -120,26 +130,29 @@ class GraphSOM(BaseMap):
         self.verbose = verbose
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        """Map a :class:`~pysom.Graph`, or anything that Graph takes. ``y`` is ignored."""
+        """Map a :class:`~pysom.Graph`, or anything that Graph takes. ``y`` is ignored.
+
+        ``sample_weight`` says how much room on the map each vertex deserves.
+        """
         self.check_options()
-        uses_kernel = self._uses_kernel()
+        fit_map = self._fit_kernel if self._uses_kernel() else self._fit_diffusion
         graph = as_graph(X)
-        core, weights = graph.core(), check_weights(sample_weight, len(graph))
-        rng, threads = make_rng(self.random_state), count_threads(self.n_jobs)
-        components = core.components()
-        sizes = np.bincount(components)[components]
-        self.is_mapped_ = uses_kernel | (sizes >= SMALL_COMPONENT * sizes.max()) & (sizes > 1)
-        self.prototype_distances_: Array | None = None
-        if uses_kernel:
-            self._fit_kernel(core, weights, rng, threads)
-        elif self.is_mapped_.any():
-            self._fit_diffusion(core, weights, rng, threads)
-        else:
-            self._fit_edgeless(len(graph))
-        if not self.is_mapped_.all():
-            self._place_small_components(components, weights)
-        self._summarise(core, graph.adjacency.diagonal(), components, threads)
-        self.names_ = graph.names
+        weights, rng = check_weights(sample_weight, len(graph)), make_rng(self.random_state)
+        network = Network.of_vertices(graph.adjacency, count_threads(self.n_jobs))
+        for name in [name for name in vars(self) if name.endswith("_")]:
+            delattr(self, name)
+        structure = fit_map(graph, network, weights, rng)
+
+        cells = self.cells_ = structure.cells
+        self.resolution_ = structure.resolution
+        self.communities_ = cells.communities.astype(np.intp)[cells.of_vertices]
+        self.modularity_ = structure.network.modularity(cells.communities)
+        self.is_mapped_ = structure.is_mapped[cells.of_vertices]
+        units = groups_of_parts(self.labels_, cells.of_vertices)
+        self.unit_edges_ = structure.network.contracted(units, len(self.hits_)).edges()
+        self.positions_ = network.vertex_positions(self.labels_, self.communities_, self.grid_)
+        self.names_, self.attributes_ = graph.names, plain_attributes(graph.attributes)
+        self.adjacency_, self.degrees_ = graph.adjacency, network.core.degrees.copy()
         return self
 
     def _uses_kernel(self) -> bool:
@@ -156,168 +169,129 @@ class GraphSOM(BaseMap):
             return Grid(automatic_shape(n_items, LONGEST_SIDE), self.topology)
         return super().make_grid(n_items)
 
-    def automatic_radii(self, grid: Grid) -> tuple[float, float]:
-        # Communities are tight, and a wider last radius would leave small ones sharing units.
-        first, last = super().automatic_radii(grid)
-        return first, min(last, 0.35)
+    def _settings(self) -> fitting.Settings:
+        return fitting.Settings(
+            None if isinstance(self.resolution, str) else float(self.resolution),
+            None if isinstance(self.beta, str) else float(self.beta),
+            {"exact": True, "matrix_free": False}.get(self.method),
+            self.verbose,
+        )
+
+    def _fit_diffusion(
+        self, graph: Graph, network: Network, weights: Array, rng: np.random.Generator
+    ) -> fitting.Structure:
+        structure = fitting.structure_of_graph(network, self._settings(), rng)
+        plan = self.make_plan(self.make_grid(structure.sizes @ structure.is_mapped or len(graph)))
+        may_grow = isinstance(self.shape, str)
+        self.codebook_, trained = fitting.fit_map(structure, weights, plan, may_grow, rng)
+        self.store(trained)
+        self.beta_, self.prototype_distances_ = structure.beta, None
+        return structure
 
     def _fit_kernel(
-        self, graph: _core.Graph, weights: Array, rng: np.random.Generator, threads: int
-    ) -> None:
+        self, graph: Graph, network: Network, weights: Array, rng: np.random.Generator
+    ) -> fitting.Structure:
         self.beta_ = SLIDES_BETA if isinstance(self.beta, str) else float(self.beta)
         laplacian = "combinatorial" if self.laplacian == "auto" else self.laplacian
-        matrix = dense_kernel(graph, self.beta_, laplacian, threads)
+        matrix = dense_kernel(graph.core(), self.beta_, laplacian, network.threads)
         som: KernelSOM | MedianSOM = KernelSOM(algorithm=self.algorithm)
         if self.algorithm == "median":
             som, matrix = MedianSOM(), kernel_to_dissimilarity(matrix)
         shared = som.get_params().keys() & self.get_params().keys()
         som.set_params(**{name: getattr(self, name) for name in shared}).fit(matrix, None, weights)
-        for name, value in vars(som).items():
-            if name.endswith("_"):
-                setattr(self, name, value)
-        tree = self._unit_tree()
-        links = graph.contracted(self.labels_, tree.n_units, threads)
-        self.unit_groups_ = tree.cut(tree.best_cut(links)[0])
-
-    def _fit_diffusion(
-        self, whole: _core.Graph, weights: Array, rng: np.random.Generator, threads: int
-    ) -> None:
-        graph, mapped = whole, np.flatnonzero(self.is_mapped_)
-        if len(mapped) < len(weights):
-            graph = whole.restricted_to(mapped, np.cumsum(self.is_mapped_) - 1)
-        weights = check_weights(weights[mapped], len(mapped))
-        grid = self.make_grid(len(mapped))
-        is_small = len(mapped) <= embedding.EXACT_VERTICES
-        is_exact = self.method == "exact" or (self.method == "auto" and is_small)
-        diffusion = embedding.Diffusion(graph, is_exact, rng, threads)
-        if isinstance(self.beta, str):
-            trial_grid = Grid(automatic_shape(len(mapped), LONGEST_SIDE))
-            embedding.diffuse_enough(diffusion, trial_grid, rng, self.verbose)
-        else:
-            embedding.diffuse_to(diffusion, self.beta)
-        self.beta_, points = diffusion.beta, diffusion.points
-        del diffusion
-        self.codebook_, trained = fit_vectors_on_sample(points, weights, self.make_plan(grid), rng)
-        self.store(trained)
-
-        # Units that hold only vertices of no weight still need a group.
-        self.hits_ = np.bincount(
-            self.labels_, np.maximum(weights, 1e-9 * weights.max()), grid.n_units
-        )
-        self.unit_groups_, groups = communities.refined_cut(
-            graph, self.labels_, self._unit_tree(), threads
-        )
-        moved = np.flatnonzero(groups != self.unit_groups_[self.labels_])
-        for group in np.unique(groups[moved]):
-            vertices, units = (
-                moved[groups[moved] == group],
-                np.flatnonzero(self.unit_groups_ == group),
-            )
-            winners = nearest_units(points[vertices], self.codebook_[units], threads).winners
-            self.labels_[vertices] = units[winners]
-        self.hits_ = np.bincount(self.labels_, weights, grid.n_units)
-
-    def _fit_edgeless(self, n_vertices: int) -> None:
-        grid = self.make_grid(n_vertices)
-        blank = VectorData(np.zeros((1, 1)), np.ones(1), grid, 1)
-        self.codebook_ = np.zeros((grid.n_units, 1))
-        self.store(fit_codebook(blank, self.codebook_, self.make_plan(grid)))
-        self.beta_, self.labels_, self.hits_ = 0.0, self.labels_[:0], 0 * self.hits_
-        self.unit_groups_ = np.full(grid.n_units, -1)
-
-    def _place_small_components(self, components: Array, weights: Array) -> None:
-        rows, columns = self.shape_
-        if isinstance(self.shape, str) and self.is_mapped_.any():
-            self.shape_, spare = (rows + 1, columns), rows * columns + np.arange(columns)
-            self.codebook_ = np.pad(self.codebook_, ((0, columns), (0, 0)))
-            self.hits_ = np.pad(self.hits_, (0, columns))
-            self.unit_groups_ = np.pad(self.unit_groups_, (0, columns), constant_values=-1)
-        else:
-            spare = np.flatnonzero(self.hits_ == self.hits_.min())
-        units = np.empty(len(components), dtype=np.intp)
-        units[self.is_mapped_] = self.labels_
-        units[~self.is_mapped_] = layout.deal_components(components[~self.is_mapped_], spare)
-        self.labels_, self.hits_ = units, np.bincount(units, weights, len(self.hits_))
-
-    def _summarise(self, graph: _core.Graph, loops: Array, components: Array, threads: int) -> None:
-        def links(groups: Array, count: int) -> Sparse:
-            inside = sparse.diags(2.0 * np.bincount(groups, loops, count))
-            return (graph.contracted(groups, count, threads) + inside).tocsr()
-
-        # No community spans two components.
-        groups = np.where(self.is_mapped_, self.unit_groups_[self.labels_] + 1, 0)
-        groups = np.unique(groups * len(components) + components, return_inverse=True)[1]
-        self.communities_ = clusters.by_size(groups, np.where(self.is_mapped_, 1, 1e-9))
-        count = int(groups.max()) + 1
-        self.modularity_ = communities.modularity(links(groups, count), np.arange(count))
-        self.unit_edges_ = links(self.labels_, len(self.hits_))
-        self.degrees_ = graph.degrees.copy()
-        self.positions_ = layout.vertex_positions(
-            graph.edges(), self.degrees_, self.labels_, self.grid_
-        )
+        vars(self).update({name: value for name, value in vars(som).items() if name.endswith("_")})
+        settings = replace(self._settings(), beta=None)
+        return fitting.structure_of_map(network, self.labels_, settings, rng)
 
     def unit_space(self) -> UnitSpace:
         if self.prototype_distances_ is None:
             return Points(self.codebook_)
         return DistanceTable(self.prototype_distances_)
 
-    def _unit_tree(self) -> UnitTree:
-        used = np.flatnonzero(self.hits_)
-        return UnitTree.of(self.unit_space().squared_distances(used, used), used, self.hits_)
-
     def cluster_weights(self) -> Array:
         units = self.labels_[self.is_mapped_] if self.is_mapped_.any() else self.labels_
         return np.bincount(units, minlength=len(self.hits_)).astype(np.float64)
 
     def clusters(self, n_clusters: int | None = None) -> Array:
-        """Each vertex's community, numbered from the largest down.
+        """Each vertex's community, numbered from the largest down; small components come last.
 
-        Without ``n_clusters`` they are chosen for modularity, and each small component is one of
-        its own. With it there are exactly that many, and a small component joins the group that
-        is nearest on the map.
+        With ``n_clusters`` there are exactly that many, made by merging linked communities or by
+        splitting some. Components are kept apart before any is cut. Only where there are more
+        components than clusters, those under 2% of the largest are passed over and share one.
         """
         check_is_fitted(self)
-        return self.communities_.copy() if n_clusters is None else super().clusters(n_clusters)
+        (NONE | whole(1)).check("n_clusters", n_clusters)
+        if n_clusters is None:
+            return self.communities_.copy()
+        if self.cells_ is None:
+            return super().clusters(n_clusters)
+        groups: Array = self.cells_.clusters(n_clusters)[self.cells_.of_vertices]
+        return groups
 
     def unit_clusters(self, n_clusters: int | None = None) -> Array:
-        """(units,): each unit's community. An empty unit takes that of the nearest on the grid."""
+        """(units,): each unit's commonest cluster; if empty, that of the nearest on the grid."""
         check_is_fitted(self)
-        if n_clusters is None:
-            used, firsts = np.unique(self.labels_[np.argsort(self.communities_)], return_index=True)
-            groups = np.sort(self.communities_)[firsts]
+        if self.cells_ is None and n_clusters is not None:
+            groups = np.where(self.cluster_weights(), super().unit_clusters(n_clusters), -1)
         else:
-            used = np.flatnonzero(self.cluster_weights())
-            groups = super().unit_clusters(n_clusters)[used]
-        positions = self.grid_.positions
-        result: Array = groups[KDTree(positions[used]).query(positions)[1]]
+            groups = layout.commonest(
+                self.labels_, self.clusters(n_clusters), None, len(self.hits_)
+            )
+        used, positions = np.flatnonzero(groups >= 0), self.grid_.positions
+        result: Array = groups[used[KDTree(positions[used]).query(positions)[1]]]
         return result
+
+    def _cluster_network(self, n_clusters: int | None) -> Network:
+        groups = self.clusters(n_clusters)
+        if self.cells_ is None:
+            units = Network.of_groups(self.unit_edges_, 1)
+            return units.contracted(self.unit_clusters(n_clusters), int(groups.max()) + 1)
+        return self.cells_.network().contracted(groups_of_parts(groups, self.cells_.of_vertices))
+
+    def cluster_edges(self, n_clusters: int | None = None) -> Sparse:
+        """CSR (clusters, clusters): summed weights, with each edge counted from both its ends."""
+        return self._cluster_network(n_clusters).edges()
 
     def modularity(self, n_clusters: int | None = None) -> float:
         """Newman's modularity of ``clusters(n_clusters)``."""
         check_is_fitted(self)
         if n_clusters is None:
             return self.modularity_
-        return communities.modularity(self.unit_edges_, self.unit_clusters(n_clusters))
+        network = self._cluster_network(n_clusters)
+        return network.modularity(network.singletons())
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """The modularity of ``clusters()`` in X, a graph on the vertices that were fitted."""
+        groups, graph = self.clusters(), as_graph(X)
+        if len(graph) != len(groups):
+            raise ValueError(
+                f"X has {len(graph):,} vertices, but the map was fitted on {len(groups):,}. A "
+                "search over options must fit and score the whole graph: give it "
+                "cv=[(range(n), range(n))] for n vertices."
+            )
+        return Network.of_vertices(graph.adjacency, count_threads(self.n_jobs)).modularity(groups)
+
+    def describe(self, n_clusters: int | None = None) -> list[Cluster]:
+        """Each cluster's size, its most central members, and the attribute values that mark it.
+
+        The ``examples`` are the members with the most weight of edges within the cluster.
+        """
+        groups, centrality = self.clusters(n_clusters), self.degrees_
+        if self.adjacency_ is not None:
+            network = Network.of_vertices(self.adjacency_, count_threads(self.n_jobs))
+            centrality = network.core.degrees_within(groups, network.threads)
+        return describe_clusters(groups, centrality, self.names_, self.attributes_)
 
     def unit_graph(self) -> Any:
-        """The networkx graph of the units that hold vertices.
+        """The networkx graph of the units that hold vertices, which networkx can write to a file.
 
-        A unit has ``vertices`` (their names), ``size``, ``pos`` and ``inside_weight``; an edge has
-        the summed ``weight`` between its two units.
+        A unit has ``size``, ``x``, ``y``, ``cluster``, ``inside_weight`` and ``members``, the names
+        as JSON text. It also answers to ``vertices``, a list of those names, and ``pos``, the pair
+        (x, y). An edge has the summed ``weight`` between its two units.
         """
-        import networkx as nx
+        from pysom.graphs.unit_graph import make_unit_graph
 
-        check_is_fitted(self)
-        graph, inside = nx.Graph(), self.unit_edges_.diagonal() / 2
-        members: dict[int, list[str]] = {unit: [] for unit in np.unique(self.labels_).tolist()}
-        for unit, name in zip(self.labels_.tolist(), self.names_, strict=True):
-            members[unit].append(name)
-        positions = self.grid_.positions.tolist()
-        for unit, names in members.items():
-            place, weight = tuple(positions[unit]), float(inside[unit])
-            graph.add_node(unit, vertices=names, size=len(names), pos=place, inside_weight=weight)
-        edges = sparse.triu(self.unit_edges_, 1).tocoo()
-        graph.add_weighted_edges_from(
-            zip(edges.row.tolist(), edges.col.tolist(), edges.data.tolist(), strict=True)
+        groups = self.unit_clusters()
+        return make_unit_graph(
+            self.labels_, self.names_, self.unit_edges_, self.grid_.positions, groups
         )
-        return graph

@@ -1,40 +1,96 @@
-"""Where vertices stand: small components on the map, and each vertex within its unit."""
+"""Which unit each cell stands on: every community on one patch, and small components aside."""
+
+from dataclasses import replace
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from pysom.common.types import Array, Sparse
+from pysom.graphs.cells import deal
+from pysom.graphs.network import Network
 from pysom.maps.grid import Grid
+from pysom.maps.training import Trained
+from pysom.maps.vector_training import nearest_units
 
-GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
-DISC_RADIUS = 0.42
+TOUCHING = 1.45  # diagonal neighbours touch
+NOBODY = -1
+# A unit of mean load costs a vertex as much as this share of its edges being long.
+CROWDING = 0.02
 
 
-def deal_components(components: Array, units: Array) -> Array:
-    """Give each vertex one of ``units``: components whole, largest first, in about equal shares."""
-    _, places, sizes = np.unique(components, return_inverse=True, return_counts=True)
-    order = np.argsort(-sizes, kind="stable")
-    before = np.empty(len(sizes), dtype=np.int64)
-    before[order] = np.cumsum(sizes[order]) - sizes[order]
-    dealt: Array = units[before * len(units) // len(components)][places]
+def commonest(units: Array, groups: Array, sizes: Array | None, n_units: int) -> Array:
+    """The group with the most vertices on each unit, or NOBODY."""
+    n_groups = int(groups.max()) + 1
+    keys, places = np.unique(units.astype(np.int64) * n_groups + groups, return_inverse=True)
+    # Of several assignments to one unit, the last stays.
+    keys = keys[np.lexsort((-keys, np.bincount(places, sizes)))]
+    owners = np.full(n_units, NOBODY)
+    owners[keys // n_groups] = keys % n_groups
+    return owners
+
+
+def gather_communities(
+    units: Array, communities: Array, sizes: Array, points: Array, codebook: Array, grid: Grid
+) -> Array:
+    """Each cell's unit, once every community lies on one connected patch of units.
+
+    A community keeps the fullest patch in which it is the commonest, and its other cells go to
+    their best units there. One without a patch stays whole on the unit that has most of it, or
+    takes a free unit next to that.
+    """
+    pairs = grid.pairs(TOUCHING)
+    owners = commonest(units, communities, sizes, grid.n_units)
+    same = pairs[owners[pairs[:, 0]] == owners[pairs[:, 1]]]
+    patches = connected_components(grid.symmetric(same, np.ones(len(same))), directed=False)[1]
+    is_home = owners[units] == communities
+    n_communities = int(communities.max()) + 1
+    homes = commonest(communities[is_home], patches[units[is_home]], sizes[is_home], n_communities)
+    owners[homes[owners] != patches] = NOBODY
+
+    is_guest = homes[communities] == NOBODY
+    strays = np.flatnonzero((owners[units] != communities) & ~is_guest)
+    gathered = units.copy()
+    for community in np.unique(communities[strays]):
+        cells, own = strays[communities[strays] == community], np.flatnonzero(owners == community)
+        gathered[cells] = own[nearest_units(points[cells], codebook[own], 1).winners]
+
+    hosts = commonest(communities, units, sizes, n_communities)
+    around = _touching(grid) + sparse.eye(grid.n_units, format="csr")
+    has_room = around @ (owners == NOBODY) > 0
+    guests = np.unique(communities[is_guest & has_room[hosts[communities]]])
+    for guest in guests[np.argsort(-np.bincount(communities, sizes)[guests], kind="stable")]:
+        near = around.indices[around.indptr[hosts[guest]] : around.indptr[hosts[guest] + 1]]
+        if len(free := near[owners[near] == NOBODY]):
+            hosts[guest] = free[np.square(codebook[free] - codebook[hosts[guest]]).sum(1).argmin()]
+            owners[hosts[guest]] = guest
+    return np.where(is_guest, hosts[communities], gathered)
+
+
+def settle(network: Network, units: Array, communities: Array, sizes: Array, grid: Grid) -> Array:
+    """Each cell's unit after a few steps that shorten edges and spread crowds."""
+    owners = commonest(units, communities, sizes, grid.n_units)
+    around = _touching(grid)
+    return network.core.settle(units, communities, sizes, owners, around, grid.positions, CROWDING)
+
+
+def _touching(grid: Grid) -> Sparse:
+    pairs = grid.pairs(TOUCHING)
+    return grid.symmetric(pairs, np.ones(len(pairs)))
+
+
+def add_row(codebook: Array, trained: Trained) -> tuple[Array, Trained]:
+    """The same map with a last row of empty units."""
+    rows, columns = trained.grid.shape
+    grid, hits = (
+        replace(trained.grid, shape=(rows + 1, columns)),
+        np.pad(trained.hits, (0, columns)),
+    )
+    return np.pad(codebook, ((0, columns), (0, 0))), replace(trained, grid=grid, hits=hits)
+
+
+def deal_components(components: Array, sizes: Array, units: Array) -> Array:
+    """Give each cell one of ``units``: components whole, largest first, in about equal shares."""
+    places = np.unique(components, return_inverse=True)[1]
+    dealt: Array = units[deal(np.bincount(places, sizes), len(units))][places]
     return dealt
-
-
-def vertex_positions(edges: Sparse, degrees: Array, units: Array, grid: Grid) -> Array:
-    """A sunflower pattern in each unit's disc, with each vertex on the side of its neighbours."""
-    centres = grid.positions[units]
-    pull = edges @ centres - degrees[:, None] * centres
-    hits = np.bincount(units)
-    owners = np.repeat(np.arange(len(hits)), hits)
-    slots = np.arange(len(units)) - (np.cumsum(hits) - hits)[owners]
-    angles = slots * GOLDEN_ANGLE % (2 * np.pi)
-    radii = (
-        DISC_RADIUS * (hits / hits.max())[owners] ** 0.25 * np.sqrt((slots + 0.5) / hits[owners])
-    )
-    offsets = (radii * (hits[owners] > 1))[:, None] * np.column_stack(
-        [np.cos(angles), np.sin(angles)]
-    )
-    # An angle is below 8, so these keys sort by unit and then by angle.
-    wanted = np.arctan2(pull[:, 1], pull[:, 0]) % (2 * np.pi)
-    vertices = np.argsort(8.0 * units + wanted, kind="stable")
-    centres[vertices] += offsets[np.argsort(8.0 * owners + angles, kind="stable")]
-    return centres

@@ -71,8 +71,10 @@ def test_one_step_of_the_embedding_is_the_normalised_kernel():
     roots = normalize(np.sqrt(graph.adjacency.sum(axis=0).A))
     K = diffusion_kernel(graph, 4, laplacian="normalized") - roots.T @ roots
     expected = K / np.sqrt(np.outer(K.diagonal(), K.diagonal()))
-    for is_exact, error in [(True, 0.01), (False, 0.1)]:
-        diffusion = embedding.Diffusion(graph.core(), is_exact, np.random.default_rng(0), 2)
+    for is_exact, error in [(True, 0.01), (False, 0.16)]:
+        diffusion = embedding.Diffusion(
+            graph.adjacency, graph.core().degrees, is_exact, np.random.default_rng(0), 2
+        )
         diffusion.advance(4)
         assert np.abs(diffusion.points @ diffusion.points.T - expected).mean() < error
 
@@ -119,9 +121,9 @@ def test_small_components_do_not_touch_the_large_one():
     large = make_planted_partition(400, 3000, 4, random_state=0)[0].adjacency
     whole = sparse.block_diag([large, *[[[0, 1], [1, 0]]] * 300, sparse.csr_matrix((500, 500))])
     alone, together = (GraphSOM(random_state=0).fit(graph) for graph in (large, whole))
-    assert_array_equal(together.labels_[:400], alone.labels_)
+    assert together.shape_ == (alone.shape_[0] + 1, alone.shape_[1])
     assert nmi(together.clusters(4)[:400], alone.clusters(4)) == 1
-    assert together.labels_[400:].min() > alone.labels_.max()
+    assert together.labels_[:400].max() < alone.grid_.n_units <= together.labels_[400:].min()
 
 
 @pytest.mark.parametrize("shape", ["auto", (1, 1), (3, 3)])

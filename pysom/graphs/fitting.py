@@ -1,0 +1,139 @@
+"""The two ways to map a graph: by diffusion between cells, and with the slides' whole kernel."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pysom.common.options import check_weights
+from pysom.common.types import Array
+from pysom.graphs import embedding, layout
+from pysom.graphs.cells import Cells
+from pysom.graphs.communities import find_communities
+from pysom.graphs.network import Network, groups_of_parts
+from pysom.graphs.pieces import grow
+from pysom.maps.clusters import by_size
+from pysom.maps.training import Plan, Trained
+from pysom.maps.vector_data import LocalRows
+from pysom.maps.vector_training import first_codebook, fit_codebook
+
+SMALL_COMPONENT = 0.1  # of the largest
+
+
+@dataclass(frozen=True)
+class Structure:
+    """A graph's cells and communities, before any map. Its arrays have a value for each cell."""
+
+    cells: Cells
+    network: Network
+    sizes: Array
+    components: Array
+    is_mapped: Array
+    resolution: float
+    beta: float
+
+
+@dataclass(frozen=True)
+class Settings:
+    """GraphSOM's options, with None for those to be chosen."""
+
+    resolution: float | None
+    beta: float | None
+    is_exact: bool | None
+    verbose: int
+
+
+def structure_of_graph(network: Network, settings: Settings, rng: np.random.Generator) -> Structure:
+    """Find the communities, and cut them into cells."""
+    found = find_communities(network, settings.resolution, rng)
+    grown, cells = grow(found.network, np.bincount(found.pieces), found.of_pieces, rng)
+    communities = groups_of_parts(found.of_pieces, grown)
+    settings = replace(settings, resolution=found.resolution)
+    return _embed(network, grown[found.pieces], cells, communities, SMALL_COMPONENT, settings, rng)
+
+
+def structure_of_map(
+    network: Network, units: Array, settings: Settings, rng: np.random.Generator
+) -> Structure:
+    """The cells are the connected pieces of a map's units, and communities are made of those."""
+    of_vertices = network.connected_pieces(units)
+    cells = network.contracted(of_vertices)
+    found = find_communities(cells, settings.resolution, rng)
+    settings = replace(settings, resolution=found.resolution)
+    return _embed(network, of_vertices, cells, found.of_pieces[found.pieces], 0, settings, rng)
+
+
+def _embed(
+    vertices: Network,
+    of_vertices: Array,
+    network: Network,
+    communities: Array,
+    least_share: float,
+    settings: Settings,
+    rng: np.random.Generator,
+) -> Structure:
+    sizes = np.bincount(of_vertices).astype(np.float64)
+    components = network.components()
+    component_sizes = np.bincount(components, sizes)[components]
+    is_mapped = component_sizes >= (
+        max(least_share * component_sizes.max(), 2) if least_share else 0
+    )
+    communities = by_size(communities, np.where(is_mapped, sizes, 1e-9 * sizes)).astype(np.int32)
+
+    masses = np.bincount(of_vertices, vertices.core.degrees)
+    mapped = np.flatnonzero(is_mapped & (masses > 0))
+    points, beta = np.zeros((len(sizes), 1), np.float32), 0.0
+    if len(mapped):
+        edges = embedding.diffusion_edges(network, communities)[mapped][:, mapped]
+        is_exact = (
+            len(mapped) <= embedding.EXACT_CELLS if settings.is_exact is None else settings.is_exact
+        )
+        diffusion = embedding.Diffusion(edges, masses[mapped], is_exact, rng, network.threads)
+        embedding.diffuse(diffusion, settings.beta, edges.nnz, settings.verbose)
+        points, beta = np.zeros((len(sizes), diffusion.points.shape[1]), np.float32), diffusion.beta
+        points[mapped] = diffusion.points
+    cells = Cells(of_vertices, network.edges(), communities, points)
+    return Structure(cells, network, sizes, components, is_mapped, settings.resolution or 1.0, beta)
+
+
+def fit_map(
+    structure: Structure, weights: Array, plan: Plan, may_grow: bool, rng: np.random.Generator
+) -> tuple[Array, Trained]:
+    """The codebook and the other results, given a weight for each vertex.
+
+    Small components get a row of their own if the map ``may_grow``, and else its emptiest units.
+    """
+    cells, sizes, is_mapped = structure.cells, structure.sizes, structure.is_mapped
+    weights = np.bincount(cells.of_vertices, weights)
+    units = np.zeros(len(sizes), np.intp)
+    if is_mapped.any():
+        communities = cells.communities[is_mapped]
+        points = embedding.draw_together(cells.points[is_mapped], communities, sizes[is_mapped])
+        mapped_weights = check_weights(weights[is_mapped], len(points))
+        codebook, trained = _train(points, mapped_weights, plan, rng)
+        units[is_mapped] = layout.gather_communities(
+            trained.labels, communities, sizes[is_mapped], points, codebook, plan.grid
+        )
+        units = layout.settle(
+            structure.network, units, cells.communities, sizes * is_mapped, plan.grid
+        )
+    else:
+        codebook, trained = _train(cells.points[:1], np.ones(1), plan, rng)
+    if not is_mapped.all():
+        hits = np.bincount(units, sizes * is_mapped, plan.grid.n_units)
+        spare = np.flatnonzero(hits == hits.min())
+        if may_grow and is_mapped.any():
+            codebook, trained = layout.add_row(codebook, trained)
+            spare = np.arange(plan.grid.n_units, trained.grid.n_units)
+        aside = ~is_mapped
+        units[aside] = layout.deal_components(structure.components[aside], sizes[aside], spare)
+    hits = np.bincount(units, weights, trained.grid.n_units)
+    return codebook, replace(trained, labels=units[cells.of_vertices], hits=hits)
+
+
+def _train(
+    points: Array, weights: Array, plan: Plan, rng: np.random.Generator
+) -> tuple[Array, Trained]:
+    # The plain batch rule: the vector SOM's repairs for outliers would tear linked cells apart.
+    rows = LocalRows(points, plan.threads)
+    codebook = first_codebook(rows, weights, plan, rng)
+    return codebook, fit_codebook(rows.data(weights, plan.grid, plan.n_epochs + 1), codebook, plan)
