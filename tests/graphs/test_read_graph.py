@@ -9,6 +9,9 @@ import igraph
 import networkx as nx
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from lxml import etree
 import scipy.io
 from listed_edges import edges
 from numpy.testing import assert_array_equal
@@ -226,3 +229,47 @@ def test_gml_has_words_for_numbers(tmp_path):
 def test_a_format_that_is_not_read_is_not_taken_for_an_edge_list(write, text):
     with pytest.raises(DataError, match="save it as GraphML"):
         read_graph(write("a", text))
+
+
+PARTS = ["a", "é", "😀", " ", "\n", "\t", ">", "&amp;", "&lt;", "&apos;", "&#10;", "&#xe9;", "&#x1F600;"]
+
+
+@given(
+    st.lists(st.sampled_from(PARTS)).map("".join),
+    st.lists(st.sampled_from([*PARTS, "<![CDATA[&<]]>", "<!-- <a> -->", "<?a >?>"])).map("".join),
+)
+def test_xml_text_is_what_lxml_finds(tmp_path_factory, own, value):
+    text = f"<graphml><graph><node\nid = 'x{own}' ><data key='k'>x{value}</data ></node></graph></graphml>"
+    (path := tmp_path_factory.mktemp("xml") / "a").write_bytes(text.encode())
+    node, graph = etree.fromstring(text).find(".//node"), read_graph(path)
+    assert (graph.names, graph.attributes["k"][0]) == ([node.get("id")], node[0].xpath("string()"))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b'<?xml version="1.0" encoding="ISO-8859-1"?><graphml><graph><node id="Zo\xe9"/></graph></graphml>',
+        b'<!DOCTYPE graphml [<!ENTITY z "Zo&#233;">]><graphml><graph><node id="&z;"/></graph></graphml>',
+        b'<!DOCTYPE graphml SYSTEM "g.dtd"><graphml><graph><node id="Zo&eacute;"/></graph></graphml>',
+        b'<?xml version="1.0"?><g:graphml xmlns:g="u"><g:graph><g:node id="Zo&#233;"/></g:graph></g:graphml>',
+    ],
+)
+def test_xml_keeps_its_encoding_entities_and_prefixes(write, content):
+    assert read_graph(write("a", content)).names == ["Zoé"]
+
+
+@pytest.mark.parametrize(
+    "fault",
+    ['<node id="a"></edge>', '<node id="R&D"/>', "<node id=a/>", '<node id="a" id="b"/>', "<hyperedge/>",
+     "</graph><graph>", '<node id="a/><node id="b"/>', "<node/>"],
+)  # fmt: skip
+def test_faulty_xml_is_refused_at_its_line(write, fault):
+    with pytest.raises(DataError, match="a:2: "):
+        read_graph(write("a", f"<graphml><graph>\n{fault}</graph></graphml>"))
+
+
+def test_a_graph_nested_in_a_vertex_joins_the_outer_one(write):
+    inner = '<graph><node id="b"><data key="k">2</data></node><edge source="a" target="b"/></graph>'
+    text = f'<graphml><graph><node id="a">{inner}<data key="k">1</data></node></graph></graphml>'
+    graph = read_graph(write("a", text))
+    assert (edges(graph), graph.attributes["k"].tolist()) == ({("a", "b"): 1}, ["1", "2"])

@@ -12,6 +12,22 @@ struct GraphSyntaxError {
   std::string cause;
 };
 
+// Records of one kind, such as edges, as triples of (record, key, value).
+struct RecordTable {
+  std::vector<Index> lines;  // of each record
+  std::vector<Id> records, keys, values;
+
+  Id start(Index line) {
+    lines.push_back(line);
+    return Id(lines.size() - 1);
+  }
+  void add(Id record, Id key, Id value) {
+    records.push_back(record);
+    keys.push_back(key);
+    values.push_back(value);
+  }
+};
+
 // Numbers names in order of first appearance. Small whole numbers, the usual names in large
 // files, are found in a plain array, at a third of the cost of hashing.
 class Names {

@@ -48,7 +48,7 @@ bool is_word(std::string_view token, std::string_view word) {
 }
 
 struct OpenList {
-  GmlTable* table;  // that takes its values, if any
+  RecordTable* table;  // that takes its values, if any
   std::string prefix;
   Index line;
 };
@@ -79,7 +79,7 @@ Gml parse_gml(std::string_view text) {
     if (value == "[") {
       if (open.size() > kMaxDepth)
         throw GraphSyntaxError{line, "lists are nested past the limit of 100"};
-      GmlTable* starts = nullptr;
+      RecordTable* starts = nullptr;
       const bool is_record = is_word(key, "node") || is_word(key, "edge");
       if (open.size() == 1 && is_word(key, "graph"))
         starts = &gml.graphs;
@@ -88,15 +88,13 @@ Gml parse_gml(std::string_view text) {
       else if (is_record && list.prefix.empty() && (list.table || open.size() == 1))
         throw GraphSyntaxError{line, "this " + std::string(key) +
                                          " is not directly in the graph; check the brackets above"};
-      if (starts) starts->lines.push_back(line);
+      if (starts) starts->start(line);
       open.push_back(starts ? OpenList{starts, "", line}
                             : OpenList{list.table, list.prefix + std::string(key) + ".", line});
     } else if (list.table) {
-      list.table->records.push_back(Id(list.table->lines.size() - 1));
-      list.table->keys.push_back(list.prefix.empty()
-                                     ? gml.keys.intern(key)
-                                     : gml.keys.intern(list.prefix + std::string(key)));
-      list.table->values.push_back(gml.values.intern(value));
+      const Id name = list.prefix.empty() ? gml.keys.intern(key)
+                                          : gml.keys.intern(list.prefix + std::string(key));
+      list.table->add(Id(list.table->lines.size() - 1), name, gml.values.intern(value));
     }
   }
   if (open.size() > 1)

@@ -6,15 +6,10 @@
 
 namespace pysom {
 
-struct GmlTable {
-  std::vector<Index> lines;  // of each record
-  std::vector<Id> records, keys, values;
-};
-
 struct Gml {
   Names keys;    // nested ones are joined, as in graphics.x
   Names values;  // a string keeps its opening quote
-  GmlTable graphs, nodes, edges;
+  RecordTable graphs, nodes, edges;
 };
 
 // Throws GraphSyntaxError.

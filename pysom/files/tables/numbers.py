@@ -32,7 +32,7 @@ _COMPILED = {mark: re.compile(pattern) for mark, pattern in PATTERNS.items()}
 
 
 def is_number(text: str) -> bool:
-    return any(pattern.match(text) for pattern in _COMPILED.values())
+    return bool(_COMPILED["."].match(text) or _COMPILED[","].match(text))
 
 
 def is_word(text: str) -> bool:

@@ -7,13 +7,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pysom.files.tables import headers, skip_titles
-from pysom.files.tables.columns import encode
 from pysom.files.tables.headers import is_unnamed, plain_name
 from pysom.files.tables.numbers import is_number, is_word
 from pysom.files.tables.rows import COMMENT_MARKS, Delimited, Rows
 from pysom.files.tables.separators import SPACES
 from pysom.graphs.readers.graph_file import GraphFile
 from pysom.graphs.tables.choice import is_weight_name, named_ends
+from pysom.graphs.tables.edge_table import number_vertices
 
 # What people call a column of vertices.
 _COLUMN_WORD = re.compile(
@@ -122,14 +122,15 @@ def _is_lone_pair(rows: Rows, file: GraphFile) -> bool:
     top = rows.head[0]
     if len(top) < 2 or len(rows) < 2 or not all(map(is_word, top)) or _recurs(rows, 0):
         return False
-    _, codes = encode(pa.chunked_array(rows.columns[0].chunks + rows.columns[1].chunks))
-    is_lone = (np.bincount(codes)[codes] == 1).reshape(2, -1).all(axis=0)
-    if not is_lone[0]:
-        return False
     others = [cell for cells in rows.head[1:] for cell in cells[:2]]
     stems = {re.sub(r"\d+", "0", name) for name in others}
     if any(re.sub(r"\d+", "0", name) in stems for name in top[:2]):
         return False  # v1 v2, among v3 and v4
+    names, sources, targets = number_vertices(*rows.columns[:2])
+    counts = np.bincount(sources, minlength=len(names)) + np.bincount(targets, minlength=len(names))
+    is_lone = (counts[sources] == 1) & (counts[targets] == 1)
+    if not is_lone[0]:
+        return False
     if _are_column_words(top) or any(map(is_weight_name, top[2:])) or top[:2] == ["V1", "V2"]:
         return True
     if len({len(name) for name in [*top[:2], *others]}) == 1 and top[:2] != ["u", "v"]:
@@ -146,5 +147,5 @@ def _counts_the_rest(rows: Rows) -> bool:
     top = rows.head[0]
     if len(top) != 2 or len(rows) < 6 or top[1] != str(len(rows) - 1):
         return False
-    vertices = pa.chunked_array(rows.columns[0][1:].chunks + rows.columns[1][1:].chunks).unique()
-    return top[0] == str(len(vertices)) and pc.index(vertices, top[1]).as_py() < 0
+    names = number_vertices(*rows[1:].columns[:2])[0]
+    return top[0] == str(len(names)) and top[1] not in names

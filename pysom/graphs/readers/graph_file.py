@@ -88,16 +88,6 @@ class GraphFile:
                 raise self.error(lines[position], cause)
         return index
 
-    def find_vertices(
-        self, ends: Sequence[Any], index: dict[Any, int], lines: Sequence[int] | Array
-    ) -> Array:
-        try:
-            return np.array([index[end] for end in ends], dtype=np.int32)
-        except KeyError as error:
-            raise self.no_such_vertex(
-                lines[list(ends).index(error.args[0])], error.args[0]
-            ) from None
-
     def no_such_vertex(self, line: Any, vertex: object) -> DataError:
         if vertex is None:
             return self.error(line, "this edge lacks its source or target")

@@ -1,147 +1,135 @@
 """GraphML and GEXF. networkx would invent the vertices that a wrong edge names."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-from itertools import count, groupby
+import codecs
+import re
+from dataclasses import dataclass, replace
 from typing import Any
 
-from pysom.files.xml_parsing import stream_records
+import numpy as np
+
+from pysom import _core
+from pysom.common.errors import DataError, warn_of_data
+from pysom.common.types import Array
+from pysom.files.streams import peek
+from pysom.files.xml_parsing import parse_document
 from pysom.graphs.edges import Edges, Listing, attribute_array
 from pysom.graphs.readers.graph_file import GraphFile, as_number
+from pysom.graphs.readers.records import MISSING, Records, find_ends
 
-_NUMERIC_TYPES = {"int", "integer", "long", "float", "double"}
-
-
-# Few elements at a time, so that they are freed before the garbage collector has to trace them.
-_FEED_BYTES = 1 << 13
+_NUMERIC_TYPES = {"int", "integer", "long", "short", "float", "double"}
+_DECLARED_ENCODING = re.compile(rb"\s*<\?xml[^>]*\sencoding\s*=\s*[\"']([\w.-]+)")
 
 
-class _Records:
-    """Vertices or edges: the line of each, some XML attributes, and values by attribute id."""
-
-    def __init__(self, *own_names: str) -> None:
-        self.lines: list[int] = []
-        self.own: dict[str, list[str | None]] = {name: [] for name in own_names}
-        self.data: defaultdict[str, dict[int, str | None]] = defaultdict(dict)
-        self.drawn_labels: dict[int, str] = {}  # yEd's
-        self.declared: dict[str, tuple[str, bool, str | None]] = {}
-
-    def add(self, elements: list[Any]) -> None:
-        for at, element in enumerate(elements, len(self.lines)):
-            for child in element if len(element) else ():
-                if (key := child.get("key")) is not None:
-                    if not len(child):
-                        self.data[key][at] = child.text
-                    elif (drawn := child.find(".//{*}NodeLabel")) is not None:
-                        self.drawn_labels[at] = (drawn.text or "").strip()
-                elif _name(child.tag) == "attvalues":
-                    for value in child:
-                        self.data[value.get("for", value.get("id"))][at] = value.get("value")
-        self.lines += [element.sourceline for element in elements]
-        for name, values in self.own.items():
-            key_bytes = name.encode()
-            values += [element.get(key_bytes) for element in elements]
-
-    def declare(self, element: Any) -> None:
-        key = element.get("id")
-        name = element.get("attr.name") or element.get("title") or key
-        is_numeric = element.get("attr.type", element.get("type")) in _NUMERIC_TYPES
-        self.declared[key] = str(name), is_numeric, element.findtext("{*}default")
-
-    def columns(self) -> dict[str, tuple[list[str | None], bool]]:
-        """Each attribute that some record has: its texts, and whether they are numbers."""
-        used = dict.fromkeys(self.data)
-        used |= dict.fromkeys(key for key, (_, _, default) in self.declared.items() if default)
-        columns: dict[str, tuple[list[str | None], bool]] = {}
-        for key in used:
-            name, is_numeric, default = self.declared.get(key, (str(key), False, None))
-            # networkx declares one name twice where its values are of two types.
-            earlier = columns[name][0] if name in columns else [default] * len(self.lines)
-            columns[name] = [*map(self.data[key].get, count(), earlier)], is_numeric
-        return columns
-
-
-def _name(tag: object) -> str:
-    return str(tag).rpartition("}")[2]
-
-
-def _small_blocks(file: GraphFile) -> Iterator[bytes]:
-    for block in file.blocks:
-        yield from (block[at : at + _FEED_BYTES] for at in range(0, len(block), _FEED_BYTES))
+@dataclass(frozen=True)
+class _Attribute:
+    column: Array
+    is_numeric: bool
 
 
 def read(file: GraphFile) -> Listing:
-    kinds = {"node": _Records("id", "label"), "edge": _Records("source", "target", "weight")}
-    graphs: dict[Any, bool] = {}
-    tags = ["node", "edge", "key", "attribute", "hyperedge"]
-    for records in stream_records(_small_blocks(file), file.path, tags, True):
-        for (tag, parent), alike in groupby(records, lambda e: (e.tag, e.getparent())):
-            name, run = _name(tag), list(alike)
-            if name == "hyperedge":
-                raise file.error(run[0].sourceline, "hyperedges cannot be read as edges")
-            if name not in kinds and parent is not None:
-                _declare(run, parent, kinds)
-                continue
-            if parent not in graphs:
-                graphs[parent] = _check_graph(parent, graphs, file)
-            _collect(run, name, kinds)
-    return _build(kinds["node"], kinds["edge"], any(graphs.values()), file)
+    text = _decode(file)
+    try:
+        return _build(_core.parse_xml_graph(text), file)
+    except _core.GraphSyntaxError as error:
+        first_error = file.error(*error.args)
+    # libxml2 either says what is wrong, or expands the document's own entities.
+    from lxml import etree
+
+    root = parse_document(text.encode(), file.path, True, warn_of_data, "utf-8")
+    try:
+        return _build(_core.parse_xml_graph(etree.tostring(root, encoding="unicode")), file)
+    except _core.GraphSyntaxError:
+        raise first_error from None
+    except DataError as error:  # its line is not the file's
+        raise file.error(None, error.cause) from None
 
 
-def _declare(declarations: list[Any], parent: Any, kinds: dict[str, _Records]) -> None:
-    for declaration in declarations:
-        target = declaration.get("for") or parent.get("class", "all")
-        for kind in kinds if target == "all" else kinds.keys() & {target}:
-            kinds[kind].declare(declaration)
+def _decode(file: GraphFile) -> str:
+    start, blocks = peek(file.blocks, 200)
+    declared = _DECLARED_ENCODING.match(start)
+    encoding = declared[1].decode() if declared else "utf-8"
+    try:
+        "".encode(codecs.lookup(encoding).name)
+    except LookupError:
+        raise file.error(1, f"it declares the encoding {encoding}, which is unknown") from None
+    return "".join(replace(file, blocks=blocks, encoding=encoding).pieces())
 
 
-def _collect(run: list[Any], name: str, kinds: dict[str, _Records]) -> None:
-    """Add vertices or edges, and those of any graph nested in them."""
-    children = (child for record in run if len(record) for child in record)
-    if any(len(child) or child.get("key") is None for child in children):
-        for kind, found in kinds.items():
-            found.add([element for record in run for element in record.iter("{*}" + kind)])
-    else:  # they hold only values, so the slower search would find nothing more
-        kinds[name].add(run)
-
-
-def _check_graph(parent: Any, seen: dict[Any, bool], file: GraphFile) -> bool:
-    """Whether the graph that holds this element is directed."""
-
-    def graph_of(element: Any) -> Any:
-        graphs = [] if element is None else [element, *element.iterancestors()]
-        return next((graph for graph in graphs if _name(graph.tag) == "graph"), None)
-
-    graph = graph_of(parent)
-    if graph is None:
+def _build(parsed: tuple[Any, ...], file: GraphFile) -> Listing:
+    keys, values, *parts = parsed
+    texts = np.array([*values, None], dtype=object)
+    graphs, nodes, edges, declarations = (Records(part, keys, texts) for part in parts)
+    if not len(graphs):
         raise file.error(None, "it is XML, but neither GraphML nor GEXF")
-    if any(graph_of(other) is not graph for other in seen):
-        raise file.error(graph.sourceline, "a second graph starts here; exactly one is needed")
-    return bool(graph.get("edgedefault", graph.get("defaultedgetype")) == "directed")
+    if len(graphs) > 1:
+        raise file.error(graphs.lines[1], "a second graph starts here; exactly one is needed")
+    ends = [edges.column("@source"), edges.column("@target")]
+    sources, targets = find_ends(nodes, nodes.column("@id"), edges, ends, file)
+    is_directed = graphs.strings("@edgedefault", "@defaultedgetype") == ["directed"]
 
-
-def _build(nodes: _Records, edges: _Records, is_directed: bool, file: GraphFile) -> Listing:
-    ids = nodes.own["id"]
-    index = file.index_vertices(ids, nodes.lines)
-    sources, targets = (
-        file.find_vertices(edges.own[side], index, edges.lines) for side in ("source", "target")
-    )
-    values = {name: texts for name, (texts, _) in edges.columns().items()}
-    if any(own_weights := edges.own["weight"]):
-        others = values.get("weight", own_weights)
-        values["weight"] = [own or other for own, other in zip(own_weights, others, strict=True)]
-    key = file.weight_key(list(values), ["weight"])
-    weights = None if key is None else file.parse_weights(values[key], edges.lines)
-
-    columns = nodes.columns()
-    attributes = {
-        name: attribute_array([as_number(t.strip()) if t and is_numeric else t for t in texts])
-        for name, (texts, is_numeric) in columns.items()
-    }
-    labels = [nodes.own["label"], [*map(nodes.drawn_labels.get, range(len(ids)))]]
-    labels += [columns[name][0] for name in ("label", "Label", "name") if name in columns]
+    nodes.check_room(file)
+    columns = _attributes(nodes, declarations, "node")
+    attributes = {name: _typed(attribute, texts) for name, attribute in columns.items()}
+    ids = nodes.strings("@id")
+    labels = [nodes.strings("@label"), [text and text.strip() for text in nodes.strings("drawn")]]
+    labels += [texts[columns[key].column] for key in ("label", "Label", "name") if key in columns]
+    names = ids
+    for column in filter(any, reversed(labels)):
+        names = [label or name for label, name in zip(column, names, strict=True)]
     return Listing(
-        Edges(len(ids), sources, targets, weights, key, is_directed),
-        names=[next(filter(None, texts), "") for texts in zip(*labels, ids, strict=True)],
-        attributes={"id": attribute_array(ids), **attributes},
+        Edges(len(nodes), sources, targets, *_weights(edges, declarations, file), is_directed),
+        names,
+        {"id": attribute_array(ids), **attributes},
     )
+
+
+def _attributes(records: Records, declarations: Records, kind: str) -> dict[str, _Attribute]:
+    """Each attribute that some record has, or that has a default."""
+    keys_by_name: dict[str, list[str]] = {}
+    defaults, numeric = {}, set()
+    undeclared = dict.fromkeys(key for key in records.keys if key.startswith("="))
+    for key, name, owner, type_name, default in zip(
+        declarations.strings("@id"),
+        declarations.strings("@attr.name", "@title", "@id"),
+        declarations.strings("@for"),
+        declarations.strings("@attr.type", "@type"),
+        declarations.column("default").tolist(),
+        strict=True,
+    ):
+        if name and owner in (kind, "all", None) and (f"={key}" in undeclared or default != MISSING):
+            undeclared.pop(f"={key}", None)
+            # networkx declares one name twice where its values are of two types.
+            keys_by_name.setdefault(name, []).append(f"={key}")
+            defaults[name] = max(default, defaults.get(name, MISSING))
+            numeric |= {name} if type_name in _NUMERIC_TYPES else set()
+    for key in undeclared:
+        keys_by_name.setdefault(key[1:], []).append(key)
+    return {
+        name: _Attribute(_first_of(records.column(*keys), defaults.get(name, MISSING)), name in numeric)
+        for name, keys in keys_by_name.items()
+    }
+
+
+def _first_of(column: Array, otherwise: Array | int) -> Array:
+    return np.where(column == MISSING, otherwise, column)
+
+
+def _typed(attribute: _Attribute, texts: Array) -> Array:
+    values = texts[attribute.column].tolist()
+    if attribute.is_numeric:
+        numbers = {text: as_number(text.strip()) for text in set(values) if text}
+        values = [numbers.get(text) for text in values]
+    return attribute_array(values)
+
+
+def _weights(
+    edges: Records, declarations: Records, file: GraphFile
+) -> tuple[Array | None, str | None]:
+    edges.check_room(file)
+    columns = {name: one.column for name, one in _attributes(edges, declarations, "edge").items()}
+    if "@weight" in edges.keys:  # in GEXF, an edge may have it either way
+        name = next((name for name in columns if name.lower() == "weight"), "weight")
+        columns[name] = _first_of(edges.column("@weight"), columns.get(name, MISSING))
+    if (key := file.weight_key(list(columns), ["weight"])) is None:
+        return None, None
+    return file.parse_weights(edges.texts[columns[key]].tolist(), edges.lines), key

@@ -9,16 +9,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pysom import _core
 from pysom.common.errors import DataError
 from pysom.common.types import Array
 from pysom.files.tables import Column, Table
 from pysom.files.tables.columns import encode
+from pysom.files.tables.rows import Cells
 from pysom.graphs.edges import LARGEST_WEIGHT, Edges, Listing, describe_bad_weight
 from pysom.graphs.tables.choice import Choice, choose_ends, choose_weight, named_ends
 
 # A whole number as pandas, NumPy and R write a float: 2.0, 2.000e+00 and 1e+05.
 _FLOAT = re.compile(r"-?(?:[0-9]{1,18}[.,]0+|[0-9](?:\.[0-9]{1,30})?[eE]\+[01]?[0-9])")
 _WHOLE = re.compile(r"-?[0-9]+")
+_EDGES_AT_ONCE = 1 << 20  # between them, Ctrl-C is noticed
 _CYTOSCAPE_EDGE = r"^(?P<source>.+) \([^()]+\) (?P<target>.+)$"
 
 
@@ -36,8 +39,10 @@ def list_edges(table: Table, choice: Choice, is_two_mode: bool = False) -> Listi
     if is_two_mode:
         sides = zip(("left", "right"), cells, strict=True)
         cells = [pc.binary_join_element_wise(side, column, " ") for side, column in sides]
-    names, codes = encode(pa.chunked_array(cells[0].chunks + cells[1].chunks))
-    names, sources, targets = _in_order_of_appearance(*_merge_spellings(names, codes))
+    names, sources, targets = number_vertices(*cells)
+    if (plain := plain_names(names)) is not names:
+        names, merged = encode(pa.chunked_array([plain], pa.string()))
+        sources, targets = merged[sources], merged[targets]
     column = choose_weight(table, ends, choice)
     weights, title = (None, None) if column is None else (read_weights(column), column.name)
     return Listing(Edges(len(names), sources, targets, weights, title), names)
@@ -70,24 +75,19 @@ def plain_names(names: Sequence[str]) -> Sequence[str]:
     return [str(int(floats[name])) if name in floats else name for name in names]
 
 
-def _merge_spellings(names: list[str], codes: Array) -> tuple[list[str], Array]:
-    if (plain := plain_names(names)) is names:
-        return names, codes
-    merged, positions = encode(pa.chunked_array([plain], pa.string()))
-    return merged, positions[codes]
+def number_vertices(sources: Cells, targets: Cells) -> tuple[list[str], Array, Array]:
+    """The names in order of appearance, and the ends' positions among them."""
+    names = _core.VertexNames()
+    batches = pa.table([sources, targets], ["source", "target"]).to_batches(_EDGES_AT_ONCE)
+    ends = [names.number_ends(*map(_buffers, batch.columns)) for batch in batches if len(batch)]
+    first, second = (np.concatenate(side) for side in zip(*ends, strict=True))
+    return names.to_list(), first, second
 
 
-def _in_order_of_appearance(names: list[str], codes: Array) -> tuple[list[str], Array, Array]:
-    """``codes`` has all the sources, then all the targets."""
-    sources, targets = np.split(codes, 2)
-    places = np.arange(0, len(codes), 2)
-    first = np.full(len(names), len(codes))
-    np.minimum.at(first, sources, places)
-    np.minimum.at(first, targets, places + 1)
-    order = np.argsort(first)
-    rank = np.empty(len(names), np.int32)
-    rank[order] = np.arange(len(names))
-    return np.array(names, dtype=object)[order].tolist(), rank.take(sources), rank.take(targets)
+def _buffers(cells: Cells) -> tuple[Array, Array]:
+    _, offsets, data = cells.buffers()
+    starts = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset)
+    return starts, np.frombuffer(data or b"", np.uint8)
 
 
 def _with_cytoscape_ends(table: Table) -> Table:

@@ -1,0 +1,48 @@
+"""Vertices or edges as the core's parsers of GML and XML give them."""
+
+import numpy as np
+
+from pysom.common.memory import require_memory
+from pysom.common.types import Array
+from pysom.graphs.readers.graph_file import GraphFile
+
+MISSING = -1
+
+
+class Records:
+    """Records of one kind. A column holds positions in ``texts``, whose last entry is None."""
+
+    def __init__(self, parts: tuple[Array, ...], keys: list[str], texts: Array) -> None:
+        self.lines, self._records, self._keys, self._values = parts
+        self.keys = {keys[key]: key for key in np.flatnonzero(np.bincount(self._keys)).tolist()}
+        self.texts = texts
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def column(self, *keys: str) -> Array:
+        """Each record's value under the first of these keys that it has."""
+        column = np.full(len(self), MISSING)
+        for key in reversed(keys):
+            if key in self.keys:
+                chosen = self._keys == self.keys[key]
+                column[self._records[chosen]] = self._values[chosen]
+        return column
+
+    def strings(self, *keys: str) -> list[str | None]:
+        return list(self.texts[self.column(*keys)].tolist())
+
+    def check_room(self, file: GraphFile) -> None:
+        require_memory(8 * len(self) * len(self.keys), f"{file.path}'s table of attributes", "")
+
+
+def find_ends(
+    nodes: Records, ids: Array, edges: Records, ends: list[Array], file: GraphFile
+) -> list[Array]:
+    """The positions of the vertices that the columns ``ends`` name by the column ``ids``."""
+    index = file.index_vertices(nodes.texts[ids].tolist(), nodes.lines)
+    vertices = np.array([index.get(text, MISSING) for text in nodes.texts.tolist()], np.int32)
+    for column in ends:
+        if (unknown := np.flatnonzero(vertices[column] == MISSING)).size:
+            raise file.no_such_vertex(edges.lines[unknown[0]], edges.texts[column[unknown[0]]])
+    return [vertices[column] for column in ends]
