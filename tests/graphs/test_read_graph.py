@@ -9,11 +9,11 @@ import igraph
 import networkx as nx
 import numpy as np
 import pytest
+import scipy.io
 from hypothesis import given
 from hypothesis import strategies as st
-from lxml import etree
-import scipy.io
 from listed_edges import edges
+from lxml import etree
 from numpy.testing import assert_array_equal
 from saved_forms import every_form
 from scipy import sparse
@@ -231,7 +231,21 @@ def test_a_format_that_is_not_read_is_not_taken_for_an_edge_list(write, text):
         read_graph(write("a", text))
 
 
-PARTS = ["a", "é", "😀", " ", "\n", "\t", ">", "&amp;", "&lt;", "&apos;", "&#10;", "&#xe9;", "&#x1F600;"]
+PARTS = [
+    "a",
+    "é",
+    "😀",
+    " ",
+    "\n",
+    "\t",
+    ">",
+    "&amp;",
+    "&lt;",
+    "&apos;",
+    "&#10;",
+    "&#xe9;",
+    "&#x1F600;",
+]
 
 
 @given(

@@ -3,8 +3,6 @@
 import re
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from pysom.files.tables import headers, skip_titles
 from pysom.files.tables.headers import is_unnamed, plain_name

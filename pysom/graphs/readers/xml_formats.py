@@ -96,7 +96,11 @@ def _attributes(records: Records, declarations: Records, kind: str) -> dict[str,
         declarations.column("default").tolist(),
         strict=True,
     ):
-        if name and owner in (kind, "all", None) and (f"={key}" in undeclared or default != MISSING):
+        if (
+            name
+            and owner in (kind, "all", None)
+            and (f"={key}" in undeclared or default != MISSING)
+        ):
             undeclared.pop(f"={key}", None)
             # networkx declares one name twice where its values are of two types.
             keys_by_name.setdefault(name, []).append(f"={key}")
@@ -105,7 +109,9 @@ def _attributes(records: Records, declarations: Records, kind: str) -> dict[str,
     for key in undeclared:
         keys_by_name.setdefault(key[1:], []).append(key)
     return {
-        name: _Attribute(_first_of(records.column(*keys), defaults.get(name, MISSING)), name in numeric)
+        name: _Attribute(
+            _first_of(records.column(*keys), defaults.get(name, MISSING)), name in numeric
+        )
         for name, keys in keys_by_name.items()
     }
 
