@@ -1,44 +1,50 @@
 """A map of whole documents."""
 
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from scipy import sparse
-from sklearn.utils.extmath import randomized_svd
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from pysom import _core
-from pysom.common.keys import find_keys
-from pysom.common.options import Rule, check_weights, draw_seed, make_rng, whole
-from pysom.common.threads import count_threads, ordered_map, serial_blas
-from pysom.common.types import Array, Seed, Sparse
+from pysom.common.options import NONE, Rule, check_weights, make_rng, whole
+from pysom.common.threads import count_threads
+from pysom.common.types import Array, Seed
 from pysom.maps.base import BaseMap, Radius, Shape
+from pysom.maps.description import Cluster
 from pysom.maps.spaces import Points
-from pysom.maps.vector_training import fit_vectors_on_sample, nearest_units
-from pysom.trees.features.blocks import Recipe, TreeParts, fit_on_sample
-from pysom.trees.forest.container import Forest
+from pysom.maps.vector_training import nearest_units
+from pysom.trees.features.space import Features
 from pysom.trees.forest.conversion import as_forest
+from pysom.trees.mapping import training
+from pysom.trees.mapping.format1 import scores_from_units
+from pysom.trees.mapping.geometry import unit_rows
+from pysom.trees.mapping.kinds import find_kinds
+from pysom.trees.mapping.neighbours import MOST_JUDGES, Documents
+from pysom.trees.mapping.oddities import Company, Oddity, find_oddities
+from pysom.trees.mapping.projection import fit_projection, rough_crowding
+from pysom.trees.mapping.shares import choose_space
+from pysom.trees.mapping.traits import describe_clusters, find_traits
 from pysom.trees.somsd.estimator import SOMSD
 from pysom.trees.somsd.mask import SOM_RULE, fresh_som
-
-EPSILON = 2.0
-SVD_ITEMS, SVD_FEATURES = 4000, 20_000
-BLOCK_ITEMS, NEAREST_UNITS = 1024, 48
+from pysom.trees.words.vectors import VECTORS, VectorsOption, open_vectors
 
 
-class TreeSOM(BaseMap):
-    """Map whole trees or documents, with no need of classes.
+class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseMap):
+    """Map whole trees or documents, find their kinds, and tell which are unusual and why.
 
-    The features of ``TreeClassifier(kernel="auto")`` are reduced by a truncated SVD, scaled to
-    unit length, and given to the vector SOM. Time and memory are linear in the nodes. Other
-    options and results are those of :class:`~pysom.maps.base.BaseMap`.
+    It needs no classes. Each document's features are reduced to a short vector, and a SOM is
+    trained on those. Time and memory are linear in the nodes. Other options and results are those
+    of :class:`~pysom.maps.base.BaseMap`; ``shape="auto"`` grows if there are many kinds.
 
     Parameters
     ----------
     n_components : int
-        The most dimensions that the SVD keeps.
+        The most numbers in a document's vector.
     som : SOMSD, optional
         The map of nodes behind the Activation Mask; a copy is fitted.
+    vectors : mapping, path or model name, optional
+        Word vectors, which make documents alike whose words differ but mean the same.
 
     Attributes
     ----------
@@ -47,17 +53,22 @@ class TreeSOM(BaseMap):
     Examples
     --------
     >>> import pysom
-    >>> trees = ["(a b c)", "(a b c d)", "(x y z)", "(x y z w)"]
-    >>> groups = pysom.TreeSOM(random_state=0).fit(trees).clusters(2)
+    >>> trees = ["(book title isbn)", "(book title isbn year)", "(cd track)", "(cd track track)"]
+    >>> som = pysom.TreeSOM(random_state=0).fit(trees)
+    >>> groups = som.clusters()
     >>> bool(groups[0] == groups[1] != groups[2] == groups[3])
     True
+    >>> print(som.explain(["(book title isbn price)"])[0].rare)
+    ['price']
     """
 
     option_rules: ClassVar[dict[str, Rule]] = {
         **BaseMap.option_rules,
         "n_components": whole(1),
         "som": SOM_RULE,
+        "vectors": VECTORS,
     }
+    documents_: Documents | None  # None in a model of format 1, as are kinds_ and traits_
 
     def __init__(
         self,
@@ -65,7 +76,9 @@ class TreeSOM(BaseMap):
         shape: Shape = "auto",
         n_components: int = 256,
         som: SOMSD | None = None,
+        vectors: VectorsOption = None,
         topology: str = "rectangular",
+        toroidal: bool = False,
         init: Any = "pca",
         n_epochs: int = 20,
         radius: Radius = "auto",
@@ -76,7 +89,9 @@ class TreeSOM(BaseMap):
         self.shape = shape
         self.n_components = n_components
         self.som = som
+        self.vectors = vectors
         self.topology = topology
+        self.toroidal = toroidal
         self.init = init
         self.n_epochs = n_epochs
         self.radius = radius
@@ -87,106 +102,152 @@ class TreeSOM(BaseMap):
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Train on a Forest or on bracketed strings. ``y`` is ignored."""
         self.check_options()
-        forest = as_forest(X)
-        rng = make_rng(self.random_state)
+        forest, rng, threads = as_forest(X), make_rng(self.random_state), count_threads(self.n_jobs)
+        given = check_weights(sample_weight, len(forest))
         distinct, rows = forest.distinct()
-        weights = np.bincount(rows, check_weights(sample_weight, len(forest)))
-        self.som_ = fit_on_sample(fresh_som(self), distinct, weights, rng)
-        features, keys = self._features(distinct)
-        self._fit_components(features, keys, weights, rng)
-        points = _unit_rows(self._project(features, keys))
-        grid = self.make_grid(int(np.count_nonzero(weights)))
-        self.codebook_, trained = fit_vectors_on_sample(points, weights, self.make_plan(grid), rng)
-        self.store(trained)
-        self.labels_, self.reading_ = self.labels_[rows], forest.reading
+        weights, vectors = np.bincount(rows, given), open_vectors(self.vectors)
+
+        space, contents = choose_space(distinct, weights, fresh_som(self), vectors, rng, threads)
+        features = Features(space, contents, threads)
+        matrix, keys = features.matrix(), features.keys
+        crowds = rough_crowding(matrix, keys, weights, rng)
+        evened = weights / np.sqrt(crowds)
+        projection = fit_projection(matrix, keys, evened, self.n_components, rng, threads)
+        points = unit_rows(projection.apply(matrix, keys, threads))
+        del matrix
+
+        founders = training.find_founders(points, weights, crowds, rng)
+        grid = self.make_grid(training.count_for_shape(np.count_nonzero(weights), len(founders)))
+        plan = self.make_plan(grid)
+        codebook, trained = training.fit_map(points, weights, crowds, founders, plan, rng)
+        masses = weights / np.median(given[given > 0])
+        documents = Documents(points, masses, trained.labels, rows, list(forest.names))
+        kinds = find_kinds(points, masses, trained.labels, codebook)
+
+        self.traits_ = find_traits(features, documents, kinds)
+        self.reading_, self.space_, self.projection_ = forest.reading, space, projection
+        self.codebook_, self.documents_, self.kinds_ = codebook, documents, kinds
+        self.store(replace(trained, labels=trained.labels[rows]))
         return self
+
+    def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> Array:
+        """``fit`` and ``transform`` in one, which reads the documents once."""
+        points, rows = self.fit(X, y, sample_weight)._points(None)
+        vectors: Array = points[rows]
+        return vectors
+
+    @property
+    def som_(self) -> SOMSD | None:
+        """The fitted map of nodes."""
+        return self.space_.som
+
+    @property
+    def _n_features_out(self) -> int:
+        return int(self.codebook_.shape[1])
 
     def unit_space(self) -> Points:
         return Points(self.codebook_)
 
-    def _features(self, forest: Forest) -> tuple[Sparse, Array]:
-        parts = TreeParts(forest, self.som_, Recipe(exact=True), count_threads(self.n_jobs))
-        return parts.matrix(EPSILON), parts.keys
-
-    @serial_blas()
-    def _fit_components(
-        self, features: Sparse, keys: Array, weights: Array, rng: np.random.Generator
-    ) -> None:
-        """The leading right singular vectors of a sample, over its commonest features."""
-        sample = np.sort(rng.permutation(np.flatnonzero(weights))[:SVD_ITEMS])
-        features = features[sample]
-        counts = np.bincount(features.indices, minlength=len(keys))
-        kept = np.lexsort((keys, -counts))[: min(SVD_FEATURES, np.count_nonzero(counts))]
-        kept = kept[np.argsort(keys[kept])]
-        rank = min(self.n_components, len(sample), len(kept))
-        _, values, vectors = randomized_svd(
-            features[:, kept], rank, n_iter=1, random_state=draw_seed(rng)
-        )
-        self.feature_keys_ = keys[kept]
-        self.components_ = np.ascontiguousarray(vectors[values > 1e-4 * values[0]].T)
-
-    def _project(self, features: Sparse, keys: Array) -> Array:
-        columns, places = find_keys(keys, self.feature_keys_)
-        renamed, is_known = np.zeros(len(keys), np.int32), np.zeros(len(keys), np.float32)
-        renamed[columns], is_known[columns] = places, 1
-        known = sparse.csr_matrix(
-            (
-                features.data * is_known[features.indices],
-                renamed[features.indices],
-                features.indptr,
-            ),
-            shape=(features.shape[0], len(self.feature_keys_)),
-        )
-        return _core.multiply_sparse(known, self.components_, count_threads(self.n_jobs))
-
-    def _projections(self, X: Any) -> tuple[Array, Array]:
-        check_is_fitted(self)
-        distinct, rows = as_forest(X, self.reading_).distinct()
-        return self._project(*self._features(distinct)), rows
-
     def transform(self, X: Any) -> Array:
-        """(items, components): the unit vectors that the map sees."""
-        projections, rows = self._projections(X)
-        points: Array = _unit_rows(projections)[rows]
-        return points
+        """(items, components): the vectors that the map sees, each of length 1."""
+        _, projections, rows = self._project(X)
+        vectors: Array = unit_rows(projections)[rows]
+        return vectors
 
     def predict(self, X: Any) -> Array:
-        """Each item's unit."""
-        projections, rows = self._projections(X)
-        points, threads = _unit_rows(projections), count_threads(self.n_jobs)
-        units: Array = nearest_units(points, self.codebook_, threads).winners[rows].astype(np.intp)
-        return units
+        """Each item's unit. Its cluster is ``unit_clusters()[unit]``."""
+        return self._winners(X)[0]
 
-    def score_samples(self, X: Any) -> Array:
-        """How unusual each item is. As in scikit-learn, **lower is more unusual**; 0 is the most.
+    def score(self, X: Any, y: Any = None) -> float:
+        """The quantization error on X, negated so that higher is better."""
+        return -float(self._winners(X)[1].mean())
 
-        It is the negated mean distance to the nearest sqrt(n) training items, each standing at its
-        prototype. So an odd document scores low even where it has a unit to itself, and what the
-        SVD cannot see of it counts as distance too.
+    def unit_clusters(self, n_clusters: int | None = None) -> Array:
+        """(units,): each unit's cluster. An empty unit joins the nearest prototype that has items.
+
+        Without ``n_clusters``, each kind of document is a cluster, however rare it is.
         """
-        projections, rows = self._projections(X)
-        used, threads = np.flatnonzero(self.hits_), count_threads(self.n_jobs)
-        prototypes, n_items = self.codebook_[used].astype(np.float64), len(self.labels_)
-        shares = self.hits_[used] / self.hits_.sum() * np.sqrt(n_items)
-        # Features have unit length.
-        offsets, nearest = 1 + np.square(prototypes).sum(axis=1), min(len(used), NEAREST_UNITS)
+        check_is_fitted(self)
+        if self.documents_ is None:
+            return super().unit_clusters(n_clusters)
+        (NONE | whole(1)).check("n_clusters", n_clusters)
+        return self.kinds_.unit_clusters(n_clusters)
 
-        def score(points: Array) -> Array:
-            squared = offsets - 2 * _core.multiply_transposed(points, prototypes, 1)
-            units = np.argpartition(squared, nearest - 1, axis=1)[:, :nearest]
-            units = np.take_along_axis(units, np.take_along_axis(squared, units, 1).argsort(1), 1)
-            distances = np.sqrt(np.take_along_axis(squared, units, 1).clip(min=0))
-            weights = np.diff(shares[units].cumsum(axis=1).clip(max=1), axis=1, prepend=0)
-            return -np.average(distances, axis=1, weights=weights)
+    def describe(self, n_clusters: int | None = None) -> list[Cluster]:
+        """The name, size, traits and typical members of each of ``clusters(n_clusters)``."""
+        documents = self._documents("describe")
+        return describe_clusters(self.traits_, documents, self.unit_clusters(n_clusters))
 
-        blocks = (
-            projections[at : at + BLOCK_ITEMS] for at in range(0, len(projections), BLOCK_ITEMS)
-        )
-        scores: Array = np.concatenate([np.empty(0), *ordered_map(score, blocks, threads)])[rows]
-        return scores
+    def kneighbors(self, X: Any = None, n_neighbors: int = 5) -> tuple[Array, Array]:
+        """The distances and positions of the most similar training documents, the nearest first.
 
+        Both are (items, n_neighbors). Distances are between the vectors of ``transform``. Without
+        X, the training documents are asked about, and none is its own neighbour. Past 5,000
+        distinct training documents only those on nearby units are compared.
+        """
+        documents, extra = self._documents("kneighbors"), int(X is None)
+        whole(1, len(documents.rows) - extra).check("n_neighbors", n_neighbors)
+        (points, rows), threads = self._points(X), count_threads(self.n_jobs)
+        found = documents.kneighbors(points, self.codebook_, n_neighbors + extra, threads)
+        distances, items = found[0][rows], found[1][rows]
+        if X is not None:
+            return distances, items
+        is_other = items != np.arange(len(rows))[:, None]
+        is_other[is_other.all(axis=1), -1] = False
+        return distances[is_other].reshape(len(rows), -1), items[is_other].reshape(len(rows), -1)
 
-def _unit_rows(points: Array) -> Array:
-    lengths = np.sqrt(np.einsum("ij,ij->i", points, points))
-    unit: Array = points / np.where(lengths > 0, lengths, 1)[:, None]
-    return unit
+    def score_samples(self, X: Any = None) -> Array:
+        """How unusual each item is. As in scikit-learn, **lower is more unusual**; 0 is the least.
+
+        It is the negated mean distance to the nearest other training documents: sqrt(n) of them,
+        and at most 20. Without X, the training documents are scored.
+        """
+        check_is_fitted(self)
+        threads = count_threads(self.n_jobs)
+        if self.documents_ is None and X is not None:
+            _, projections, rows = self._project(X)
+            n_items = len(self.labels_)
+            scores = scores_from_units(projections, self.codebook_, self.hits_, n_items, threads)
+        else:
+            documents, (points, rows) = self._documents("score_samples()"), self._points(X)
+            scores = documents.scores(points, self.codebook_, self.projection_, threads)
+        return np.asarray(scores[rows])
+
+    def explain(self, X: Any) -> list[Oddity]:
+        """For each item, what it has that is rare and what it lacks that is usual."""
+        documents, threads = self._documents("explain"), count_threads(self.n_jobs)
+        features, projections, rows = self._project(X)
+        count, groups = min(MOST_JUDGES, len(documents.rows)), self.unit_clusters()
+        distances, near = documents.kneighbors(unit_rows(projections), self.codebook_, count, threads)
+        names = [[documents.names[item] for item in each] for each in near[:, :2].tolist()]
+        company = Company(distances, names, groups[self.labels_[near]])
+        oddities = find_oddities(features, company, self.traits_, groups, self.describe())
+        return [oddities[row] for row in rows.tolist()]
+
+    def _documents(self, action: str) -> Documents:
+        check_is_fitted(self)
+        if self.documents_ is None:
+            raise ValueError(
+                f"{action} needs the training documents' vectors, and a model file of format 1 "
+                "does not hold them. Fit the map again."
+            )
+        return self.documents_
+
+    def _project(self, X: Any) -> tuple[Features, Array, Array]:
+        """The distinct items' features and projections, and each item's row among them."""
+        check_is_fitted(self)
+        threads = count_threads(self.n_jobs)
+        distinct, rows = as_forest(X, self.reading_).distinct()
+        features = self.space_.with_vectors(self.vectors).features(distinct, threads)
+        return features, self.projection_.apply(features.matrix(), features.keys, threads), rows
+
+    def _points(self, X: Any) -> tuple[Array, Array]:
+        if X is None and self.documents_ is not None:
+            return self.documents_.points, self.documents_.rows
+        _, projections, rows = self._project(X)
+        return unit_rows(projections), rows
+
+    def _winners(self, X: Any) -> tuple[Array, Array]:
+        _, projections, rows = self._project(X)
+        found = nearest_units(unit_rows(projections), self.codebook_, count_threads(self.n_jobs))
+        return found.winners[rows].astype(np.intp), found.distances[rows]

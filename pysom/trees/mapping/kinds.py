@@ -1,0 +1,109 @@
+"""The clusters of a map of documents: one hierarchy of its units, which can be cut anywhere.
+
+Units are first joined into *kinds* by how alike they are, whatever their sizes, so a rare kind
+stays apart. Inside a kind, Ward's method orders the cuts, and the silhouette tells which of them
+are clear enough to be made unasked. Above that level, small clusters join large ones first.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.cluster import hierarchy
+from scipy.spatial.distance import squareform
+
+from pysom.common.threads import serial_blas
+from pysom.common.types import Array
+from pysom.maps.clusters import by_size, cut, ward_merges
+from pysom.maps.vector_training import nearest_units
+from pysom.trees.mapping.geometry import LEAST_KINSHIP, summing
+
+# A kind's documents weigh its size to the power -2/3, so that further cuts do not all go to the
+# largest kind.
+SIZE_DISCOUNT = 2 / 3
+MOST_AUTOMATIC_CUTS = 40
+SILHOUETTE_MARGIN = 0.02  # more clusters must be better by this much
+LEAST_GROUP = 5  # fewer documents are strays, which say nothing of how well a kind divides
+BETWEEN_KINDS = 1e9  # a squared distance that no cut inside a kind can reach
+
+
+@dataclass(frozen=True)
+class Kinds:
+    places: Array  # for each unit, the position among the used units of itself or the nearest
+    weights: Array  # of the used units
+    merges: Array  # of the used units, as ``cut`` takes them
+    n_automatic: int
+
+    def unit_clusters(self, n_clusters: int | None) -> Array:
+        if n_clusters is not None and n_clusters > len(self.weights):
+            raise ValueError(
+                f"n_clusters={n_clusters}, but only {len(self.weights)} units hold items. "
+                "Ask for fewer, or fit a larger map."
+            )
+        groups = cut(self.merges, n_clusters or self.n_automatic)
+        clusters: Array = by_size(groups, self.weights)[self.places]
+        return clusters
+
+
+@serial_blas()
+def find_kinds(points: Array, masses: Array, units: Array, codebook: Array) -> Kinds:
+    """From the documents' vectors, how many documents each stands for, and their units."""
+    hits = np.bincount(units, masses, len(codebook))
+    used = np.flatnonzero(hits)
+    sizes = hits[used]
+    places = nearest_units(codebook, codebook[used], 1).winners.astype(np.intp)
+    places[used] = np.arange(len(used))
+    if len(used) == 1:
+        return Kinds(places, sizes, np.empty((0, 2), np.intp), 1)
+
+    means = summing(places[units], (masses / sizes[places[units]]).astype(np.float32), len(used))
+    centres = (means @ points).astype(np.float64)
+    likeness = centres @ centres.T  # the mean similarity of two units' documents
+    tree = hierarchy.linkage(squareform(_cosine_distances(likeness), checks=False), "average")
+    kinds = hierarchy.fcluster(tree, 1 - LEAST_KINSHIP, "distance") - 1
+
+    weights = sizes / np.bincount(kinds, sizes)[kinds] ** SIZE_DISCOUNT
+    own = np.diag(likeness)
+    squared = (own[:, None] + own - 2 * likeness).clip(min=0)
+    merges = ward_merges(squared + BETWEEN_KINDS * (kinds[:, None] != kinds), weights)
+    n_kinds = int(kinds.max()) + 1
+    counts = range(n_kinds, min(len(used), n_kinds + MOST_AUTOMATIC_CUTS) + 1)
+    widths = np.array([_silhouette(likeness, sizes, weights, cut(merges, n)) for n in counts])
+    count = counts[int(np.argmax(widths >= widths.max() - SILHOUETTE_MARGIN))]
+    return Kinds(places, sizes, _join_small_first(merges, count, likeness, sizes), count)
+
+
+def _cosine_distances(products: Array) -> Array:
+    lengths = np.sqrt(np.diag(products)).clip(min=1e-12)
+    distances: Array = (1 - products / np.outer(lengths, lengths)).clip(min=0)
+    np.fill_diagonal(distances, 0)
+    return distances
+
+
+def _silhouette(likeness: Array, sizes: Array, weights: Array, groups: Array) -> float:
+    """The weighted mean over units, by cosine distance. Strays count as 0, and are no rivals."""
+    totals = np.bincount(groups, sizes)
+    is_large = totals >= LEAST_GROUP
+    if is_large.sum() < 2:
+        return 0.0
+    distances = 1 - summing(groups, sizes / totals[groups], len(totals)) @ likeness
+    counted = np.flatnonzero(is_large[groups])
+    own = groups[counted]
+    # A document's distance to itself is left out.
+    inside = distances[own, counted] * totals[own] / (totals[own] - 1)
+    distances[own, counted] = np.inf
+    outside = distances[is_large][:, counted].min(axis=0)
+    widths = (outside - inside) / np.maximum(np.maximum(inside, outside), 1e-6)
+    return float(weights[counted] @ widths / weights.sum())
+
+
+def _join_small_first(merges: Array, count: int, likeness: Array, sizes: Array) -> Array:
+    """The same merges down to ``count`` groups, and from there by size as well as likeness."""
+    if count == 1:
+        return merges
+    groups, lower = cut(merges, count), merges[: len(sizes) - count]
+    heads = np.setdiff1d(np.arange(len(sizes)), lower[:, 1])
+    heads = heads[np.argsort(groups[heads])]
+    sums = summing(groups, sizes, count)
+    distances = _cosine_distances(sums @ (sums @ likeness).T)
+    upper = ward_merges(distances, np.sqrt(np.bincount(groups, sizes)))
+    return np.concatenate([lower, heads[upper]])

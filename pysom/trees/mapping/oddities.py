@@ -1,0 +1,161 @@
+"""Why a document is unusual, in words."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from pysom.common.keys import find_keys
+from pysom.common.types import Array
+from pysom.maps.description import Cluster
+from pysom.trees.features.space import Features
+from pysom.trees.mapping.geometry import LEAST_KINSHIP
+from pysom.trees.mapping.kinds import LEAST_GROUP
+from pysom.trees.mapping.traits import (
+    PLAINNESS,
+    TEXT_BLOCKS,
+    USUAL_SHARE,
+    Traits,
+    group_counts,
+    readable_blocks,
+    without_repeats,
+)
+
+KIN_DISTANCE = (2 - 2 * LEAST_KINSHIP) ** 0.5
+RARE_SHARE = 0.02  # of the documents that it is compared with
+SHOWN_REASONS, NAMED_REASONS = 3, 12
+
+
+@dataclass(frozen=True)
+class Oddity:
+    """What is unusual about one document. ``str`` gives it in plain sentences.
+
+    Attributes
+    ----------
+    nearest : str or None
+        The name of the most similar other training document, or None if none resembles it.
+    cluster : str or None
+        The name of the cluster that it is compared with, or None if it resembles none.
+    rare : list of str
+        What it has that few other documents have, in that cluster or at all.
+    is_unique : bool
+        Whether no other training document has any of ``rare``.
+    missing : list of str
+        What it lacks that nearly all of that cluster have.
+    """
+
+    nearest: str | None
+    cluster: str | None
+    rare: list[str]
+    is_unique: bool
+    missing: list[str]
+
+    def __str__(self) -> str:
+        sentences = []
+        if self.rare:
+            others = "few other documents" if self.cluster is None else "few documents like it"
+            who = "no other document has" if self.is_unique else f"{others} have"
+            sentences.append(f"It has {_listed(self.rare, 'and')}, which {who}.")
+        if self.missing:
+            lacked = _listed(self.missing, "and")
+            sentences.append(f"It lacks {lacked}, unlike most of the cluster “{self.cluster}”.")
+        if not sentences:
+            sentences.append("It has nothing rare, and lacks nothing usual.")
+        if self.nearest is None:
+            return " ".join([*sentences, "Nothing else resembles it."])
+        return " ".join([*sentences, f"It is most like {self.nearest}."])
+
+
+def _listed(texts: list[str], word: str) -> str:
+    return f"{', '.join(texts[:-1])} {word} {texts[-1]}" if len(texts) > 1 else texts[0]
+
+
+@dataclass(frozen=True)
+class Company:
+    """For each document to explain: its nearest training documents, and their clusters."""
+
+    distances: Array
+    names: list[list[str]]
+    clusters: Array
+
+
+def find_oddities(
+    features: Features,
+    company: Company,
+    traits: Traits,
+    unit_clusters: Array,
+    clusters: list[Cluster],
+) -> list[Oddity]:
+    has, columns, merits = _readable(features)
+    keys = features.keys[columns]
+    seen_in = np.zeros(len(keys), np.intp)
+    known, places = find_keys(keys, traits.all_keys)
+    seen_in[known] = traits.all_counts[places]
+    trait_of, by_key = np.full(len(keys), -1), np.argsort(traits.keys)
+    known, places = find_keys(keys, traits.keys[by_key])
+    trait_of[known] = by_key[places]
+    counts = group_counts(traits.unit_counts, unit_clusters)
+    sizes = np.array([cluster.size for cluster in clusters])
+
+    findings = []
+    for item, (distances, groups) in enumerate(zip(company.distances, company.clusters, strict=True)):
+        own = has.indices[has.indptr[item] : has.indptr[item + 1]]
+        itself = int(distances[0] == 0)  # 1 for a training document, which is not its own company
+        kin = np.flatnonzero(distances < KIN_DISTANCE)[itself:]
+        peers = next((group for group in groups[kin] if sizes[group] >= LEAST_GROUP), None)
+        others = seen_in[own] - itself
+        is_rare, missing = others <= max(1, RARE_SHARE * sizes.sum()), []
+        if peers is not None:
+            is_member = itself and groups[0] == peers
+            inside = counts[peers].toarray()[0]
+            named = trait_of[own] >= 0
+            shares = inside / (sizes[peers] - is_member)
+            most_among_peers = others.astype(np.float64)
+            most_among_peers[named] = inside[trait_of[own][named]] - is_member
+            is_rare = most_among_peers <= RARE_SHARE * sizes[peers]
+            shares[trait_of[own][named]] = 0
+            missing = _missing(traits, shares)
+        rare = _rarest(own[is_rare], others[is_rare], merits)
+        nearest = company.names[item][kin[0]] if len(kin) else None
+        name = None if peers is None else clusters[peers].name
+        findings.append((nearest, name, rare, bool((seen_in[rare] <= itself).all()), missing))
+
+    # Naming costs a pass over the Forest, so it is done once for all the documents.
+    wanted = np.unique(np.concatenate([np.empty(0, np.intp), *(each[2] for each in findings)]))
+    names = dict(zip(wanted.tolist(), features.names(columns[wanted]), strict=True))
+    oddities = []
+    for nearest, name, rare, is_unique, missing in findings:
+        texts = [names[column] for column in rare.tolist()]
+        texts = [texts[at] for at in without_repeats(texts, merits[rare], SHOWN_REASONS)]
+        oddities.append(Oddity(nearest, name, texts, is_unique and bool(texts), missing))
+    return oddities
+
+
+def _readable(features: Features) -> tuple[sparse.csr_matrix, Array, Array]:
+    """Which documents have which readable features; and the columns and merits of those."""
+    tables = [sparse.csr_matrix((len(features.contents.forest), 0), dtype=np.float32)]
+    columns, merits = [np.empty(0, np.intp)], [np.empty(0)]
+    for block, start, has in readable_blocks(features):
+        # Nearly every text has a word of its own, so words are the last reason to give.
+        merit = PLAINNESS[block] / (10 if block in TEXT_BLOCKS else 1)
+        tables.append(has)
+        columns.append(start + np.arange(has.shape[1]))
+        merits.append(np.full(has.shape[1], 0.9 if block == "top" else merit))
+    return sparse.hstack(tables, "csr"), np.concatenate(columns), np.concatenate(merits)
+
+
+def _rarest(features: Array, others: Array, merits: Array) -> Array:
+    """The plainest few. If the very best is unique to the document, only such are kept."""
+    order = np.lexsort((-features, others, -merits[features].round(1)))[:NAMED_REASONS]
+    if len(order) and others[order[0]] <= 0:
+        order = order[others[order] <= 0]
+    rarest: Array = features[order]
+    return rarest
+
+
+def _missing(traits: Traits, shares: Array) -> list[str]:
+    lacked = np.flatnonzero(shares >= USUAL_SHARE)
+    merits = shares[lacked] * traits.plainness[lacked] / np.where(traits.is_text[lacked], 10, 1)
+    best = np.argsort(-merits, kind="stable")[:NAMED_REASONS]
+    texts = [traits.names[at] for at in lacked[best]]
+    return [texts[at] for at in without_repeats(texts, merits[best], SHOWN_REASONS)]

@@ -1,0 +1,192 @@
+"""What sets each cluster apart, in words.
+
+A *trait* is a feature that people can read. Fitting names only those that stand out somewhere in
+the hierarchy, and counts them on each unit, so the documents themselves need not be kept.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from pysom.common.types import Array, Sparse
+from pysom.maps.description import Cluster
+from pysom.trees.features.space import Features
+from pysom.trees.forest.outline import shorten
+from pysom.trees.mapping.geometry import blocks_of, summing
+from pysom.trees.mapping.kinds import Kinds
+from pysom.trees.mapping.neighbours import Documents
+
+# The blocks that people can read. Of two traits that tell as much, the plainer is shown.
+PLAINNESS = {
+    "top": 1.0,
+    "labels": 0.97,
+    "paths": 0.88,
+    "words": 0.87,
+    "placed_words": 0.85,
+    "siblings": 0.75,
+}
+TEXT_BLOCKS = ("words", "placed_words")
+LEAST_SHARE, USUAL_SHARE = 0.1, 0.9  # of a cluster's documents that have a trait
+LEAST_STRENGTH = 0.05
+ABSENCE_WEIGHT = 0.4  # what a cluster has says more than what it lacks
+LENGTH_COST = 0.001  # of a trait's strength, for each character
+# How many traits of each block are named for each cluster, and for each single unit.
+NAMED_CUTS, PER_CLUSTER, PER_UNIT, USUAL_PER_CLUSTER = (1, 2, 4, 8, 16, 32, 64), 12, 2, 40
+SHOWN_TRAITS, SHOWN_EXAMPLES, NAME_LENGTH = 10, 5, 32
+
+
+@dataclass(frozen=True)
+class Traits:
+    names: list[str]
+    keys: Array  # of the named traits
+    plainness: Array
+    is_text: Array
+    unit_counts: Sparse  # (units, named traits): the documents that have each
+    all_keys: Array  # of every readable feature of the training documents, sorted
+    all_counts: Array
+
+
+def readable_blocks(features: Features) -> Iterator[tuple[str, int, Sparse]]:
+    """Each one's name, its first column, and which documents have which of its features."""
+    for block, start, counts in zip(
+        features.space.blocks, features.starts, features.counts, strict=False
+    ):
+        if block.name in PLAINNESS:
+            has = counts.matrix
+            ones = np.ones(has.nnz, np.float32)
+            yield block.name, start, sparse.csr_matrix((ones, has.indices, has.indptr), has.shape)
+
+
+def find_traits(features: Features, documents: Documents, kinds: Kinds) -> Traits:
+    n_units, copies = len(kinds.places), np.bincount(documents.rows).astype(np.float32)
+    by_unit = summing(documents.units, copies, n_units)
+    sizes = np.bincount(documents.units, copies, n_units)
+    cuts = [kinds.unit_clusters(count) for count in NAMED_CUTS if count <= len(kinds.weights)]
+    automatic, nothing = kinds.unit_clusters(None), np.empty(0, np.intp)
+    named, tables, blocks = [nothing], [sparse.csr_matrix((n_units, 0), dtype=np.float32)], []
+    readable, totals = [nothing], [nothing]
+    for block, start, has in readable_blocks(features):
+        counts = by_unit @ has
+        total = np.bincount(counts.indices, counts.data, has.shape[1])
+        readable.append(start + np.arange(len(total)))
+        totals.append(total.astype(np.intp))
+        # A word of a single document describes nothing, and most words are such.
+        shared = np.flatnonzero(total > (block in TEXT_BLOCKS))
+        counts, total = counts[:, shared], total[shared]
+        picks = [_strongest(counts, total, sizes, cut, PER_CLUSTER) for cut in (*cuts, automatic)]
+        picks.append(_strongest(counts, total, sizes, np.arange(n_units), PER_UNIT))
+        if block in ("labels", "paths"):
+            picks.append(_usual(counts, sizes, automatic))
+        chosen = np.unique(np.concatenate(picks))
+        named.append(start + shared[chosen])
+        tables.append(counts[:, chosen])
+        blocks += [block] * len(chosen)
+    columns, keys = np.concatenate(named), features.keys[np.concatenate(readable)]
+    names, order = features.names(columns), np.argsort(keys)
+    lengths = np.array([len(name) for name in names])
+    return Traits(
+        names,
+        features.keys[columns],
+        np.array([PLAINNESS[block] for block in blocks]) * (1 - LENGTH_COST * lengths),
+        np.isin(blocks, TEXT_BLOCKS),
+        sparse.hstack(tables, "csr"),
+        keys[order],
+        np.concatenate(totals)[order].astype(np.int32),
+    )
+
+
+def group_counts(unit_counts: Sparse, groups: Array) -> Sparse:
+    return summing(groups, np.ones(len(groups), np.float32), groups.max() + 1) @ unit_counts
+
+
+def _strength(inside: Array, total: Array, size: Array, n_documents: float) -> Array:
+    """From 1, for a trait of all of a group and of nothing else, down to -1 for the reverse."""
+    lead = inside / size - (total - inside) / np.maximum(n_documents - size, 1)
+    strength: Array = np.where(lead > 0, lead * np.sqrt(inside / total), lead)
+    return strength
+
+
+def _common(counts: Sparse, sizes: Array, groups: Array, share: float) -> tuple[Array, ...]:
+    """Group, trait, count and group's size, wherever that share of a group has a trait."""
+    table = group_counts(counts, groups).tocoo()
+    size = np.bincount(groups, sizes)[table.row]
+    kept = table.data >= share * size
+    return table.row[kept], table.col[kept], table.data[kept], size[kept]
+
+
+def _strongest(counts: Sparse, total: Array, sizes: Array, groups: Array, most: int) -> Array:
+    group, trait, inside, size = _common(counts, sizes, groups, LEAST_SHARE)
+    return _first_of_each(group, trait, _strength(inside, total[trait], size, sizes.sum()), most)
+
+
+def _usual(counts: Sparse, sizes: Array, groups: Array) -> Array:
+    """What nearly all of a cluster have, whose absence would make a document odd."""
+    group, trait, inside, size = _common(counts, sizes, groups, USUAL_SHARE)
+    return _first_of_each(group, trait, inside / size * (size > 1), USUAL_PER_CLUSTER)
+
+
+def _first_of_each(groups: Array, traits: Array, merits: Array, most: int) -> Array:
+    order = np.flatnonzero(merits > LEAST_STRENGTH)
+    # Merits are at most 1, so one sort orders by group and then by merit.
+    order = order[np.argsort(2.0 * groups[order] - merits[order], kind="stable")]
+    ranks = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
+    chosen: Array = traits[order[ranks < most]]
+    return chosen
+
+
+def without_repeats(names: Sequence[str], merits: Array, most: int) -> list[int]:
+    """The positions of the best names, where one loses merit for the labels of those before it."""
+    labels = [set(re.findall(r'[^\s/(),"…]+', name)) or {name} for name in names]
+    chosen: list[int] = []
+    seen: set[str] = set()
+    while len(chosen) < min(most, len(names)):
+        worth = merits * np.sqrt([len(own - seen) / len(own) for own in labels])
+        if not worth[best := int(worth.argmax())]:
+            break
+        chosen.append(best)
+        seen |= labels[best]
+    return chosen
+
+
+def describe_clusters(traits: Traits, documents: Documents, unit_clusters: Array) -> list[Cluster]:
+    groups = unit_clusters[documents.units]
+    sizes = np.bincount(groups[documents.rows])
+    counts = group_counts(traits.unit_counts, unit_clusters)
+    total = np.bincount(counts.indices, counts.data, counts.shape[1])
+    examples, clusters, taken = _examples(documents, groups), [], set[str]()
+    for number, size in enumerate(sizes):
+        strengths = _strength(counts[number].toarray()[0], total, size, sizes.sum())
+        merits = np.maximum(strengths, -ABSENCE_WEIGHT * strengths) * traits.plainness
+        best = np.argsort(-merits, kind="stable")[: 5 * SHOWN_TRAITS]
+        best = best[merits[best] > LEAST_STRENGTH]
+        best = best[without_repeats([traits.names[at] for at in best], merits[best], SHOWN_TRAITS)]
+        texts = [("no " if strengths[at] < 0 else "") + traits.names[at] for at in best]
+        name = _short_name(texts, number, taken)
+        taken.add(name)
+        clusters.append(Cluster(number, name, int(size), texts, examples[number]))
+    return clusters
+
+
+def _short_name(traits: list[str], number: int, taken: set[str]) -> str:
+    if not traits:
+        return f"cluster {number}"
+    name = shorten(traits[0], NAME_LENGTH)
+    for trait in traits[1:3]:
+        if len(longer := f"{name}, {trait}") <= NAME_LENGTH:
+            name = longer
+    choices = [name, *(f"{name}, {shorten(t, NAME_LENGTH)}" for t in traits[1:] if t not in name)]
+    return next((choice for choice in choices if choice not in taken), f"{name} #{number}")
+
+
+def _examples(documents: Documents, groups: Array) -> list[list[str]]:
+    """For each cluster, the distinct documents that are nearest to its mean."""
+    points, n_groups = documents.points, groups.max() + 1
+    sums = summing(groups, documents.masses.astype(np.float32), n_groups) @ points
+    nearness = [np.einsum("ij,ij->i", points[at], sums[groups[at]]) for at in blocks_of(len(points))]
+    order = np.lexsort((-np.concatenate(nearness), groups))
+    firsts = np.unique(documents.rows, return_index=True)[1][order]
+    members = np.split(firsts, np.bincount(groups).cumsum()[:-1])
+    return [[documents.names[item] for item in each[:SHOWN_EXAMPLES]] for each in members]
