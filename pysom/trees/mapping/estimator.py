@@ -202,16 +202,23 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseMap):
         It is the negated mean distance to the nearest other training documents: sqrt(n) of them,
         and at most 20. Without X, the training documents are scored.
         """
-        check_is_fitted(self)
-        threads = count_threads(self.n_jobs)
-        if self.documents_ is None and X is not None:
-            _, projections, rows = self._project(X)
+        if X is not None:
+            return self.predict_with_scores(X)[1]
+        documents, threads = self._documents("score_samples()"), count_threads(self.n_jobs)
+        scores = documents.scores(documents.points, self.codebook_, self.projection_, threads)
+        return np.asarray(scores[documents.rows])
+
+    def predict_with_scores(self, X: Any) -> tuple[Array, Array]:
+        """``predict`` and ``score_samples`` in one, which reads the documents once."""
+        (_, projections, rows), threads = self._project(X), count_threads(self.n_jobs)
+        points = unit_rows(projections)
+        if self.documents_ is None:
             n_items = len(self.labels_)
             scores = scores_from_units(projections, self.codebook_, self.hits_, n_items, threads)
         else:
-            documents, (points, rows) = self._documents("score_samples()"), self._points(X)
-            scores = documents.scores(points, self.codebook_, self.projection_, threads)
-        return np.asarray(scores[rows])
+            scores = self.documents_.scores(points, self.codebook_, self.projection_, threads)
+        units = nearest_units(points, self.codebook_, threads).winners
+        return units[rows].astype(np.intp), scores[rows]
 
     def explain(self, X: Any) -> list[Oddity]:
         """For each item, what it has that is rare and what it lacks that is usual."""
