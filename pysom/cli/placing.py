@@ -40,7 +40,7 @@ def pieces(som: SOM | TreeSOM, arguments: Namespace) -> Iterator[list[Sequence[o
     if arguments.scheduler:
         raise UsageError("--scheduler is for classifiers, but the model is a map.")
     unit_clusters = som.unit_clusters(arguments.clusters)
-    is_described = (som.summary_ if isinstance(som, SOM) else som.documents_) is not None
+    is_described = isinstance(som, SOM) or som.documents_ is not None
     clusters = som.describe(arguments.clusters) if is_described else []
     with open_data(arguments.data, arguments) as contents:
         placed = (
@@ -64,7 +64,9 @@ def _place_documents(som: TreeSOM, contents: Contents, arguments: Namespace) -> 
 
 def _place_rows(som: SOM, contents: Contents, arguments: Namespace) -> Iterator[Placed]:
     if not is_table(contents):
-        raise DataError(title_of(arguments.data), None, "the map is of a table, but this is not one")
+        raise DataError(
+            title_of(arguments.data), None, "the map is of a table, but this is not one"
+        )
     table = map_tables.read(contents, arguments)
     reasons = map_tables.reasons(som, np.asarray(som.encode(table))) if arguments.explain else []
     yield map_tables.row_names(som, table), som.predict(table), som.score_samples(table), reasons

@@ -225,7 +225,9 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseMap):
         documents, threads = self._documents("explain"), count_threads(self.n_jobs)
         features, projections, rows = self._project(X)
         count, groups = min(MOST_JUDGES, len(documents.rows)), self.unit_clusters()
-        distances, near = documents.kneighbors(unit_rows(projections), self.codebook_, count, threads)
+        distances, near = documents.kneighbors(
+            unit_rows(projections), self.codebook_, count, threads
+        )
         names = [[documents.names[item] for item in each] for each in near[:, :2].tolist()]
         company = Company(distances, names, groups[self.labels_[near]])
         oddities = find_oddities(features, company, self.traits_, groups, self.describe())

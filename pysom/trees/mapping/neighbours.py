@@ -89,7 +89,9 @@ class Documents:
         documents = by_row[(copies.cumsum() - copies)[rows].ravel().repeat(taken) + which_copy]
         return distances.ravel().repeat(taken).reshape(-1, count), documents.reshape(-1, count)
 
-    def scores(self, queries: Array, codebook: Array, projection: Projection, threads: int) -> Array:
+    def scores(
+        self, queries: Array, codebook: Array, projection: Projection, threads: int
+    ) -> Array:
         """The negated mean distance to the nearest other documents; the nearer count more."""
         total = self.masses.sum()
         judges = np.clip(min(np.sqrt(total), total - 1), FEWEST_JUDGES, MOST_JUDGES)

@@ -98,7 +98,9 @@ def find_oddities(
     sizes = np.array([cluster.size for cluster in clusters])
 
     findings = []
-    for item, (distances, groups) in enumerate(zip(company.distances, company.clusters, strict=True)):
+    for item, (distances, groups) in enumerate(
+        zip(company.distances, company.clusters, strict=True)
+    ):
         own = has.indices[has.indptr[item] : has.indptr[item + 1]]
         itself = int(distances[0] == 0)  # 1 for a training document, which is not its own company
         kin = np.flatnonzero(distances < KIN_DISTANCE)[itself:]

@@ -48,7 +48,9 @@ class Projection:
         return unit_rows(full)
 
 
-def rough_crowding(features: Sparse, keys: Array, weights: Array, rng: np.random.Generator) -> Array:
+def rough_crowding(
+    features: Sparse, keys: Array, weights: Array, rng: np.random.Generator
+) -> Array:
     """``crowding``, before there is a Projection."""
     return crowding(unit_rows(_sketch(features, keys, CROWD_COLUMNS).toarray()), weights, rng)
 

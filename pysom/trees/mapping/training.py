@@ -63,7 +63,9 @@ def fit_map(
     data = LocalRows(points, plan.threads).data(weights, plan.grid, 1)
     learner = CodebookLearner(data, codebook, plan.grid, plan.threads)
     last = sum_up(learner, replace(plan, n_epochs=1), learner.assign().sum(axis=0)[None])
-    history = {name: np.append(trained.history[name][:-1], end) for name, end in last.history.items()}
+    history = {
+        name: np.append(trained.history[name][:-1], end) for name, end in last.history.items()
+    }
     return codebook, replace(last, history=history)
 
 

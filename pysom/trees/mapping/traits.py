@@ -185,7 +185,9 @@ def _examples(documents: Documents, groups: Array) -> list[list[str]]:
     """For each cluster, the distinct documents that are nearest to its mean."""
     points, n_groups = documents.points, groups.max() + 1
     sums = summing(groups, documents.masses.astype(np.float32), n_groups) @ points
-    nearness = [np.einsum("ij,ij->i", points[at], sums[groups[at]]) for at in blocks_of(len(points))]
+    nearness = [
+        np.einsum("ij,ij->i", points[at], sums[groups[at]]) for at in blocks_of(len(points))
+    ]
     order = np.lexsort((-np.concatenate(nearness), groups))
     firsts = np.unique(documents.rows, return_index=True)[1][order]
     members = np.split(firsts, np.bincount(groups).cumsum()[:-1])

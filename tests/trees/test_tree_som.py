@@ -1,0 +1,290 @@
+import csv
+import os
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import cdist
+from sklearn.base import clone
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
+from sklearn.metrics.cluster import contingency_matrix
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+
+import pysom
+from pysom import SOMSD, Forest, TreeSOM
+from pysom.maps import vector_training
+from pysom.trees.mapping import neighbours, projection, training
+
+TREES = st.recursive(
+    st.sampled_from("abc"),
+    lambda inner: st.builds(
+        lambda label, children: f"({label} {' '.join(children)})",
+        st.sampled_from("abcd"),
+        st.lists(inner, min_size=1, max_size=3),
+    ),
+    max_leaves=6,
+).map(lambda tree: tree if tree.startswith("(") else f"({tree})")
+
+
+def collection(sizes, seed=0):
+    """Kinds with tags of their own. Each document has four fixed parts and some of eight more."""
+    rng, trees = np.random.default_rng(seed), []
+    for kind, size in enumerate(sizes):
+        for _ in range(size):
+            parts = [*range(4), *(4 + np.flatnonzero(rng.random(8) < 0.5))]
+            inside = " ".join(f"(k{kind}p{part} v{kind})" for part in parts)
+            trees.append(f"(kind{kind} {inside})")
+    return Forest.from_strings(trees), np.repeat(np.arange(len(sizes)), sizes)
+
+
+def fit(X, **options):
+    return TreeSOM(som=SOMSD(shape=(10, 10)), random_state=0, n_jobs=1, **options).fit(X)
+
+
+@pytest.fixture(scope="module")
+def mixed():
+    X, y = collection([900, 300, 12, 6, 3, 1, 1])
+    return X, y, fit(X)
+
+
+def test_rare_kinds_have_units_and_clusters_of_their_own(mixed):
+    X, y, som = mixed
+    assert_array_equal(som.clusters()[:-2], y[:-2])
+    assert adjusted_rand_score(y, som.clusters()) == 1
+    assert_array_equal(som.labels_, som.predict(X))
+    assert_array_equal(som.hits_, np.bincount(som.labels_, minlength=len(som.hits_)))
+    distances = cdist(som.transform(X), som.codebook_).min(axis=1)
+    assert_allclose([som.quantization_error_, -som.score(X)], distances.mean(), rtol=1e-4)
+
+
+def test_cuts_are_nested_and_strays_are_the_first_to_join_others(mixed):
+    _, y, som = mixed
+    cuts = [som.clusters(count) for count in range(1, 16)]
+    for count, (coarse, fine) in enumerate(zip(cuts, cuts[1:], strict=False), 1):
+        assert len(set(coarse)) == count
+        assert len(set(zip(coarse, fine, strict=True))) == count + 1
+    assert_array_equal(cuts[6], som.clusters())
+    assert cuts[1][0] != cuts[1][900]
+    assert len(set(cuts[-1][y == 1])) > 1  # the largest kind does not take every further cut
+    with pytest.raises(ValueError, match="only .* units hold items"):
+        som.clusters(1000)
+
+
+@pytest.mark.parametrize(("n_kinds", "copies"), [(8, 25), (2, 1), (20, 1), (70, 3)])
+def test_unrelated_kinds_are_as_many_clusters(n_kinds, copies):
+    trees = [f"(r{kind} (a{kind} b{kind}) c{kind})" for kind in range(n_kinds)] * copies
+    som = TreeSOM(random_state=0).fit(trees)
+    assert adjusted_rand_score(np.tile(np.arange(n_kinds), copies), som.clusters()) == 1
+    assert_array_equal(som.clusters(n_kinds), som.clusters())
+
+
+def test_kinds_that_no_sample_holds_still_stand_apart(monkeypatch):
+    monkeypatch.setattr(projection, "SVD_ITEMS", 20)
+    monkeypatch.setattr(training, "FOUNDER_SAMPLE", 20)
+    X, y = collection([1500, 1500, 1500, *[2] * 8])
+    som = fit(X)
+    assert adjusted_rand_score(y, som.clusters()) == 1
+    assert set(som.score_samples().argsort()[:16]) == set(range(4500, 4516))
+
+
+def test_a_large_collection_is_trained_on_a_sample():
+    words = [f"(w{word} x)" for word in range(40)]
+    picks = np.random.default_rng(0).integers(40, size=(21_000, 4))
+    trees = [f"(usual head {' '.join(words[at] for at in row)})" for row in picks]
+    X = Forest.from_strings([*trees, "(odd one out)"])
+    som = fit(X, shape=(5, 5), n_components=32, n_epochs=4)
+    assert len(som.documents_.points) > max(20_000, vector_training.ITEMS_PER_UNIT * 25)
+    assert som.hits_[som.labels_[-1]] == 1
+    assert som.score_samples(X[-50:]).argmin() == 49
+
+
+@pytest.mark.parametrize("seen_in_training", [False, True])
+def test_planted_outliers_score_lowest(documents, seen_in_training):
+    odd = Forest.from_strings(
+        ["(html (head title) (body p p))"] * 3 + ["(item (links url url url url url))", "(svg g)"]
+    )
+    X = documents[0] + odd
+    som = TreeSOM(random_state=0).fit(X if seen_in_training else documents[0])
+    assert set(som.score_samples(X).argsort()[:5]) == set(range(240, 245))
+
+
+def test_scores_follow_their_definition(mixed):
+    X, _, som = mixed
+    points = som.projection_.in_full(som.transform(X))
+    nearest = np.sort(cdist(points[-40:], points), axis=1)[:, 1:21]
+    expected = -nearest @ np.diff(np.sqrt(np.arange(21) / 20))
+    assert_allclose(som.score_samples(X[-40:]), expected, atol=0.02)
+    assert_allclose(som.score_samples(), som.score_samples(X), atol=1e-5)
+
+
+@given(st.lists(TREES, min_size=2, max_size=12), st.lists(TREES, max_size=3), st.data())
+def test_neighbours_are_those_of_a_full_comparison(trees, new, draw):
+    som = TreeSOM(som=SOMSD(shape=(2, 2), n_epochs=1), n_epochs=2, random_state=0).fit(trees)
+    count, points = draw.draw(st.integers(1, len(trees) - 1)), som.transform(trees)
+    itself = np.diag(np.full(len(trees), np.inf))
+    for X, table in [
+        (new, cdist(som.transform(new), points)),
+        (None, cdist(points, points) + itself),
+    ]:
+        distances, items = som.kneighbors(X, count)
+        assert_allclose(distances, np.sort(table, axis=1)[:, :count], atol=2e-3)
+        assert_allclose(distances, np.take_along_axis(table, items, 1), atol=2e-3)
+        assert all(len(set(row)) == count for row in items)
+    assert np.isfinite(som.score_samples(trees + new)).all()
+    assert len(som.explain(new)) == len(new)
+    assert sum(cluster.size for cluster in som.describe()) == len(trees)
+
+
+@pytest.mark.parametrize("shape", ["auto", (2, 2)])
+def test_the_search_by_units_finds_nearly_the_same_neighbours(monkeypatch, shape):
+    X, _ = collection([600, 600, 5])
+    som = fit(X, shape=shape)
+    exact, _ = som.kneighbors(X, 3)
+    monkeypatch.setattr(neighbours, "MOST_COMPARED", 10)
+    monkeypatch.setattr(neighbours, "RUN", 24)
+    distances, _ = som.kneighbors(X, 3)
+    assert not distances[:, 0].any()
+    assert exact.mean() <= distances.mean() + 1e-6 < 1.1 * exact.mean()
+    assert len(set(som.kneighbors(X[:1], 1000)[1][0])) == 1000
+
+
+def test_clusters_are_described_by_what_only_they_have(mixed):
+    X, y, som = mixed
+    clusters = som.describe()
+    assert [cluster.size for cluster in clusters] == [900, 300, 12, 6, 3, 1, 1]
+    for kind, cluster in enumerate(clusters[:5]):
+        assert cluster.name.startswith(f"/kind{kind}")
+        assert {y[X.names.index(name)] for name in cluster.examples} == {kind}
+    finer = som.describe(30)
+    assert len({cluster.name for cluster in finer}) == 30
+    groups, texts = som.clusters(30), np.array(X.to_strings())
+    for cluster in finer:
+        for trait in cluster.traits[:3]:
+            if (label := trait.removeprefix("no ")).isalnum():
+                has, own = np.char.find(texts, f"({label} ") >= 0, groups == cluster.number
+                assert (has[own].mean() > has[~own].mean()) == (label == trait)
+
+
+def test_explanations_name_what_is_rare_and_what_is_missing(mixed):
+    X, _, som = mixed
+    usual = X[0].to_strings()[0]
+    added, removed = usual[:-1] + " (intruder v0))", usual.replace("(k0p2 v0)", "")
+    extra, lacking, foreign, plain = som.explain([added, removed, "(alien being)", usual])
+    assert (extra.rare[0], extra.is_unique, extra.missing) == ("intruder", True, [])
+    assert str(extra).startswith("It has intruder, which no other document has. It is most like")
+    assert (lacking.missing, lacking.cluster) == (["k0p2"], som.describe()[0].name)
+    assert (foreign.nearest, foreign.cluster) == (None, None)
+    assert (plain.rare, plain.missing) == ([], [])
+    (lone,) = som.explain(X[-1])
+    assert lone.is_unique
+    assert str(lone).endswith("which no other document has. Nothing else resembles it.")
+
+
+def test_words_tell_documents_apart_where_the_tags_do_not(write):
+    rng, topics = np.random.default_rng(0), ["wheat grain crop farm", "oil crude barrel well"]
+    for number in range(60):
+        words = [*rng.choice(topics[number % 2].split(), 6), "said", "the"]
+        path = write(f"news/{number:02}.xml", f"<story><body>{' '.join(words)}</body></story>")
+    som = fit(pysom.read(path.parent, classes=False)[0])
+    assert adjusted_rand_score(np.arange(60) % 2, som.clusters()) == 1
+    cluster = som.describe()[som.clusters()[0]]
+    assert {trait.strip('"') for trait in cluster.traits[:4]} == set(topics[0].split())
+
+
+def test_word_vectors_make_words_of_like_meaning_alike():
+    rng, groups = np.random.default_rng(0), ["cat dog fox owl", "car bus van tram"]
+    vectors = {
+        word: np.eye(8)[group] + rng.normal(0, 0.05, 8)
+        for group, words in enumerate(groups)
+        for word in words.split()
+    }
+    trees = [f"(s (n {word}))" for word in ["cat", "dog", "fox", "car", "bus", "van"]]
+    _, items = fit(trees, vectors=vectors).kneighbors(["(s (n owl))", "(s (n tram))"], 3)
+    assert np.sort(items).tolist() == [[0, 1, 2], [3, 4, 5]]
+
+
+def test_labels_that_are_vectors_are_compared_by_the_mask():
+    rng = np.random.default_rng(0)
+    roots = [rng.normal(10 * (at % 2), 0.1, 2) for at in range(40)]
+    X = Forest.from_objects(roots, label=lambda node: node, children=lambda _: [])
+    som = fit(X)
+    assert contingency_matrix(np.arange(40) % 2, som.labels_).min(axis=0).max() == 0
+    assert [cluster.traits for cluster in som.describe(2)] == [[], []]
+    assert "nothing rare" in str(som.explain(X[0])[0])
+
+
+@pytest.mark.parametrize("trees", [["(a)"], ["(a b)"] * 5])
+@pytest.mark.parametrize("n_components", [1, 256])
+def test_one_document_is_one_cluster(trees, n_components):
+    som = fit(trees, n_components=n_components)
+    assert [cluster.size for cluster in som.describe()] == [len(trees)]
+    assert not som.score_samples().any()
+    assert som.score_samples(["(x y)"]) < 0
+    with pytest.raises(ValueError, match="n_neighbors"):
+        som.kneighbors(trees, len(trees) + 1)
+
+
+def test_documents_of_no_weight_shape_nothing():
+    X, y = collection([40, 40, 30])
+    som = TreeSOM(random_state=0).fit(X, sample_weight=(y < 2) * 1e-30)
+    assert adjusted_rand_score(y[:80], som.clusters()[:80]) == 1
+    assert som.score_samples()[80:].max() < som.score_samples()[:80].min()
+    assert sum(cluster.size for cluster in som.describe()) == 110
+
+
+def test_the_same_on_any_threads_and_after_saving(documents, tmp_path):
+    X = documents[0]
+    first, second = (TreeSOM(random_state=0, n_jobs=n).fit(X) for n in (1, 3))
+    pysom.save(first, tmp_path / "map.pysom")
+    for other in (second, pysom.load(tmp_path / "map.pysom"), pickle.loads(pickle.dumps(first))):
+        assert_array_equal(first.codebook_, other.codebook_)
+        assert_array_equal(first.score_samples(X), other.score_samples(X))
+        assert first.describe() == other.describe()
+        assert first.explain(X[:9]) == other.explain(X[:9])
+
+
+def test_a_map_of_format_1_says_what_it_cannot_do():
+    som = pysom.load(Path(__file__).parents[1] / "models/v1/TreeSOM.pysom")
+    for call in (som.describe, som.kneighbors, som.score_samples, lambda: som.explain(["(a b)"])):
+        with pytest.raises(ValueError, match="Fit the map again"):
+            call()
+
+
+def test_scikit_learn_protocols():
+    X, y = collection([20, 20])
+    som = TreeSOM(som=SOMSD(shape=(4, 4)), n_components=8, random_state=0)
+    search = GridSearchCV(som, {"shape": [(1, 1), (3, 3)]}, cv=4).fit(X)
+    assert search.best_params_ == {"shape": (3, 3)}
+    pipeline = make_pipeline(clone(som), LogisticRegression()).set_output(transform="pandas")
+    assert pipeline.fit(X, y).score(X, y) == 1
+    frame = pipeline[0].transform(X)
+    assert list(frame.columns) == [f"treesom{at}" for at in range(8)]
+    assert_allclose(frame, som.fit_transform(X), atol=1e-6)
+
+
+def test_the_kinds_of_a_real_archive(data):
+    with (data / "xml-archive/kinds.csv").open() as stream:
+        kind_of = dict(csv.reader(stream))
+    with pytest.warns(pysom.DataWarning, match="entit"):
+        X, _ = pysom.read_xml(data / "xml-archive/files.tar.xz", classes=False)
+    _, y = np.unique([kind_of[os.path.basename(name)] for name in X.names], return_inverse=True)
+    som, sizes = TreeSOM(random_state=0).fit(X), np.bincount(y)
+    counts = contingency_matrix(y, som.clusters())
+    f1 = (2 * counts / (sizes[:, None] + counts.sum(axis=0))).max(axis=1)
+    assert (f1[sizes >= 10] > 0.8).sum() >= 18
+    assert adjusted_mutual_info_score(y, som.clusters()) >= 0.92
+    assert (sizes[y][som.score_samples().argsort()[:30]] <= 2).sum() >= 18
+
+
+def test_inex_map_of_documents(inex):
+    X, y, X_test, y_test = inex
+    som, votes = TreeSOM(shape=(20, 20), random_state=0).fit(X), np.zeros((400, 12))
+    np.add.at(votes, (som.labels_, y), 1)
+    assert np.mean(votes.argmax(axis=1)[som.predict(X_test)] != y_test) <= 0.06
+    assert adjusted_mutual_info_score(y, som.clusters()) >= 0.775
