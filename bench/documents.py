@@ -2,7 +2,6 @@
 
 import csv
 import os
-import warnings
 
 import numpy as np
 from sklearn.cluster import HDBSCAN
@@ -22,9 +21,7 @@ def archive():
     folder = data.folder() / "xml-archive"
     with (folder / "kinds.csv").open() as stream:
         kinds = dict(csv.reader(stream))
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", pysom.DataWarning)
-        X, _ = pysom.read_xml(folder / "files.tar.xz", classes=False)
+    X, _ = pysom.read_xml(folder / "files.tar.xz", classes=False)
     return X, np.array([kinds[os.path.basename(name)] for name in X.names])
 
 

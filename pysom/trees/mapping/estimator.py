@@ -122,7 +122,7 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseMap):
         codebook, trained = training.fit_map(points, weights, crowds, founders, plan, rng)
         masses = weights / np.median(given[given > 0])
         documents = Documents(points, masses, trained.labels, rows, list(forest.names))
-        kinds = find_kinds(points, masses, trained.labels, codebook)
+        kinds = find_kinds(projection.in_full(points), masses, trained.labels, codebook)
 
         self.traits_ = find_traits(features, documents, kinds)
         self.reading_, self.space_, self.projection_ = forest.reading, space, projection

@@ -23,6 +23,8 @@ SIZE_DISCOUNT = 2 / 3
 MOST_AUTOMATIC_CUTS = 40
 SILHOUETTE_MARGIN = 0.02  # more clusters must be better by this much
 LEAST_GROUP = 5  # fewer documents are strays, which say nothing of how well a kind divides
+# A lone group is judged against a rival at this distance: a tight one stays whole, a loose one not.
+LONE_RIVAL = 0.5
 BETWEEN_KINDS = 1e9  # a squared distance that no cut inside a kind can reach
 
 
@@ -80,10 +82,10 @@ def _cosine_distances(products: Array) -> Array:
 
 
 def _silhouette(likeness: Array, sizes: Array, weights: Array, groups: Array) -> float:
-    """The weighted mean over units, by cosine distance. Strays count as 0, and are no rivals."""
+    """The weighted mean over units, by cosine distance. Small groups count as 0, and are no rivals."""
     totals = np.bincount(groups, sizes)
-    is_large = totals >= LEAST_GROUP
-    if is_large.sum() < 2:
+    is_large = totals >= max(LEAST_GROUP, np.sqrt(sizes.sum()) / 2)
+    if not is_large.any():
         return 0.0
     distances = 1 - summing(groups, sizes / totals[groups], len(totals)) @ likeness
     counted = np.flatnonzero(is_large[groups])
@@ -91,7 +93,7 @@ def _silhouette(likeness: Array, sizes: Array, weights: Array, groups: Array) ->
     # A document's distance to itself is left out.
     inside = distances[own, counted] * totals[own] / (totals[own] - 1)
     distances[own, counted] = np.inf
-    outside = distances[is_large][:, counted].min(axis=0)
+    outside = distances[is_large][:, counted].min(axis=0) if is_large.sum() > 1 else LONE_RIVAL
     widths = (outside - inside) / np.maximum(np.maximum(inside, outside), 1e-6)
     return float(weights[counted] @ widths / weights.sum())
 

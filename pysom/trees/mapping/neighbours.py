@@ -1,7 +1,7 @@
 """The training documents that are most like a given one, and how unusual that makes it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -92,7 +92,10 @@ class Documents:
     def scores(
         self, queries: Array, codebook: Array, projection: Projection, threads: int
     ) -> Array:
-        """The negated mean distance to the nearest other documents; the nearer count more."""
+        """The negated mean distance to the nearest other documents."""
+        if not (counts := self.masses > 0).all():
+            kept = {name: getattr(self, name)[counts] for name in ("points", "masses", "units")}
+            return replace(self, **kept).scores(queries, codebook, projection, threads)
         total = self.masses.sum()
         judges = np.clip(min(np.sqrt(total), total - 1), FEWEST_JUDGES, MOST_JUDGES)
         rows = self.nearest_rows(queries, codebook, int(judges) + 2, threads)
@@ -101,7 +104,7 @@ class Documents:
         distances, at = _measured(*full, at.reshape(rows.shape), threads)
         # A training document is no witness for itself.
         passed = self.masses[seen][at].cumsum(axis=1) - (distances[:, :1] == 0)
-        reached = np.sqrt(passed.clip(0, judges) / judges)
+        reached = passed.clip(0, judges) / judges
         reached[:, -1] = 1
         scores: Array = 0 - (np.diff(reached, axis=1, prepend=0) * distances).sum(axis=1)
         return scores
@@ -115,7 +118,7 @@ def _largest(products: Array, rows: Array, count: int) -> Found:
 
 
 def _measured(queries: Array, points: Array, rows: Array, threads: int) -> Found:
-    """The distances to those rows, and the rows, nearest first. Differences keep small ones true."""
+    """The distances to those rows, and the rows, nearest first. Small distances are exact."""
 
     def measure(block: slice) -> Array:
         gaps = (points[column] - queries[block] for column in rows[block].T)

@@ -12,8 +12,6 @@ from pysom.trees.features.space import Features
 from pysom.trees.mapping.geometry import LEAST_KINSHIP
 from pysom.trees.mapping.kinds import LEAST_GROUP
 from pysom.trees.mapping.traits import (
-    PLAINNESS,
-    TEXT_BLOCKS,
     USUAL_SHARE,
     Traits,
     group_counts,
@@ -23,6 +21,11 @@ from pysom.trees.mapping.traits import (
 
 KIN_DISTANCE = (2 - 2 * LEAST_KINSHIP) ** 0.5
 RARE_SHARE = 0.02  # of the documents that it is compared with
+# Nearly every text has a word of its own, so words are the last reason to give.
+MERITS = {
+    **{"labels": 1.0, "top": 0.8, "paths": 0.8, "siblings": 0.6},
+    **{"words": 0.1, "placed_words": 0.05},
+}
 SHOWN_REASONS, NAMED_REASONS = 3, 12
 
 
@@ -55,10 +58,11 @@ class Oddity:
         if self.rare:
             others = "few other documents" if self.cluster is None else "few documents like it"
             who = "no other document has" if self.is_unique else f"{others} have"
-            sentences.append(f"It has {_listed(self.rare, 'and')}, which {who}.")
+            sentences.append(f"It has {_listed(self.rare)}, which {who}.")
         if self.missing:
-            lacked = _listed(self.missing, "and")
-            sentences.append(f"It lacks {lacked}, unlike most of the cluster “{self.cluster}”.")
+            sentences.append(
+                f"It lacks {_listed(self.missing)}, which most documents like it have."
+            )
         if not sentences:
             sentences.append("It has nothing rare, and lacks nothing usual.")
         if self.nearest is None:
@@ -66,8 +70,8 @@ class Oddity:
         return " ".join([*sentences, f"It is most like {self.nearest}."])
 
 
-def _listed(texts: list[str], word: str) -> str:
-    return f"{', '.join(texts[:-1])} {word} {texts[-1]}" if len(texts) > 1 else texts[0]
+def _listed(texts: list[str]) -> str:
+    return f"{', '.join(texts[:-1])} and {texts[-1]}" if len(texts) > 1 else texts[0]
 
 
 @dataclass(frozen=True)
@@ -94,7 +98,7 @@ def find_oddities(
     trait_of, by_key = np.full(len(keys), -1), np.argsort(traits.keys)
     known, places = find_keys(keys, traits.keys[by_key])
     trait_of[known] = by_key[places]
-    counts = group_counts(traits.unit_counts, unit_clusters)
+    counts, trait_merits = group_counts(traits.unit_counts, unit_clusters), traits.merits(MERITS)
     sizes = np.array([cluster.size for cluster in clusters])
 
     findings = []
@@ -116,7 +120,7 @@ def find_oddities(
             most_among_peers[named] = inside[trait_of[own][named]] - is_member
             is_rare = most_among_peers <= RARE_SHARE * sizes[peers]
             shares[trait_of[own][named]] = 0
-            missing = _missing(traits, shares)
+            missing = _missing(traits.names, shares, trait_merits)
         rare = _rarest(own[is_rare], others[is_rare], merits)
         nearest = company.names[item][kin[0]] if len(kin) else None
         name = None if peers is None else clusters[peers].name
@@ -138,26 +142,24 @@ def _readable(features: Features) -> tuple[sparse.csr_matrix, Array, Array]:
     tables = [sparse.csr_matrix((len(features.contents.forest), 0), dtype=np.float32)]
     columns, merits = [np.empty(0, np.intp)], [np.empty(0)]
     for block, start, has in readable_blocks(features):
-        # Nearly every text has a word of its own, so words are the last reason to give.
-        merit = PLAINNESS[block] / (10 if block in TEXT_BLOCKS else 1)
         tables.append(has)
         columns.append(start + np.arange(has.shape[1]))
-        merits.append(np.full(has.shape[1], 0.9 if block == "top" else merit))
+        merits.append(np.full(has.shape[1], MERITS[block]))
     return sparse.hstack(tables, "csr"), np.concatenate(columns), np.concatenate(merits)
 
 
 def _rarest(features: Array, others: Array, merits: Array) -> Array:
     """The plainest few. If the very best is unique to the document, only such are kept."""
-    order = np.lexsort((-features, others, -merits[features].round(1)))[:NAMED_REASONS]
+    order = np.lexsort((-features, others, -merits[features]))[:NAMED_REASONS]
     if len(order) and others[order[0]] <= 0:
         order = order[others[order] <= 0]
     rarest: Array = features[order]
     return rarest
 
 
-def _missing(traits: Traits, shares: Array) -> list[str]:
+def _missing(names: list[str], shares: Array, merits: Array) -> list[str]:
     lacked = np.flatnonzero(shares >= USUAL_SHARE)
-    merits = shares[lacked] * traits.plainness[lacked] / np.where(traits.is_text[lacked], 10, 1)
+    merits = shares[lacked] * merits[lacked]
     best = np.argsort(-merits, kind="stable")[:NAMED_REASONS]
-    texts = [traits.names[at] for at in lacked[best]]
+    texts = [names[at] for at in lacked[best]]
     return [texts[at] for at in without_repeats(texts, merits[best], SHOWN_REASONS)]

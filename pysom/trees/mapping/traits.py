@@ -31,7 +31,8 @@ PLAINNESS = {
 TEXT_BLOCKS = ("words", "placed_words")
 LEAST_SHARE, USUAL_SHARE = 0.1, 0.9  # of a cluster's documents that have a trait
 LEAST_STRENGTH = 0.05
-ABSENCE_WEIGHT = 0.4  # what a cluster has says more than what it lacks
+# What a cluster has says more than what it lacks, which counts only if most others have it.
+ABSENCE_WEIGHT, LEAST_ABSENCE = 0.4, 0.5
 LENGTH_COST = 0.001  # of a trait's strength, for each character
 # How many traits of each block are named for each cluster, and for each single unit.
 NAMED_CUTS, PER_CLUSTER, PER_UNIT, USUAL_PER_CLUSTER = (1, 2, 4, 8, 16, 32, 64), 12, 2, 40
@@ -42,11 +43,15 @@ SHOWN_TRAITS, SHOWN_EXAMPLES, NAME_LENGTH = 10, 5, 32
 class Traits:
     names: list[str]
     keys: Array  # of the named traits
-    plainness: Array
-    is_text: Array
+    blocks: Array  # the name of each one's block
     unit_counts: Sparse  # (units, named traits): the documents that have each
     all_keys: Array  # of every readable feature of the training documents, sorted
     all_counts: Array
+
+    def merits(self, by_block: dict[str, float]) -> Array:
+        """Of each named trait: that of its block, less a little for a long name."""
+        lengths = np.array([len(name) for name in self.names])
+        return np.array([by_block[block] for block in self.blocks]) * (1 - LENGTH_COST * lengths)
 
 
 def readable_blocks(features: Features) -> Iterator[tuple[str, int, Sparse]]:
@@ -86,12 +91,10 @@ def find_traits(features: Features, documents: Documents, kinds: Kinds) -> Trait
         blocks += [block] * len(chosen)
     columns, keys = np.concatenate(named), features.keys[np.concatenate(readable)]
     names, order = features.names(columns), np.argsort(keys)
-    lengths = np.array([len(name) for name in names])
     return Traits(
         names,
         features.keys[columns],
-        np.array([PLAINNESS[block] for block in blocks]) * (1 - LENGTH_COST * lengths),
-        np.isin(blocks, TEXT_BLOCKS),
+        np.array(blocks, str),
         sparse.hstack(tables, "csr"),
         keys[order],
         np.concatenate(totals)[order].astype(np.int32),
@@ -138,7 +141,11 @@ def _first_of_each(groups: Array, traits: Array, merits: Array, most: int) -> Ar
 
 
 def without_repeats(names: Sequence[str], merits: Array, most: int) -> list[int]:
-    """The positions of the best names, where one loses merit for the labels of those before it."""
+    """The positions of the best names.
+
+    A name loses merit for the labels that it shares with those before it, and all of its merit if
+    it only adds to one of them.
+    """
     labels = [set(re.findall(r'[^\s/(),"…]+', name)) or {name} for name in names]
     chosen: list[int] = []
     seen: set[str] = set()
@@ -148,6 +155,7 @@ def without_repeats(names: Sequence[str], merits: Array, most: int) -> list[int]
             break
         chosen.append(best)
         seen |= labels[best]
+        merits = merits * [not labels[best] <= own for own in labels]
     return chosen
 
 
@@ -157,9 +165,11 @@ def describe_clusters(traits: Traits, documents: Documents, unit_clusters: Array
     counts = group_counts(traits.unit_counts, unit_clusters)
     total = np.bincount(counts.indices, counts.data, counts.shape[1])
     examples, clusters, taken = _examples(documents, groups), [], set[str]()
+    plainness = traits.merits(PLAINNESS)
     for number, size in enumerate(sizes):
         strengths = _strength(counts[number].toarray()[0], total, size, sizes.sum())
-        merits = np.maximum(strengths, -ABSENCE_WEIGHT * strengths) * traits.plainness
+        merits = np.where(strengths < -LEAST_ABSENCE, -ABSENCE_WEIGHT * strengths, strengths)
+        merits *= plainness
         best = np.argsort(-merits, kind="stable")[: 5 * SHOWN_TRAITS]
         best = best[merits[best] > LEAST_STRENGTH]
         best = best[without_repeats([traits.names[at] for at in best], merits[best], SHOWN_TRAITS)]
