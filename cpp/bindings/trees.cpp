@@ -89,10 +89,10 @@ void register_features(py::module_& module) {
 
 py::tuple solve(const py::object& data, const py::object& class_weights, const py::object& start,
                 In<Id> targets, In<Id> scored_rows, double cost, double tolerance,
-                In<double> offsets, int threads) {
+                In<double> offsets, double bias, int threads) {
   const SparseIn<double> weights(class_weights), duals(start);
   const SvmProblem problem{weights.view, duals.view, span_of(targets), span_of(scored_rows),
-                           cost,         tolerance,  span_of(offsets)};
+                           cost,         tolerance,  span_of(offsets), bias};
   SvmSolution solution;
   if (py::isinstance<py::array>(data)) {
     const In<float> gram(data);

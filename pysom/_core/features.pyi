@@ -68,5 +68,6 @@ def solve_svm(
     cost: float,
     tolerance: float,
     offsets: Array,
+    bias: float,
     threads: int,
 ) -> tuple[Sparse, Array, bool]: ...

@@ -1,7 +1,7 @@
 #pragma once
 // One-against-all support vector machines with the squared hinge loss, by coordinate descent on
 // the dual (Hsieh et al. 2008), for sparse features or a Gram matrix. Each minimises
-//   (|w|^2 + b^2) / 2 + C sum_i weight_i max(0, 1 - y_i (w.x_i + b))^2.
+//   (|w|^2 + b^2 / bias) / 2 + C sum_i weight_i max(0, 1 - y_i (w.x_i + b))^2.
 //
 // A row may carry several classes. It then has one dual value, not one for each sign: two would
 // pull against each other and converge very slowly.
@@ -17,10 +17,11 @@ struct SvmProblem {
   std::span<const Id> scored_rows;
   double cost, tolerance;
   std::span<const double> offsets = {};  // rows x machines, added to the scores; or empty
+  double bias = 1;
 };
 
 struct SvmSolution {
-  Sparse<double> duals;        // machines x rows; w = sum_i dual_i x_i and b = sum_i dual_i
+  Sparse<double> duals;        // machines x rows; w = sum_i dual_i x_i and b = bias sum_i dual_i
   std::vector<double> scores;  // machines x scored rows
   bool converged = true;
 };

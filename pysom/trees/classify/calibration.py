@@ -4,14 +4,12 @@ The factor is fitted to held-out items. It never changes which class is the like
 """
 
 import numpy as np
-from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax, softmax
 
 from pysom.common.types import Array
 
 # A few held-out items that are all right would ask for certainty. So the factor's logarithm has a
 # normal prior, about what it comes to on real corpora.
-USUAL_SHARPNESS, LOG_SPREAD = 4.0, 0.5
+USUAL_SHARPNESS, LOG_SPREAD = 3.5, 0.5
 MOST_SCORES = 400_000  # one number needs no more
 
 
@@ -21,7 +19,9 @@ def class_scores(scores: Array) -> Array:
 
 
 def probabilities(scores: Array, sharpness: float) -> Array:
-    result: Array = softmax(sharpness * class_scores(scores), axis=1)
+    scores = class_scores(scores)
+    odds = np.exp(sharpness * (scores - scores.max(axis=1, keepdims=True)))
+    result: Array = odds / odds.sum(axis=1, keepdims=True)
     return result
 
 
@@ -31,11 +31,13 @@ def fit_sharpness(scores: Array, classes: Array, weights: Array) -> float:
         return USUAL_SHARPNESS
     chosen = slice(None, None, 1 + min(scores.size // MOST_SCORES, len(classes) // 1000))
     scores, classes, weights = class_scores(scores[chosen]), classes[chosen], weights[chosen]
-    weights, items = weights / weights.mean(), np.arange(len(classes))
-
-    def loss(log_ratio: float) -> float:
-        logs = log_softmax(USUAL_SHARPNESS * np.exp(log_ratio) * scores, axis=1)
-        return float((log_ratio / LOG_SPREAD) ** 2 / 2 - (weights * logs[items, classes]).sum())
-
-    best = minimize_scalar(loss, bounds=(-6, 6), options={"xatol": 0.01})
-    return float(USUAL_SHARPNESS * np.exp(best.x))
+    weights, own_scores = weights / weights.mean(), scores[np.arange(len(classes)), classes]
+    # Bisection, on the slope of the negative log posterior.
+    log_ratio, step = 0.0, 3.0
+    while step > 0.005:
+        sharpness = USUAL_SHARPNESS * np.exp(log_ratio)
+        expected = (probabilities(scores, sharpness) * scores).sum(axis=1)
+        slope = log_ratio / LOG_SPREAD**2 + sharpness * (weights * (expected - own_scores)).sum()
+        log_ratio -= np.sign(slope) * step
+        step /= 2
+    return float(USUAL_SHARPNESS * np.exp(log_ratio))

@@ -37,7 +37,10 @@ from pysom.trees.words.vectors import VECTORS, VectorsOption
 LINEAR_KERNELS = ("auto", "activation_mask")
 MASK_EPSILONS = (2.0, 1.0, 3.0)
 # Rows of "auto" have unit length and are seldom alike, so that C matters little.
-AUTO_COSTS = (3.0, 10.0, 30.0)
+AUTO_COSTS = (3.0, 15.0)
+# They also have common features that act as an intercept. A full one would only make all rows
+# look alike to the solver, and double its passes.
+AUTO_BIAS = 0.1
 EXPLAINED_AT_ONCE = 200
 
 
@@ -181,6 +184,7 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
             options.make_rng(self.random_state),
             count_threads(self.n_jobs),
             self.verbose,
+            AUTO_BIAS if self.kernel == "auto" else 1.0,
         )
 
     def linear_options(self) -> FeatureOptions | MaskOptions | None:

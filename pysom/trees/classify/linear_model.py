@@ -77,4 +77,5 @@ def fit_linear_model(
     used = np.flatnonzero(np.diff(coef.indptr))
     used = used[np.argsort(own_keys[used])]
     space = replace(space, epsilon=choice.setting)
-    return LinearModel(space, own_keys[used], coef[used], duals.sum(axis=1).A1), choice, duals
+    intercept = search.bias * duals.sum(axis=1).A1
+    return LinearModel(space, own_keys[used], coef[used], intercept), choice, duals

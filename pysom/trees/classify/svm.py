@@ -15,8 +15,8 @@ from pysom.common.types import Array, Sparse
 from pysom.trees.classify.calibration import USUAL_SHARPNESS, fit_sharpness
 
 COSTS = (1.0, 3.0, 10.0, 30.0, 100.0)
-# The largest projected gradient at which the solver stops; LIBLINEAR's is 0.1.
-SEARCH_TOLERANCE, FINAL_TOLERANCE = 0.1, 0.02
+# The largest projected gradient at which the solver stops. Nearly all rows' are far smaller.
+SEARCH_TOLERANCE, FINAL_TOLERANCE = 0.25, 0.08
 
 MOST_HELD_SCORES = 10_000_000  # bounds the memory of validation, however many classes there are
 
@@ -79,11 +79,13 @@ def solve(
     scored_rows: Array | None = None,
     offsets: Array | None = None,
     tolerance: float | None = None,
+    bias: float = 1.0,
 ) -> tuple[Sparse, Array]:
     """The duals (machines, rows), and scores (scored rows, machines).
 
     ``data`` is a CSR matrix of features or a dense Gram matrix, in float32; or a solver that takes
     this function's other arguments. ``offsets`` (rows, machines) are added to the scores.
+    The intercept is ``bias`` times the sum of a machine's duals.
     """
     if callable(data):
         solution: tuple[Sparse, Array] = data(
@@ -103,7 +105,7 @@ def solve(
         tolerance = FINAL_TOLERANCE if is_final else SEARCH_TOLERANCE
     offsets = np.empty(0) if offsets is None else offsets
     duals, scores, converged = _core.solve_svm(
-        data, weights, start, targets, rows, cost, tolerance, offsets, threads
+        data, weights, start, targets, rows, cost, tolerance, offsets, bias, threads
     )
     if is_final and not converged:
         message = f"The SVM stopped before it converged at C={cost:g}; try a smaller C."
@@ -137,6 +139,7 @@ class Search:
     rng: np.random.Generator
     threads: int
     verbose: int
+    bias: float = 1.0  # see solve
 
     def fit(
         self,
@@ -174,7 +177,11 @@ class Search:
             choice = Choice(best.setting, best.cost, best.error_and_loss[0], sharpness)
             start = best.duals
         chosen = data(choice.setting)
-        return choice, chosen, solve(chosen, examples, choice.cost, self.threads, start=start)[0]
+        return (
+            choice,
+            chosen,
+            solve(chosen, examples, choice.cost, self.threads, start=start, bias=self.bias)[0],
+        )
 
     def _climb(
         self, setting: Any, data: Any, training: Examples, held: Examples
@@ -183,7 +190,13 @@ class Search:
         duals, last_error, last_loss = None, np.inf, np.inf
         for cost in self.costs:
             duals, scores = solve(
-                data, training, cost, self.threads, start=duals, scored_rows=held.rows
+                data,
+                training,
+                cost,
+                self.threads,
+                start=duals,
+                scored_rows=held.rows,
+                bias=self.bias,
             )
             error, loss = held.error_and_loss(scores)
             yield _Trial(setting, cost, (error, loss), duals, scores)

@@ -46,3 +46,11 @@ def weigh_kernels(grams: Array, start: Array, targets: Array) -> Array:
         noise *= float(np.trace(explained) / np.trace(inverse))
         weights, noise = updated / updated.sum(), max(noise / updated.sum(), LEAST_NOISE)
     return weights
+
+
+@serial_blas()
+def variances(grams: Array, size: int) -> Array:
+    """For each kernel, the items' mean squared distance from their centre."""
+    identity = np.eye(size, dtype=np.float32)[np.tri(size, dtype=bool)]
+    result: Array = grams @ (identity / size - (2 - identity) / size**2)
+    return result.clip(min=0)

@@ -9,7 +9,7 @@ from pysom import _core
 from pysom.common.threads import ordered_map
 from pysom.common.types import Array, Sparse
 from pysom.trees.features.counting import STRUCTURE_BLOCKS, Contents, Counts
-from pysom.trees.features.evidence import weigh_kernels
+from pysom.trees.features.evidence import variances, weigh_kernels
 from pysom.trees.features.meaning import MEANING_BLOCKS, fit_meaning
 from pysom.trees.features.space import PATTERN_BLOCKS, Block, FeatureSpace
 from pysom.trees.features.text import choose_text_rule
@@ -27,7 +27,10 @@ FIRST_SHARES = {
 # In these, common features may count less, as in TF-IDF. Among patterns of structure that hurts.
 TOPICAL_BLOCKS = ("words", "fragments", "placed_words")
 PRESENCE_START = 0.3  # of a block that ignores repeats, relative to one that counts them
-LEAST_SHARE = 0.015  # a block with less changes no decision, and is not worth counting
+# A block pays if it makes up this much of the differences between items, and this fraction of its
+# part in the work. Any other changes hardly a decision.
+LEAST_INFLUENCE, LEAST_INFLUENCE_PER_WORK = 0.01, 0.2
+LEAST_SHARE = 0.02  # of a block that the user asked for
 
 # Weighing costs the cube of the items. A few hundred are enough for a few dozen weights.
 SAMPLE_ITEMS, LEAST_SAMPLE_ITEMS, SAMPLE_NODES = 480, 160, 500_000
@@ -90,9 +93,10 @@ def fit_space(
         space = replace(space, meaning=meaning)
     counts = space.count(sample, threads)
     variants = [_variants(*pair) for pair in zip(space.blocks, counts, strict=True)]
+    pays = np.array([each.matrix.nnz > 0 for each in counts])
     if options.shares is None and targets is not None:
-        variants = _weighed(variants, counts, targets[chosen], threads)
-    blocks = _kept([_blend(each) for each in variants], options)
+        variants, pays = _weighed(variants, counts, targets[chosen], threads)
+    blocks = _kept([_blend(each) for each in variants], pays, options)
     has_mask = any(block.name == "mask" for block in blocks)
     return replace(space, blocks=blocks, som=space.som if has_mask else None), contents
 
@@ -144,11 +148,13 @@ def _variants(block: Block, counts: Counts) -> list[Block]:
 
 def _weighed(
     variants: list[list[Block]], counts: list[Counts], targets: Sparse, threads: int
-) -> list[list[Block]]:
+) -> tuple[list[list[Block]], Array]:
+    """The variants with the shares that the targets ask for, and whether each block pays."""
+    work = np.array([each.matrix.nnz for each in counts])
     table = targets[:, np.unique(targets.indices)].toarray()
     table -= table.mean(axis=0)
     if not table.any():
-        return variants
+        return variants, work > 0
 
     def grams_of(at: int) -> Array:
         scalings = [replace(variant, share=1.0).scaled(counts[at]) for variant in variants[at]]
@@ -156,8 +162,13 @@ def _weighed(
 
     grams = np.concatenate(list(ordered_map(grams_of, range(len(counts)), threads)))
     start = np.array([variant.share for each in variants for variant in each])
-    shares = iter(weigh_kernels(grams, start, table / np.abs(table).max()).tolist())
-    return [[replace(variant, share=next(shares)) for variant in each] for each in variants]
+    weights = weigh_kernels(grams, start, table / np.abs(table).max())
+    owners = np.repeat(range(len(variants)), list(map(len, variants)))
+    influence = np.bincount(owners, weights * variances(grams, len(table)))
+    bar = np.maximum(LEAST_INFLUENCE, LEAST_INFLUENCE_PER_WORK * work / work.sum())
+    pays = (influence >= bar * influence.sum()) | (influence == influence.max())
+    shares = iter(weights.tolist())
+    return [[replace(variant, share=next(shares)) for variant in each] for each in variants], pays
 
 
 def _blend(variants: Sequence[Block]) -> Block:
@@ -172,13 +183,16 @@ def _blend(variants: Sequence[Block]) -> Block:
     )
 
 
-def _kept(blocks: list[Block], options: FeatureOptions) -> tuple[Block, ...]:
-    """Those that are worth counting, with shares that sum to 1."""
-    least = LEAST_SHARE * sum(block.share for block in blocks)
-    least = min(least, max(block.share for block in blocks) / 10)
-    asked_for = (*MEANING_BLOCKS, *["mask"] * options.needs_mask)
+def _kept(blocks: list[Block], pays: Array, options: FeatureOptions) -> tuple[Block, ...]:
+    """Those that are worth counting or were asked for, with shares that sum to 1."""
     if options.shares is None:
-        kept = [block for block in blocks if block.share >= least or block.name in asked_for]
-        blocks = [replace(block, share=max(block.share, least)) for block in kept]
+        asked_for = {*MEANING_BLOCKS, "mask"} if options.needs_mask else {*MEANING_BLOCKS}
+        blocks = [
+            replace(block, share=max(block.share, LEAST_SHARE))
+            if block.name in asked_for
+            else block
+            for block, does_pay in zip(blocks, pays, strict=True)
+            if does_pay or block.name in asked_for
+        ]
     total = sum(block.share for block in blocks)
     return tuple(replace(block, share=block.share / total) for block in blocks)
