@@ -38,8 +38,11 @@ def test_the_solver_reaches_liblinears_solution(documents, monkeypatch, cost):
     linear = TreeClassifier(C=cost, random_state=0).fit(X, y, weights)
     features = linear.model_.space.features(X, 1).matrix()
     kernel = TreeClassifier("st", C=cost, decay=0.4).fit(X, y, weights)
-    for model, table in [(linear, features), (kernel, TreeKernel("st").fit(X).features(X))]:
-        reference = LinearSVC(C=cost, tol=1e-9, dual=False, max_iter=10_000).fit(table, y, weights)
+    subtrees = TreeKernel("st").fit(X).features(X)
+    for model, table, bias in [(linear, features, 0.1), (kernel, subtrees, 1)]:
+        reference = LinearSVC(C=cost, tol=1e-9, dual=False, intercept_scaling=bias**0.5).fit(
+            table, y, weights
+        )
         assert_allclose(model.decision_function(X), reference.decision_function(table), atol=3e-3)
 
 

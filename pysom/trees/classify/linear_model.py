@@ -15,6 +15,8 @@ from pysom.trees.forest.container import Forest
 from pysom.trees.somsd.estimator import SOMSD
 from pysom.trees.words.vectors import VectorsOption
 
+MOVED_AT_ONCE = 1 << 18
+
 
 @dataclass(frozen=True)
 class LinearModel:
@@ -53,6 +55,21 @@ def weight_rows(keys: Array, known: Array) -> Array:
     return rows
 
 
+def _put_common_columns_first(matrix: Sparse, sizes: Array) -> Array:
+    """In place, so that the weights that the solver wants most share the cache.
+
+    Returns the old position of each column.
+    """
+    order = np.argsort(~sizes.clip(max=2**16 - 1).astype(np.uint16), kind="stable")
+    places = np.empty(len(order), matrix.indices.dtype)
+    places[order] = np.arange(len(order))
+    for first in range(0, matrix.nnz, MOVED_AT_ONCE):
+        columns = matrix.indices[first : first + MOVED_AT_ONCE]
+        columns[:] = places[columns]
+    matrix.has_sorted_indices = False
+    return order
+
+
 def fit_linear_model(
     space: FeatureSpace,
     epsilons: Sequence[float],
@@ -66,9 +83,12 @@ def fit_linear_model(
 
     def matrix_for(epsilon: float) -> Sparse:
         features = Features(replace(space, epsilon=epsilon), contents, search.threads)
-        keys[epsilon] = features.keys
         contents.forget_counts()  # they are as large as the matrix
-        return features.matrix()
+        matrix, own_keys = features.matrix(), features.keys
+        sizes = np.concatenate([counts.n_items_with() for counts in features.counts])
+        del features
+        keys[epsilon] = own_keys[_put_common_columns_first(matrix, sizes)]
+        return matrix
 
     choice, matrix, duals = search.fit(examples, epsilons, matrix_for, start)
     coef = duals.astype(np.float32) @ matrix
