@@ -18,34 +18,64 @@ struct Assignment {
 // Columns of the tallies: weighted sums over the items that a unit wins.
 enum Tally { kWeight, kDistance, kSquaredDistance, kMisplaced, kTallies };
 
-// Fills `tallies` (units x kTallies), zeroes `sums` (units x features) and calls
-// add(item, weight, the winner's row of sums), in item order within each unit.
+// Sums this narrow are cheap to keep for each run of items, which are then read in their order.
+constexpr Index kNarrowSums = 32;
+
+// Fills `tallies` (units x kTallies) and `sums` (units x features). add(item, weight, row) must add
+// the weighted item to a row of sums. The order of additions does not depend on the threads.
 template <class Add>
 void accumulate(const Grid& grid, const Assignment& assignment, std::span<const double> weights,
                 Matrix<double> tallies, Matrix<double> sums, int threads, Add add) {
-  const Index units = grid.size();
-  require(std::ssize(weights) == assignment.size(), "each item needs one weight");
+  const Index units = grid.size(), n = assignment.size();
+  require(std::ssize(weights) == n, "each item needs one weight");
   require(tallies.rows == units && tallies.cols == kTallies && sums.rows == units,
           "sums need one row for each unit");
   require_ids(assignment.winners, units, "a winner is not on the map");
-  const Groups won(assignment.winners, units);
-  const Index cost = 20 * assignment.size() + (assignment.size() + units) * sums.cols;
-  parallel_blocks(
-      units, ceil_div(units, 64), cost < 100'000 ? 1 : threads, [&](Index begin, Index end, int) {
-        for (Id unit = Id(begin); unit < end; ++unit) {
-          double totals[kTallies] = {};
-          std::fill_n(sums[unit], sums.cols, 0.0);
-          for (Id item : won[unit]) {
-            const double weight = weights[item], distance = assignment.distances[item];
-            totals[kWeight] += weight;
-            totals[kDistance] += weight * distance;
-            totals[kSquaredDistance] += weight * distance * distance;
-            totals[kMisplaced] += weight * !grid.touches(unit, assignment.runners_up[item]);
-            add(item, weight, sums[unit]);
-          }
-          std::copy_n(totals, kTallies, tallies[unit]);
-        }
-      });
+  require_ids(assignment.runners_up, units, "a runner-up is not on the map");
+  std::vector<Grid::Place> places(units);
+  for (Id unit = 0; unit < units; ++unit) {
+    places[unit] = grid.place(unit);
+    std::fill_n(tallies[unit], kTallies, 0.0);
+  }
+  const auto count = [&](Id item, double* tally, double* sum) {
+    const double weight = weights[item], distance = assignment.distances[item];
+    const bool is_placed =
+        grid.are_adjacent(places[assignment.winners[item]], places[assignment.runners_up[item]]);
+    tally[kWeight] += weight;
+    tally[kDistance] += weight * distance;
+    tally[kSquaredDistance] += weight * distance * distance;
+    tally[kMisplaced] += weight * int(!is_placed);
+    add(item, weight, sum);
+  };
+  if (sums.cols > kNarrowSums) {
+    const Groups won(assignment.winners, units);
+    const bool is_small = (n + units) * sums.cols < 100'000;
+    parallel_blocks(units, ceil_div(units, 64), is_small ? 1 : threads,
+                    [&](Index begin, Index end, int) {
+                      for (Index unit = begin; unit < end; ++unit) {
+                        std::fill_n(sums[unit], sums.cols, 0.0);
+                        for (Id item : won[unit]) count(item, tallies[unit], sums[unit]);
+                      }
+                    });
+    return;
+  }
+  const Index run = std::max<Index>(1 << 14, 32 * units), width = kTallies + sums.cols;
+  std::vector<double> storage(ceil_div(n, run) * units * width);
+  const Matrix<double> parts(storage.data(), ceil_div(n, run) * units, width);
+  parallel_blocks(n, run, threads, [&](Index begin, Index end, int) {
+    const auto own = parts.block(begin / run * units, 0, units, width);
+    for (Index item = begin; item < end; ++item) {
+      double* row = own[assignment.winners[item]];
+      count(Id(item), row, row + kTallies);
+    }
+  });
+  for (Index unit = 0; unit < units; ++unit) {
+    std::fill_n(sums[unit], sums.cols, 0.0);
+    for (Index part = unit; part < parts.rows; part += units) {
+      for (Index j = 0; j < kTallies; ++j) tallies[unit][j] += parts[part][j];
+      for (Index j = 0; j < sums.cols; ++j) sums[unit][j] += parts[part][kTallies + j];
+    }
+  }
 }
 
 }  // namespace pysom

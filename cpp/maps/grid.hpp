@@ -32,17 +32,27 @@ struct Grid {
   double down(Id row_difference) const {
     return shorter(std::abs(row_difference), rows) * row_height();
   }
-  double shorter(double length, Id period) const {
+  template <class Length>
+  Length shorter(Length length, Id period) const {
     return toroidal ? std::min(length, period - length) : length;
   }
   double distance(Id a, Id b) const {
     return std::hypot(across(x(a) - x(b)), down(a / cols - b / cols));
   }
 
+  // Where a unit is, in whole numbers. Hot loops keep these, to spare the divisions.
+  struct Place {
+    Id row, twice_x;
+  };
+  Place place(Id unit) const { return {unit / cols, Id(2 * x(unit))}; }
+
   // Whether b is a or one of its 8 (rectangular) or 6 (hexagonal) neighbours.
-  bool touches(Id a, Id b) const {
-    return down(a / cols - b / cols) <= 1 && across(x(a) - x(b)) <= 1;
+  bool are_adjacent(Place a, Place b) const {
+    const Id rows_apart = shorter(std::abs(a.row - b.row), rows);
+    const Id halves_apart = shorter(std::abs(a.twice_x - b.twice_x), 2 * cols);
+    return (rows_apart <= 1) & (halves_apart <= 2);
   }
+  bool touches(Id a, Id b) const { return are_adjacent(place(a), place(b)); }
 
   // out[u] = height exp(-distance(u, winner)^2 / (2 radius^2))
   void neighbourhood(Id winner, double radius, double height, std::span<double> out) const;

@@ -4,6 +4,9 @@
 
 namespace pysom {
 
+// Up to this length, calling a vectorised loop costs more than it saves.
+constexpr Index kShortRow = 8;
+
 template <class T>
 void accumulate_vectors(const Grid& grid, Matrix<const T> items, const Assignment& assignment,
                         std::span<const double> weights, Matrix<double> tallies,
@@ -11,6 +14,15 @@ void accumulate_vectors(const Grid& grid, Matrix<const T> items, const Assignmen
   const bool has_gaps = sums.cols == 2 * items.cols;
   require(items.rows == assignment.size() && (has_gaps || sums.cols == items.cols),
           "sums do not fit the items");
+  if (!has_gaps && items.cols <= kShortRow) {
+    const auto add_short = [items](Id item, double weight, double* __restrict sum) {
+      const T* __restrict row = items[item];
+#pragma GCC unroll 8
+      for (Index j = 0; j < kShortRow; ++j)
+        if (j < items.cols) sum[j] += weight * row[j];
+    };
+    return accumulate(grid, assignment, weights, tallies, sums, threads, add_short);
+  }
   const auto add =
       has_gaps ? simd::search_kernels<T>().add_present : simd::kernels<T>().add_to_doubles;
   accumulate(

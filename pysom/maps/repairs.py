@@ -78,8 +78,10 @@ def find_strays(space: ItemSpace, weights: Array, plan: Plan) -> Strays:
     sample = spread_rows(items, MIDDLE_ITEMS)
     middle = sample[np.median(space.squared_between(sample), axis=1).argmin()]
     distances = space.distances_from(int(middle))[items]
-    # The weighted quantile needs a sort, and most data fail this easier test.
-    if distances.max() <= STRAY_FACTOR * np.median(distances):
+    # Mostly, more than a few items are near enough to the farthest, and no sort is needed.
+    if weights[items[STRAY_FACTOR * distances >= distances.max()]].sum() > stray_weight(
+        weights.sum()
+    ):
         return NO_STRAYS
     order = np.argsort(-distances)
     heavier = np.cumsum(weights[items[order]])

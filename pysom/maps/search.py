@@ -11,9 +11,11 @@ from pysom.common.types import Array, Sparse
 NARROW_COLUMNS = 16
 # The number of principal axes in a sketch, for items of at least so many columns.
 RANKS = ((384, 48), (128, 32), (64, 16))
-BASIS_ITEMS, CENTRE_ITEMS = 768, 63
+CENTRE_ITEMS, FIRST_ITEMS, BASIS_ITEMS = 63, 512, 8192
+# Rows this many times as far out as the median one would claim the axes for themselves.
+FAR_FACTOR = 10
 # Sketches that hold less of the variance rule out too few units.
-LEAST_SKETCHED_SHARE = 0.5
+LEAST_SKETCHED_SHARE = 0.45
 NO_HINTS = np.empty(0, np.int32)
 
 
@@ -29,7 +31,8 @@ class Search:
         self.wide = None
         if not sparse.issparse(items) and items.shape[1] > NARROW_COLUMNS:
             centre = column_medians(spread_rows(items, CENTRE_ITEMS))
-            basis = _basis(items, centre, 0 if has_gaps else _rank(*items.shape, work))
+            rank = 0 if has_gaps else _rank(items.shape[0], items.shape[1], work)
+            centre, basis = _principal_axes(items, centre, rank)
             self.wide = _core.wide_search(items, has_gaps, centre, basis, threads)
 
     def assign(self, codebook: Array, hints: Array = NO_HINTS) -> _core.Assignment:
@@ -59,25 +62,42 @@ def column_medians(rows: Array) -> Array:
 def _rank(n_items: int, n_columns: int, work: int) -> int:
     """How many axes to sketch with; 0 if that would cost over half of the plain searches."""
     rank = next((rank for least, rank in RANKS if n_columns >= least), 0)
-    cost = rank * (8 * BASIS_ITEMS + n_items)
-    return rank if n_items >= BASIS_ITEMS and 2 * cost < n_items * work else 0
+    cost = rank * (8 * FIRST_ITEMS + 2 * n_items)
+    return rank if n_items >= 2 * FIRST_ITEMS and 2 * cost < n_items * work else 0
 
 
-def _basis(items: Array, centre: Array, rank: int) -> Array:
-    """(columns, rank or 0): orthonormal axes near the principal ones."""
-    none = np.empty((items.shape[1], 0), np.float32)
+@serial_blas()
+def _principal_axes(items: Array, centre: Array, rank: int) -> tuple[Array, Array]:
+    """A centre and (columns, rank or 0) orthonormal axes, by two steps of subspace iteration.
+
+    Prototypes are means, so they lie closest to a subspace through the mean of many items.
+    """
+    nothing = centre, np.empty((items.shape[1], 0), np.float32)
     if not rank:
-        return none
-    rows = spread_rows(items, BASIS_ITEMS) / 2 - centre / 2
-    # Rows of one size: nothing overflows, and a stray counts no more than another item.
-    sizes = np.abs(rows).max(axis=1, keepdims=True)
-    rows = (rows / np.where(sizes > 0, sizes, 1)).astype(np.float32, copy=False)
-    held_out, rows = np.split(rows[np.random.default_rng(0).permutation(len(rows))], [64])
-    with serial_blas():
-        basis = np.linalg.qr(rows.T @ (rows @ rows[:rank].T))[0]
-        basis = np.linalg.qr((rows.T @ (rows @ basis)).astype(np.float64))[0].astype(np.float32)
-        kept = np.square(held_out @ basis).sum()
-    return basis if kept > LEAST_SKETCHED_SHARE * np.square(held_out).sum() else none
+        return nothing
+    few = spread_rows(items, FIRST_ITEMS)
+    distances = distances_between(few, centre[None], False, 1)
+    if not 1e-30 < (reach := FAR_FACTOR * float(np.median(distances))) < 1e30:
+        return nothing
+
+    def offsets(rows: Array) -> Array:
+        """In units of ``reach``, without the far rows."""
+        is_near = distances_between(rows, centre[None], False, 1).ravel() <= reach
+        rows = rows if is_near.all() else rows[is_near]
+        rows -= centre
+        rows /= reach
+        return rows.astype(np.float32, copy=False)
+
+    shuffled = few[np.random.default_rng(0).permutation(len(few))]
+    held_out, rows = np.split(offsets(shuffled), [FIRST_ITEMS // 8])
+    basis = np.linalg.qr(rows.T @ (rows @ rows[:rank].T))[0]
+    if np.square(held_out @ basis).sum() <= LEAST_SKETCHED_SHARE * np.square(held_out).sum():
+        return nothing
+    rows = offsets(spread_rows(items, min(len(items) // 2, BASIS_ITEMS)))
+    mean = rows.sum(axis=0) / max(len(rows), 1)
+    rows -= mean
+    basis = np.linalg.qr((rows.T @ (rows @ basis)).astype(np.float64))[0]
+    return centre + reach * mean, basis.astype(np.float32)
 
 
 def distances_between(items: Array | Sparse, points: Array, has_gaps: bool, threads: int) -> Array:

@@ -4,6 +4,8 @@ They are found from the items' dot products alone, so vectors and kernels share 
 linear kernel gives the vector SOM's start.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy import sparse
 
@@ -40,19 +42,29 @@ def plane_mixtures(
     """
     means = gram @ shares
     centred = gram - means - means[:, None] + means @ shares
-    roots = np.sqrt(shares)
     largest = np.abs(centred).max()
+    if largest <= 1e-13 * np.abs(gram).max():
+        return _plane(np.zeros_like, shares, grid, rng)
+    centred /= largest
+    return _plane(centred.__matmul__, shares, grid, rng)
+
+
+def _plane(
+    times_gram: Callable[[Array], Array], shares: Array, grid: Grid, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    """``times_gram`` multiplies by the Gram matrix of the centred items."""
+    roots = np.sqrt(shares)[:, None]
     axes = np.zeros((2, len(shares)))
-    if largest > 1e-13 * np.abs(gram).max():
-        centred /= largest
-        values, vectors = _leading_eigenvectors(centred * roots * roots[:, None], rng)
-        for axis, value, vector in zip(axes, values, vectors.T * roots, strict=False):
-            if value > max(1e-9 * values[0], 0):
-                # The sign must depend neither on rounding nor on the order of the items.
-                scores = centred @ vector / value
-                skew = shares @ scores**3
-                sign = skew if abs(skew) > 1e-6 else scores[np.argmax(np.abs(scores) > 1e-3)]
-                axis[:] = np.sign(sign) * (vector - vector.sum() * shares)
+    values, vectors = _leading_eigenvectors(
+        lambda v: roots * times_gram(roots * v), len(roots), rng
+    )
+    for axis, value, vector in zip(axes, values, (vectors * roots).T, strict=False):
+        if value > max(1e-9 * values[0], 0):
+            # The sign must depend neither on rounding nor on the order of the items.
+            scores = times_gram(vector) / value
+            skew = shares @ scores**3
+            sign = skew if abs(skew) > 1e-6 else scores[np.argmax(np.abs(scores) > 1e-3)]
+            axis[:] = np.sign(sign) * (vector - vector.sum() * shares)
     offsets = grid.positions - grid.positions.mean(axis=0)
     if grid.shape[0] > grid.shape[1]:
         offsets = offsets[:, ::-1]
@@ -61,14 +73,16 @@ def plane_mixtures(
     return np.column_stack([np.ones(grid.n_units), offsets]), np.vstack([shares, axes])
 
 
-def _leading_eigenvectors(matrix: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+def _leading_eigenvectors(
+    times: Callable[[Array], Array], size: int, rng: np.random.Generator
+) -> tuple[Array, Array]:
     """The two largest, exactly for a small matrix and else by subspace iteration."""
-    basis = np.eye(len(matrix))
-    if len(matrix) > 64:
-        basis = rng.standard_normal((len(matrix), 8))
+    basis = np.eye(size)
+    if size > 64:
+        basis = rng.standard_normal((size, 8))
         for _ in range(6):
-            basis = np.linalg.qr(matrix @ (matrix @ basis))[0]
-    values, vectors = np.linalg.eigh(basis.T @ matrix @ basis)
+            basis = np.linalg.qr(times(times(basis)))[0]
+    values, vectors = np.linalg.eigh(basis.T @ times(basis))
     return values[:-3:-1], basis @ vectors[:, :-3:-1]
 
 
@@ -83,10 +97,11 @@ def principal_plane(
         coordinates, axes = plane_mixtures((scaled @ scaled.T).toarray(), shares, grid, rng)
         return np.asarray(coordinates @ (axes @ points))
     mean = shares @ points
-    centred = points - mean
-    unit = centred / (np.abs(centred).max() or 1)
-    coordinates, axes = plane_mixtures(unit @ unit.T, shares, grid, rng)
-    prototypes: Array = mean + coordinates @ (axes @ centred)
+    points -= mean
+    extent = max(points.max(), -points.min()) or 1
+    points /= extent
+    coordinates, axes = _plane(lambda v: points @ (points.T @ v), shares, grid, rng)
+    prototypes: Array = coordinates @ (axes @ points) * extent + mean
     return prototypes
 
 

@@ -66,13 +66,13 @@ def test_ties_go_to_the_lower_unit(width):
 @pytest.mark.parametrize("noise", [0, 0.3])
 def test_sketches_change_no_bit(dtype, wild, noise):
     rng = np.random.default_rng(0)
-    X = near_a_subspace(rng, 1000, 130, noise).astype(dtype) + 1000
+    X = near_a_subspace(rng, 1100, 130, noise).astype(dtype) + 1000
     X[:2, 5] += wild
     codebook = X[:300] + dtype(0.1)
     plain, sketched = (Search(X, False, work, 2).assign(codebook) for work in (0, 10**6))
     for name in ("winners", "runners_up", "distances"):
         assert_array_equal(getattr(sketched, name), getattr(plain, name))
-    assert sketched.n_checked < 0.1 * 1000 * 300
+    assert sketched.n_checked < 0.1 * 1100 * 300
     assert sketched.n_checked > plain.n_checked or not noise
 
 
@@ -106,7 +106,7 @@ from pysom.maps.search import Search
 rng = np.random.default_rng(0)
 for width in (5, 70):
     for gaps in (0, 0.2):
-        X, codebook = (rng.integers(9, size=(n, width)).astype("f4") for n in (900, 300))
+        X, codebook = (rng.integers(9, size=(n, width)).astype("f4") for n in (1100, 300))
         X[rng.random(X.shape) < gaps] = np.nan
         print(zlib.crc32(Search(X, gaps > 0, 10**6, 1).assign(codebook).runners_up))
 """

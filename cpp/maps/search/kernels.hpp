@@ -28,15 +28,17 @@ struct Packet {
   const T* present;  // the same shape, 1 or 0; null if there are no gaps
   Index first_leaf;  // where their winners probably are
   // Results: the two nearest units, and the squared distances to them.
-  Id first[kMostLanes], second[kMostLanes];
-  T least[kMostLanes], next[kMostLanes];
-  Index n_leaves;  // that were visited
+  Id *first, *second;
+  T *least, *next;
 };
 
 template <class T>
 struct SearchKernels {
   Index lanes;
-  void (*search_packet)(const BoxTreeView<T>& tree, Packet<T>& packet);
+  // Returns the number of leaves that it visited.
+  Index (*search_packet)(const BoxTreeView<T>& tree, const Packet<T>& packet);
+  // out (length x lanes) = scale times one row for each lane.
+  void (*transpose)(const T* const* rows, Index length, T scale, T* out);
   // out = (x - centre) scale, with 0 for NaN. `present`, unless null, gets 1, with 0 for NaN.
   void (*centre_row)(const T* x, const T* centre, T scale, float* out, float* present,
                      Index length);

@@ -13,6 +13,7 @@ using simd::kFan;
 
 // Items are sorted by hint within runs of this many, which stay in cache.
 constexpr Index kRun = 1 << 15;
+constexpr Index kBatch = 8 * simd::kMostLanes;
 // Without hints, a first search of this share of the units supplies them.
 constexpr Index kUnitsPerScout = 16;
 
@@ -144,43 +145,59 @@ struct PacketRunner {
   // Searches the items in this order, and returns the number of distances taken.
   Index operator()(std::span<const Id> order) const {
     const auto& kernels = simd::search_kernels<T>();
-    const Index lanes = kernels.lanes, features = items.cols, count = std::ssize(order);
-    const Ruler<T> ruler(features, has_gaps);
+    const Index lanes = kernels.lanes, features = items.cols;
     const auto view = tree.view();
-    const T scale = tree.scale();
-    const double unscale = 1.0 / scale;
-    Aligned<T> values(features * lanes), present(has_gaps ? features * lanes : 0);
-    simd::Packet<T> packet{};
-    packet.values = values.data();
-    packet.present = has_gaps ? present.data() : nullptr;
-    for (Index top = 0; top < count; top += lanes) {
-      for (Index lane = 0; lane < lanes; ++lane) {
-        __builtin_prefetch(items[order[std::min(top + lanes + lane, count - 1)]]);
-        const T* item = items[order[std::min(top + lane, count - 1)]];
-        for (Index j = 0; j < features; ++j) values[j * lanes + lane] = item[j] * scale;
+    Aligned<T> values(features * kBatch), present(has_gaps ? features * kBatch : 0);
+    Id first[kBatch], second[kBatch];
+    T least[kBatch], next[kBatch];
+    Index n_leaves = 0;
+    for (Index top = 0; top < std::ssize(order); top += kBatch) {
+      const auto batch = order.subspan(top, std::min(kBatch, std::ssize(order) - top));
+      gather(batch, lanes, values, present);
+      for (Index at = 0; at < std::ssize(batch); at += lanes) {
+        const Id middle = batch[std::min(at + lanes / 2, std::ssize(batch) - 1)];
+        n_leaves += kernels.search_packet(
+            view, {&values[at * features], has_gaps ? &present[at * features] : nullptr,
+                   places[middle] / kFan, first + at, second + at, least + at, next + at});
       }
-      for (Index at = 0; at < std::ssize(present); ++at) {
-        const T value = values[at];
-        present[at] = value == value ? 1 : 0;
-        values[at] = value == value ? value : 0;
-      }
-      packet.first_leaf = places[order[top]] / kFan;
-      kernels.search_packet(view, packet);
-      for (Index lane = 0; lane < std::min(lanes, count - top); ++lane) {
-        const Id item = order[top + lane];
-        const T least = packet.least[lane], next = packet.next[lane];
-        NearestTwo best{packet.first[lane], packet.second[lane],
-                        std::sqrt(double(least)) * unscale};
-        const bool is_sure = std::isfinite(next) && next > kLeastSquare<T> && least >= 0 &&
-                             std::max(best.first, best.second) < codebook.rows;
-        if (!is_sure)
-          best = compare_with_all(ruler, items[item], codebook);
-        else if (least <= kLeastSquare<T>)
-          best.least = ruler.distance(items[item], codebook[best.first]);
-        best.write(result, item, ruler.gap_factor(items[item]));
-      }
+      write(batch, first, second, least, next);
     }
-    return packet.n_leaves * kFan * lanes;
+    return n_leaves * kFan * lanes;
+  }
+
+  // Lays the items out packet by packet. The last item fills up the last packet.
+  void gather(std::span<const Id> batch, Index lanes, Aligned<T>& values,
+              Aligned<T>& present) const {
+    const Index features = items.cols, count = std::ssize(batch);
+    for (Index top = 0; top < count; top += lanes) {
+      const T* rows[simd::kMostLanes];
+      for (Index lane = 0; lane < lanes; ++lane)
+        rows[lane] = items[batch[std::min(top + lane, count - 1)]];
+      simd::search_kernels<T>().transpose(rows, features, tree.scale(), &values[top * features]);
+    }
+    for (Index at = 0; at < std::ssize(present); ++at) {
+      const T value = values[at];
+      present[at] = value == value ? 1 : 0;
+      values[at] = value == value ? value : 0;
+    }
+  }
+
+  void write(std::span<const Id> batch, const Id* first, const Id* second, const T* least,
+             const T* next) const {
+    const Ruler<T> ruler(items.cols, has_gaps);
+    const double unscale = 1.0 / tree.scale();
+    const Index units = codebook.rows;
+    for (Index at = 0; at < std::ssize(batch); ++at) {
+      const T* item = items[batch[at]];
+      NearestTwo best{first[at], second[at], std::sqrt(least[at]) * unscale};
+      // Squares that left T's range may be in the wrong order.
+      const bool is_sure = std::isfinite(next[at]) && next[at] > kLeastSquare<T> && least[at] >= 0;
+      if (!is_sure || std::max(best.first, best.second) >= units)
+        best = compare_with_all(ruler, item, codebook);
+      else if (least[at] <= kLeastSquare<T>)
+        best.least = ruler.distance(item, codebook[best.first]);
+      best.write(result, batch[at], ruler.gap_factor(item));
+    }
   }
 };
 

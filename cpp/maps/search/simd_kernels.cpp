@@ -16,7 +16,8 @@ struct PacketSearch {
   static constexpr T kInfinity = __builtin_huge_val();
 
   const BoxTreeView<T>& tree;
-  Packet<T>& packet;
+  const Packet<T>& packet;
+  Index n_leaves = 0;
   V least = V{} + kInfinity, next = least;
   Ids first = {}, second = {};
 
@@ -35,7 +36,7 @@ struct PacketSearch {
   }
 
   void visit_leaf(Index leaf) {
-    ++packet.n_leaves;
+    ++n_leaves;
     const T* points = tree.points + leaf * tree.features * kFan;
     V sums[kFan];
 #pragma GCC unroll 8
@@ -72,15 +73,25 @@ struct PacketSearch {
               high = boxes[(2 * j + 1) * kFan + child] - V{};
       return x - lesser(x > low ? x : low, high);
     });
-    V bounds[kFan];
-#pragma GCC unroll 8
-    for (int child = 0; child < kFan; ++child) bounds[child] = sums[child];
     // Children come from repeated halving, so this order starts at the likeliest and moves away.
     static_assert(kFan == 1 << 3);
     const Index likeliest = (packet.first_leaf >> (3 * (level - 1))) % kFan;
-    for (Index step = 0; step < kFan; ++step) {
-      const Index child = likeliest ^ step, below = node * kFan + child;
-      if (below >= tree.counts[level - 1] || !lane_bits(bounds[child] <= next)) continue;
+    V bounds[kFan];
+    unsigned waiting = 0;
+#pragma GCC unroll 8
+    for (int child = 0; child < kFan; ++child) {
+      bounds[child ^ likeliest] = sums[child];
+      waiting |= unsigned(node * kFan + child < tree.counts[level - 1]) << (child ^ likeliest);
+    }
+    while (true) {
+      unsigned near = 0;
+#pragma GCC unroll 8
+      for (int step = 0; step < kFan; ++step)
+        near |= unsigned(lane_bits(bounds[step] <= next) != 0) << step;
+      waiting &= near;
+      if (!waiting) return;
+      const Index below = node * kFan + (__builtin_ctz(waiting) ^ likeliest);
+      waiting &= waiting - 1;
       if (level == 1)
         visit_leaf(below);
       else
@@ -88,7 +99,7 @@ struct PacketSearch {
     }
   }
 
-  void run() {
+  Index run() {
     visit(tree.height, 0);
     store(packet.least, least);
     store(packet.next, next);
@@ -96,15 +107,24 @@ struct PacketSearch {
       packet.first[lane] = Id(first[lane]);
       packet.second[lane] = Id(second[lane]);
     }
+    return n_leaves;
   }
 };
 
 template <class T>
-void search_packet(const BoxTreeView<T>& tree, Packet<T>& packet) {
-  if (packet.present)
-    PacketSearch<T, true>{tree, packet}.run();
-  else
-    PacketSearch<T, false>{tree, packet}.run();
+Index search_packet(const BoxTreeView<T>& tree, const Packet<T>& packet) {
+  if (packet.present) return PacketSearch<T, true>{tree, packet}.run();
+  return PacketSearch<T, false>{tree, packet}.run();
+}
+
+template <class T>
+void transpose(const T* const* rows, Index length, T scale, T* out) {
+  for (Index j = 0; j < length; ++j) {
+    Vector<T> column = {};
+#pragma GCC unroll 16
+    for (int lane = 0; lane < kLanes<T>; ++lane) column[lane] = rows[lane][j];
+    store(out + j * kLanes<T>, column * scale);
+  }
 }
 
 template <class T>
@@ -182,8 +202,9 @@ Index select(const T* scores, Index length, T limit, Id* positions) {
 template <class T>
 SearchKernels<T> search_table() {
   static_assert(kLanes<T> <= kMostLanes);
-  return {kLanes<T>,        search_packet<T>, centre_row<T>, squared_distance_present<T>,
-          count_present<T>, add_present<T>,   low_score<T>,  select<T>};
+  return {
+      kLanes<T>,        search_packet<T>, transpose<T>, centre_row<T>, squared_distance_present<T>,
+      count_present<T>, add_present<T>,   low_score<T>, select<T>};
 }
 
 template SearchKernels<float> search_table();

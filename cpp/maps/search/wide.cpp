@@ -1,6 +1,7 @@
 #include "maps/search/wide.hpp"
 
 #include <atomic>
+#include <utility>
 
 #include "maps/search/nearest.hpp"
 
@@ -9,7 +10,7 @@ namespace {
 
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 constexpr float kLargestNorm = 1e36f;  // squared; beyond it a product could overflow
-constexpr Index kTile = 48, kShortTile = 12, kProbedItems = 24;
+constexpr Index kTile = 48, kShortTile = 12, kProbedItems = 24, kShortList = 24;
 // Measuring one distance costs about as much as this many within a product.
 template <class T>
 constexpr Index kCheckCost = sizeof(T);
@@ -27,7 +28,9 @@ class WideSearch<T>::Pass {
         depth_(search.depth(is_sketched)),
         padded_(round_up(codebook.rows, simd::kPad)),
         kept_(1 - search.tolerance(is_sketched)),
+        pitch_(round_up(codebook.cols, 16)),
         ruler_(codebook.cols, search.has_gaps_),
+        aligned_(codebook.rows * pitch_),
         biases_(padded_, kInfinity),
         panels_(padded_ * depth_) {
     std::vector<float> sketches(is_sketched ? codebook.rows * (depth_ + 1) : 0);
@@ -36,6 +39,7 @@ class WideSearch<T>::Pass {
                     [&](Index begin, Index end, int) {
                       std::vector<float> row(depth_ + 1);
                       for (Index unit = begin; unit < end; ++unit) {
+                        std::copy_n(codebook[unit], codebook.cols, aligned_.data() + unit * pitch_);
                         if (!is_sketched) search.centre(codebook[unit], row.data());
                         pack(unit, is_sketched ? &sketches[unit * (depth_ + 1)] : row.data());
                       }
@@ -74,7 +78,6 @@ class WideSearch<T>::Pass {
       }
       for (Index i = 0; i < height; ++i) {
         const T* item = search_.items_[order[top + i]];
-        if (is_sketched_ && top + i + 1 < count) prefetch(search_.items_[order[top + i + 1]]);
         const auto best = settle(item, rows[i][depth_], bounds[i], scratch.units.data(), n_checked);
         best.write(result, order[top + i], ruler_.gap_factor(item));
       }
@@ -97,10 +100,6 @@ class WideSearch<T>::Pass {
       column[j * panel_] = kept_ * row[j - n_values] * row[j - n_values];
   }
 
-  void prefetch(const T* item) const {
-    for (Index j = 0; j < codebook_.cols; j += 64 / sizeof(T)) __builtin_prefetch(item + j, 0, 2);
-  }
-
   // `bounds` lack the item's part, `norm`. A first round measures the likeliest units, and a second
   // those that the first did not rule out.
   NearestTwo settle(const T* item, float norm, float* bounds, Id* units, Index& n_checked) const {
@@ -112,11 +111,22 @@ class WideSearch<T>::Pass {
     const auto measure_up_to = [&](float limit) {
       const Index count =
           kernels_.select(bounds, padded_, std::min(limit, 8 * kLargestNorm), units);
-      if (count > 2)
-        std::sort(units, units + count, [&](Id a, Id b) { return bounds[a] < bounds[b]; });
-      for (Index at = 0; at < count && bounds[units[at]] <= needed; ++at) {
-        best.offer(units[at], ruler_.distance(item, codebook_[units[at]]));
-        bounds[units[at]] = kInfinity;
+      for (Index left = count; left > 0; --left) {
+        // Lists are short and seldom finished, so the lowest bound is simply sought each time.
+        Index lowest = left - 1;
+        if (left <= kShortList) {
+          float least = bounds[units[lowest]];
+          for (Index at = 0; at < left - 1; ++at) {
+            const float bound = bounds[units[at]];
+            lowest = bound < least ? at : lowest;
+            least = std::min(bound, least);
+          }
+          if (least > needed) return;
+        }
+        const Id unit = std::exchange(units[lowest], units[left - 1]);
+        if (bounds[unit] > needed) continue;
+        best.offer(unit, ruler_.distance(item, aligned_.data() + unit * pitch_));
+        bounds[unit] = kInfinity;
         const double reach = best.next * search_.scale_;
         needed = float(reach * reach - own);
         ++n_checked;
@@ -136,7 +146,9 @@ class WideSearch<T>::Pass {
   bool is_sketched_;
   Index depth_, padded_, panel_ = simd::kernels<float>().panel;
   float kept_;
+  Index pitch_;
   Ruler<T> ruler_;
+  Buffer<T> aligned_;               // the codebook, with each row on a cache line
   Aligned<float> biases_, panels_;  // panels: depth x panel blocks of -2 m, side by side
 };
 
