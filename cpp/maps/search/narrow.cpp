@@ -12,7 +12,7 @@ namespace {
 using simd::kFan;
 
 // Items are sorted by hint within runs of this many, which stay in cache.
-constexpr Index kRun = 1 << 15;
+constexpr Index kRun = 1 << 13;
 constexpr Index kBatch = 8 * simd::kMostLanes;
 // Without hints, a first search of this share of the units supplies them.
 constexpr Index kUnitsPerScout = 16;

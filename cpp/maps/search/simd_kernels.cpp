@@ -65,42 +65,44 @@ struct PacketSearch {
     second = runner_up_unit;
   }
 
-  void visit(int level, Index node) {
+  void descend(int level, Index node) {
+    if (level == 0)
+      visit_leaf(node);
+    else
+      visit_children(level, node, kFan);
+  }
+
+  // Visits the children that may hold one of the nearest two, but for the one at `skipped`.
+  void visit_children(int level, Index node, Index skipped) {
     const T* boxes = tree.boxes[level] + node * tree.features * 2 * kFan;
     V sums[kFan] = {};
     add_squares(sums, [&](Index j, V x, int child) {
-      const V low = boxes[2 * j * kFan + child] - V{},
-              high = boxes[(2 * j + 1) * kFan + child] - V{};
+      const V low = boxes[2 * j * kFan + child] - V{}, high = boxes[(2 * j + 1) * kFan + child] - V{};
       return x - lesser(x > low ? x : low, high);
     });
-    // Children come from repeated halving, so this order starts at the likeliest and moves away.
-    static_assert(kFan == 1 << 3);
-    const Index likeliest = (packet.first_leaf >> (3 * (level - 1))) % kFan;
     V bounds[kFan];
     unsigned waiting = 0;
 #pragma GCC unroll 8
     for (int child = 0; child < kFan; ++child) {
-      bounds[child ^ likeliest] = sums[child];
-      waiting |= unsigned(node * kFan + child < tree.counts[level - 1]) << (child ^ likeliest);
+      bounds[child] = sums[child];
+      waiting |= unsigned(lane_bits(sums[child] <= next) != 0) << child;
     }
-    while (true) {
-      unsigned near = 0;
-#pragma GCC unroll 8
-      for (int step = 0; step < kFan; ++step)
-        near |= unsigned(lane_bits(bounds[step] <= next) != 0) << step;
-      waiting &= near;
-      if (!waiting) return;
-      const Index below = node * kFan + (__builtin_ctz(waiting) ^ likeliest);
-      waiting &= waiting - 1;
-      if (level == 1)
-        visit_leaf(below);
-      else
-        visit(level - 1, below);
+    const Index n_children = lesser(tree.counts[level - 1] - node * kFan, kFan);
+    waiting &= ((1u << n_children) - 1) & ~(1u << skipped);
+    for (; waiting; waiting &= waiting - 1) {
+      const int child = __builtin_ctz(waiting);
+      if (level == 1 || lane_bits(bounds[child] <= next)) descend(level - 1, node * kFan + child);
     }
   }
 
+  // From the likeliest leaf outwards, so that the far boxes meet tight bounds.
   Index run() {
-    visit(tree.height, 0);
+    Index node = packet.first_leaf;
+    visit_leaf(node);
+    for (int level = 1; level <= tree.height; ++level) {
+      visit_children(level, node / kFan, node % kFan);
+      node /= kFan;
+    }
     store(packet.least, least);
     store(packet.next, next);
     for (int lane = 0; lane < kLanes<T>; ++lane) {
