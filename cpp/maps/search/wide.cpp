@@ -78,7 +78,10 @@ class WideSearch<T>::Pass {
       }
       for (Index i = 0; i < height; ++i) {
         const T* item = search_.items_[order[top + i]];
-        const auto best = settle(item, rows[i][depth_], bounds[i], scratch.units.data(), n_checked);
+        Prefetcher coming{search_.items_[order[std::min(top + i + 1, count - 1)]],
+                          is_sketched_ ? codebook_.cols : 0};
+        const auto best =
+            settle(item, coming, rows[i][depth_], bounds[i], scratch.units.data(), n_checked);
         best.write(result, order[top + i], ruler_.gap_factor(item));
       }
     }
@@ -86,6 +89,18 @@ class WideSearch<T>::Pass {
   }
 
  private:
+  // Fetches the next item a few lines at a time: a whole row at once would stall.
+  struct Prefetcher {
+    const T* row;
+    Index length, done = 0;
+
+    void advance() {
+      constexpr Index kLine = 64 / sizeof(T);
+      for (const Index end = std::min(length, done + 12 * kLine); done < end; done += kLine)
+        __builtin_prefetch(row + done);
+    }
+  };
+
   // With gaps, |m|^2 depends on the item: its terms meet the item's ones and zeros in the product.
   void pack(Index unit, const float* row) {
     const Index n_values = search_.has_gaps_ ? depth_ / 2 : depth_;
@@ -102,7 +117,8 @@ class WideSearch<T>::Pass {
 
   // `bounds` lack the item's part, `norm`. A first round measures the likeliest units, and a second
   // those that the first did not rule out.
-  NearestTwo settle(const T* item, float norm, float* bounds, Id* units, Index& n_checked) const {
+  NearestTwo settle(const T* item, Prefetcher& coming, float norm, float* bounds, Id* units,
+                    Index& n_checked) const {
     if (!(norm < kLargestNorm) || codebook_.rows <= 2)
       return compare_with_all(ruler_, item, codebook_);
     const double own = double(kept_) * norm - kLeastSquare<float>;
@@ -125,6 +141,7 @@ class WideSearch<T>::Pass {
         }
         const Id unit = std::exchange(units[lowest], units[left - 1]);
         if (bounds[unit] > needed) continue;
+        coming.advance();
         best.offer(unit, ruler_.distance(item, aligned_.data() + unit * pitch_));
         bounds[unit] = kInfinity;
         const double reach = best.next * search_.scale_;
@@ -133,6 +150,7 @@ class WideSearch<T>::Pass {
       }
     };
     // With this margin, bounds from whole rows seldom need the second round.
+    coming.advance();
     const float low = kernels_.low_score(bounds, padded_);
     const float first_limit = low + 4 * (1 - kept_) * (2 * norm + std::abs(low));
     measure_up_to(first_limit);
