@@ -31,7 +31,7 @@ ChildBlocks::ChildBlocks(const SubtreeIndex& index) {
     add_blocks(index, group);
     list_matches(index, group, rank_groups);
   }
-  stretches_.push_back({std::ssize(matches), kNone, kNone});
+  stretches_.push_back({std::ssize(matches), kNone, kNone, kNone});
 }
 
 void ChildBlocks::add_blocks(const SubtreeIndex& index, Id group) {
@@ -56,7 +56,7 @@ void ChildBlocks::add_blocks(const SubtreeIndex& index, Id group) {
   }
   Index cells = 0;
   for (Index at = 0; at < std::ssize(widths); ++at) {
-    cells += kLanes * widths[at];
+    cells += blocks[first + at].is_alone() ? round_up(widths[at], kLanes) : kLanes * widths[at];
     if (cells > std::numeric_limits<Id>::max())
       throw std::length_error("the nodes of one label have over 2^31 children; split the input");
     blocks[first + at].end_cell = Id(cells);
@@ -79,7 +79,7 @@ void ChildBlocks::list_matches(const SubtreeIndex& index, Id group,
       for (Id child : children_of(index, group, member)) {
         const Id own = rank_groups[child];
         entries.push_back({own, block, {cell, member, Id(child - index.group_ranks[own])}});
-        cell += kLanes;
+        cell += blocks[block].is_alone() ? 1 : kLanes;
       }
     }
     start = blocks[block].end_cell;
@@ -90,7 +90,8 @@ void ChildBlocks::list_matches(const SubtreeIndex& index, Id group,
   const Entry* last = nullptr;
   for (const Entry& entry : entries) {
     if (!last || last->child_group != entry.child_group || last->block != entry.block) {
-      stretches_.push_back({std::ssize(matches), entry.block, blocks[entry.block].members[0]});
+      stretches_.push_back({std::ssize(matches), entry.block, blocks[entry.block].members[0],
+                            entry.match.cell / kLanes * kLanes});
       child_groups_.push_back(entry.child_group);
     }
     matches.push_back(entry.match);

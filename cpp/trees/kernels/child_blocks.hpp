@@ -4,8 +4,8 @@
 //
 // The members of a group that have about equally many children stand side by side in blocks, one
 // in each lane, so that a recurrence along the children is a vector operation. Child j of the
-// member in lane l is the block's cell j * kLanes + l. Few children match any one node, so the
-// cells are also listed by their child's group.
+// member in lane l is the block's cell j * kLanes + l, or just j for a member that is alone. Few
+// children match any one node, so the cells are also listed by their child's group.
 
 #include "trees/kernels/subtree_index.hpp"
 
@@ -19,6 +19,8 @@ class ChildBlocks {
   struct Block {
     Id members[kLanes];  // rising, and then kNone
     Id end_cell;
+
+    bool is_alone() const { return members[1] == kNone; }
   };
   struct Match {
     Id cell, member, child;  // `child` counts from the start of its own group
@@ -27,6 +29,7 @@ class ChildBlocks {
   struct Stretch {
     Index first_match;
     Id block, first_member;
+    Id first_cell;  // rounded down to a multiple of kLanes
   };
 
   ChildBlocks() = default;

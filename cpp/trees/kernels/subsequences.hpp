@@ -9,7 +9,7 @@
 
 #include <utility>
 
-#include "trees/kernels/child_blocks.hpp"
+#include "trees/kernels/sweeps.hpp"
 
 namespace pysom {
 
@@ -39,21 +39,18 @@ class Subsequences {
     const auto matches = matches_in(layout, stretches);
     if (endings_.size() < prefixes.cells.size()) endings_.resize(prefixes.cells.size());
     Number* const endings = endings_.data();
-    const Number* const cells = prefixes.cells.data();
+    Number* const cells = prefixes.cells.data();
     const Number unscale = 1 / prefixes.factor, carried = before * unscale;
     for (const auto& match : matches)
-      endings[match.cell] = at(deltas.child, match.child) * (unscale + carried * cells[match.cell]);
-    Index work = 0;
-    for (const auto& stretch : stretches) {
-      const Id first_cell = layout.matches[stretch.first_match].cell / kLanes * kLanes;
-      work += sweep(layout.blocks[stretch.block], first_cell, deltas.parent, prefixes);
-    }
-    for (const auto& match : matches) endings[match.cell] = 0;
+      endings[match.cell] =
+          entry_of(deltas.child, match.child) * (unscale + carried * cells[match.cell]);
+    run(Sweep<Number>{layout, stretches, endings, cells, deltas.parent, decay_, prefixes.factor});
+    for (const auto& match : matches) endings[match.cell] = Number();
     if (prefixes.factor < 1 / kLargestFactor || prefixes.factor > kLargestFactor) {
       const Number factor = std::exchange(prefixes.factor, 1);
       for (Number& cell : prefixes.cells) cell = cell * factor;
     }
-    return work;
+    return std::ssize(prefixes.cells);
   }
 
   // The same for the last child, after which the prefixes are not needed. An only child has none.
@@ -63,49 +60,21 @@ class Subsequences {
     const Number one = 1, factor = prefixes.factor;
     const Number* const cells = prefixes.cells.empty() ? nullptr : prefixes.cells.data();
     for (const auto& match : matches) {
-      const Number delta = at(deltas.child, match.child);
-      Number& sum = at(deltas.parent, match.member);
+      const Number delta = entry_of(deltas.child, match.child);
+      Number& sum = entry_of(deltas.parent, match.member);
       sum = sum + (cells ? delta * (one + factor * cells[match.cell]) : delta);
     }
     return std::ssize(matches);
   }
 
  private:
-  static constexpr int kLanes = ChildBlocks::kLanes;
   static constexpr double kLargestFactor = 1e40;  // leaves most of a double's range to the sums
-
-  template <class T>
-  static T& at(std::span<T> values, Id member) {
-    return values[std::min(unsigned(member), unsigned(values.size() - 1))];
-  }
 
   static std::span<const ChildBlocks::Match> matches_in(const ChildBlocks& layout,
                                                         Stretches stretches) {
     if (stretches.empty()) return {};
     return {layout.matches.data() + stretches.front().first_match,
             layout.matches.data() + stretches.data()[stretches.size()].first_match};
-  }
-
-  Index sweep(const ChildBlocks::Block& block, Id first_cell, std::span<Number> sums,
-              Prefixes<Number>& prefixes) const {
-    const Number decay = decay_, factor = prefixes.factor;
-    const Number* __restrict endings = endings_.data() + first_cell;
-    Number* __restrict cells = prefixes.cells.data() + first_cell;
-    Number runs[kLanes] = {}, totals[kLanes] = {};
-    for (Index left = block.end_cell - first_cell; left > 0; left -= kLanes) {
-      for (int lane = 0; lane < kLanes; ++lane) {
-        cells[lane] = cells[lane] + runs[lane];
-        runs[lane] = endings[lane] + decay * runs[lane];
-        totals[lane] = totals[lane] + endings[lane];
-      }
-      cells += kLanes;
-      endings += kLanes;
-    }
-    for (int lane = 0; lane < kLanes; ++lane) {
-      Number& sum = at(sums, block.members[lane]);
-      sum = sum + factor * totals[lane];
-    }
-    return block.end_cell - first_cell;
   }
 
   double decay_;

@@ -99,6 +99,13 @@ def _forest(block: _core.RecordBlock, names: list[str], reading: Reading) -> For
     return Forest(trees if is_as_parsed else trees.join_trees(table), names, reading, vectors)
 
 
+def find_break(start: bytes, suffix: str, options: Options) -> bytes | None:
+    lines = start.split(b"\n")[:-1]
+    if lines and all(b"|BT" in line or line.count(b"(") == line.count(b")") for line in lines):
+        return rb"\n(?=\S)"  # a record on each line
+    return rb"\)\s*\n\r?\n(?=\()"
+
+
 FORMAT = Format(
     name="trees",
     what="trees",
@@ -106,4 +113,5 @@ FORMAT = Format(
     options=frozenset({"tree", "class_pattern"}),
     looks_like=lambda start: bool(_START.match(start)),
     read=read,
+    find_break=find_break,
 )
