@@ -6,6 +6,7 @@ namespace py = pybind11;
 
 namespace pysom::bindings {
 // Each is defined in the file of its subject.
+void register_hinge(py::module_& module);
 void register_readers(py::module_& module);
 }  // namespace pysom::bindings
 
@@ -21,6 +22,7 @@ PYBIND11_MODULE(_core, module) {
   pysom::bindings::register_forest(module);
   pysom::bindings::register_readers(module);
   pysom::bindings::register_trees(module);
+  pysom::bindings::register_hinge(module);
   pysom::bindings::register_tree_kernels(module);
   pysom::bindings::register_graphs(module);
   pysom::bindings::register_graph_readers(module);

@@ -21,7 +21,10 @@ _MAP_OPTIONS = ("clusters", "header", "decimal")
 
 def run(arguments: Namespace) -> None:
     model = load_model(arguments.model, arguments)
-    header, pieces = _classify(as_classifier(model, arguments.model), arguments)
+    if isinstance(model, TreeClassifier):
+        header, pieces = _classify(as_classifier(model, arguments.model), arguments)
+    else:
+        header, pieces = _place(model, arguments)
     # The first piece comes before the header, so that bad input prints no table at all.
     first = next(pieces)
     rest = progress(pieces, "Predicting", arguments.verbose and bool(arguments.output), len)
@@ -43,6 +46,16 @@ def as_classifier(model: Any, path: str) -> TreeClassifier:
     if model.sharpness_ is None:
         note(f"{path} is of format 1. Train it again to get probabilities and familiarity.")
     return model
+
+
+def _place(model: Any, arguments: Namespace) -> tuple[list[str], Iterator[Rows]]:
+    from pysom import SOM, TreeSOM
+    from pysom.cli import placing
+
+    if not isinstance(model, SOM | TreeSOM):
+        cause = f"it holds a {type(model).__name__}, not a classifier or a map of documents or rows"
+        raise DataError(arguments.model, None, cause)
+    return placing.header(arguments), placing.pieces(model, arguments)
 
 
 def _classify(model: TreeClassifier, arguments: Namespace) -> tuple[list[str], Iterator[Rows]]:

@@ -2,15 +2,12 @@
 
 import codecs
 import io
-import os
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import webencodings
 
 from pysom.common.errors import DataError
-from pysom.common.types import PathLike
-from pysom.files.contents import file_blocks
 
 MAX_LINE = 512 << 20
 
@@ -63,7 +60,3 @@ def decode_blocks(blocks: Iterable[bytes], location: str, encoding: str) -> Iter
             raise DataError(location, line, "this line is past the limit of 512 MiB")
     if rest.tell():
         yield rest.getvalue()
-
-
-def read_text(path: PathLike, encoding: str) -> str:
-    return "".join(decode_blocks(file_blocks(path), os.fspath(path), encoding))

@@ -117,9 +117,3 @@ def join_blocks(blocks: Iterable[bytes], location: str, limit: int, remedy: str 
         if size > limit:
             raise DataError(location, None, f"it is past the limit of {limit >> 20} MiB{remedy}")
     return b"".join(held)
-
-
-def file_blocks(path: Any, storage_options: Any = None) -> Iterator[bytes]:
-    from pysom.files import contents
-
-    return contents.file_blocks(path, storage_options)

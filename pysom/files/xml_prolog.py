@@ -4,18 +4,10 @@ No DTD or external entity is ever opened. References that libxml2 could resolve 
 one are rewritten before it sees them, always on the same line.
 """
 
-import codecs
 import re
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from html.entities import html5
 
-UTF16_STARTS = {
-    b"\xff\xfe": "utf-16",
-    b"\xfe\xff": "utf-16",
-    b"<\0": "utf-16-le",
-    b"\0<": "utf-16-be",
-}
 _QUOTED = rb"""(?:"[^"]*+"|'[^']*+')"""
 _ASIDE = rb"<!--.*?-->|<\?.*?\?>"
 _PROLOG = re.compile(
@@ -50,24 +42,14 @@ class Prolog:
 
     text: bytes = b""  # as libxml2 is to see it
     end: int = 0  # in the original
-    root: bytes = b""
-    is_root_empty: bool = False
     has_unopened_dtd: bool = False
-    internal: dict[bytes, bytes] = field(default_factory=dict)
+    internal: set[bytes] = field(default_factory=set)
     external: set[bytes] = field(default_factory=set)
     left_out: set[bytes] = field(default_factory=set)  # the external entities met so far
 
-    @property
-    def has_markup_entities(self) -> bool:
-        return any(b"<" in value or b"&#" in value for value in self.internal.values())
-
-    @property
-    def rewrites(self) -> bool:
-        return self.has_unopened_dtd or bool(self.external)
-
     def rewrite(self, content: bytes) -> bytes:
         """HTML's entities get their characters, and other undeclared ones stay as typed."""
-        if self.rewrites and _UNUSUAL_REFERENCE.search(content):
+        if (self.has_unopened_dtd or self.external) and _UNUSUAL_REFERENCE.search(content):
             return _REFERENCE.sub(self._replace, content)
         return content
 
@@ -84,33 +66,27 @@ class Prolog:
         return b"".join(b"&#%d;" % ord(character) for character in characters)
 
 
-def read_prolog(data: bytes, start: int = 0) -> Prolog | None:
-    """None if the prolog is malformed, or the data end within it."""
-    match = _PROLOG.match(data, start)
-    if match is None:
+def read_prolog(data: bytes) -> Prolog | None:
+    """None if there is no DOCTYPE, or if it is malformed, which libxml2 will then report."""
+    match = _PROLOG.match(data)
+    if match is None or match["source"] is None:
         return None
-    is_empty = match["attributes"].endswith(b"/")
-    prolog = Prolog(match[0], match.end(), match["root"], is_empty)
-    if match["source"] is None:
-        return prolog
-    prolog.has_unopened_dtd = len(match["source"].split()) > 1
+    prolog = Prolog(end=match.end(), has_unopened_dtd=len(match["source"].split()) > 1)
     subset = _read_subset(match["subset"] or b"", prolog)
-    # The DTD's address goes, and its line ends stay.
-    doctype = b" " + prolog.root + b"\n" * match["source"].count(b"\n")
     subset_start, subset_end = (
         match.span("subset") if match["subset"] else [match.end("source")] * 2
     )
     lacks_xlink = prolog.has_unopened_dtd and b"xmlns:xlink" not in match["attributes"]
     prolog.text = (
-        data[start : match.start("source")]
-        + doctype
+        data[: match.start("source")]
+        # The DTD's address goes, and its line ends stay.
+        + (b" " + match["root"] + b"\n" * match["source"].count(b"\n"))
         + data[match.end("source") : subset_start]
         + prolog.rewrite(subset)
         + data[subset_end : match.end("root")]
         + (_XLINK if lacks_xlink else b"")
         + prolog.rewrite(data[match.end("root") : match.end()])
     )
-    prolog.left_out.clear()
     return prolog
 
 
@@ -134,14 +110,9 @@ def _read_subset(subset: bytes, prolog: Prolog) -> bytes:
             parameters.setdefault(name, value[1:-1])
         elif name and not match["parameter"] and name not in prolog.internal:
             if value:
-                prolog.internal[name] = value[1:-1]
+                prolog.internal.add(name)
             else:
                 prolog.external.add(name)
         return match[0]
 
     return _DECLARATION.sub(visit, subset)
-
-
-def utf16_to_utf8(blocks: Iterable[bytes], start: bytes) -> Iterator[bytes]:
-    texts = codecs.iterdecode(blocks, UTF16_STARTS[start[:2]], "surrogatepass")
-    return (text.encode(errors="surrogatepass") for text in texts)

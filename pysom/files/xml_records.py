@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 from pysom import _core
 from pysom.common.errors import DataError
 from pysom.files import streams
-from pysom.files.xml_parsing import MAX_DOCUMENT, Note, as_utf8, parse_document
-from pysom.files.xml_prolog import UTF16_STARTS
+from pysom.files.xml_parsing import MAX_DOCUMENT, UTF16_STARTS, Note, as_utf8, parse_document
 
 # The elements of a piece of this size still fit the processor's cache.
 PIECE_BYTES = 1 << 17

@@ -73,7 +73,7 @@ def make_parser() -> ArgumentParser:
         each.add_argument(
             "--skip-bad", action="store_true", help="list malformed files or trees, and go on"
         )
-    for each in (train, evaluate, predict):
+    for each in (train, evaluate, mapping, predict):
         each.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     for each in (train, evaluate, mapping, graph):
         each.add_argument("--seed", type=whole_number(0), default=0, help="default: 0")
