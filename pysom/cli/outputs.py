@@ -17,7 +17,7 @@ def map_options(arguments: Namespace) -> dict[str, Any]:
     """The estimator's options. Checks the others too, before any work."""
     for path in arguments.output or []:
         if suffix_of(path) not in OUTPUT_SUFFIXES:
-            raise ValueError(f"{path}: the name must end in {', '.join(OUTPUT_SUFFIXES)}.")
+            raise UsageError(f"{path}: the name must end in {', '.join(OUTPUT_SUFFIXES)}.")
     shape, count = arguments.shape, arguments.clusters
     if shape != "auto" and count and count > shape[0] * shape[1]:
         raise UsageError(f"--clusters {count} is more than the {shape[0]} x {shape[1]} units.")
@@ -35,29 +35,6 @@ def describe_map(som: BaseMap) -> str:
         f"Map: {som.shape_[0]} x {som.shape_[1]} units, quantization error "
         f"{som.quantization_error_:.3f}, topographic error {som.topographic_error_:.3f}"
     )
-
-
-def write_outputs(
-    som: BaseMap, table: dict[str, Sequence[object]], title: str, arguments: Namespace, **items: Any
-) -> None:
-    """``items`` are the fields of the explorer's Items."""
-    for path in arguments.output or [None]:
-        if path is None or suffix_of(path) == ".csv":
-            write_table(path, list(table), zip(*table.values(), strict=True))
-        elif suffix_of(path) == ".pysom":
-            save(som.set_params(n_jobs=None, verbose=0), path)
-        elif suffix_of(path) == ".html":
-            from pysom.plot.page import Items, make_page
-
-            make_page(som, Items(units=som.labels_, **items), arguments.clusters, title).save(path)
-        else:
-            from pysom.plot import overview
-
-            figure = overview(som, items["classes"], n_clusters=arguments.clusters)
-            with atomic_write(path) as stream:
-                figure.savefig(stream, format=suffix_of(path)[1:], dpi=130, bbox_inches="tight")
-        if path:
-            say(arguments, f"Wrote {path}")
 
 
 def write_results(

@@ -1,0 +1,170 @@
+import csv
+import io
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import pysom
+from pysom.cli import main
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, status=0):
+        try:
+            found = main([*map(str, arguments)])
+        except SystemExit as stop:
+            found = stop.code
+        output = capsys.readouterr()
+        assert found == status, output.err
+        return output
+
+    return run
+
+
+def rows(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+@pytest.fixture
+def archive(write):
+    for at in range(12):
+        write(f"files/book{at}.xml", f"<book><title/>{'<author/>' * (1 + at % 3)}<isbn/></book>")
+    for at in range(8):
+        write(f"files/disc{at}.xml", f"<disc><artist/>{'<track/>' * (2 + at % 4)}</disc>")
+    return write("files/odd.xml", "<invoice><total/></invoice>").parent
+
+
+@pytest.fixture
+def animals():
+    rng, is_big = np.random.default_rng(0), np.arange(80) % 2 == 1
+    frame = pd.DataFrame(
+        {
+            "animal": [f"no. {at}" for at in range(80)],
+            "grams": rng.normal(5000, 1000, 80).round(),
+            "height": rng.normal(1 + is_big, 0.05).round(3),
+            "coat": np.where(is_big, "fur", "scales"),
+            "kind": np.where(is_big, "big", "small"),
+        }
+    )
+    frame.loc[7, "height"], frame.loc[9, "grams"] = 999, np.nan
+    return frame
+
+
+def test_documents_are_summed_up_by_clusters_and_strays(run, archive):
+    result = run("map", archive)
+    table = {row["name"]: row for row in rows(result.out)}
+    assert list(table["odd.xml"]) == ["name", "unit", "cluster", "score", "cluster_name"]
+    assert {(name[:3], row["cluster"], row["cluster_name"][:4]) for name, row in table.items()} == {
+        ("boo", "0", "/boo"),
+        ("dis", "1", "/dis"),
+        ("odd", "2", "/inv"),
+    }
+    lines = [" ".join(line.split()) for line in result.err.splitlines()]
+    assert "Clusters: 3" in lines
+    assert any(line.startswith(f"0. {table['book0.xml']['cluster_name']} (12)") for line in lines)
+    stray = lines[lines.index("Most unusual:") + 1]
+    assert stray.startswith("odd.xml")
+    assert "It has invoice and total, which no other document has." in stray
+    assert run("map", archive, "-q").err == ""
+
+
+def test_every_kind_of_output_is_written(run, corpus, tmp_path):
+    names = ["m.csv", "m.PNG", "m.svg", "m.html", "m.pysom"]
+    run("map", corpus, "--shape", "4x5", "--clusters", 3, *(f"-o{name}" for name in names))
+    table = rows((tmp_path / "m.csv").read_text())
+    assert list(table[0])[:5] == ["name", "unit", "cluster", "score", "class"]
+    assert [int(row["unit"]) for row in table] == pysom.load("m.pysom").labels_.tolist()
+    assert {row["cluster"] for row in table} == {"0", "1", "2"}
+    assert [(tmp_path / name).read_bytes()[1:4] for name in names[1:4]] == [b"PNG", b"?xm", b"!DO"]
+
+
+@pytest.mark.parametrize("clusters", [(), ("--clusters", 2)])
+def test_a_saved_map_places_documents_as_it_did_in_training(run, archive, write, clusters):
+    run("map", archive, "-o", "m.pysom", "-o", "m.csv", *clusters)
+    assert run("predict", "m.pysom", archive, *clusters).out == Path("m.csv").read_text()
+    new = write("new.xml", "<book><title/><author/><isbn/><price/></book>")
+    (row,) = rows(run("predict", "m.pysom", new, "--explain").out)
+    assert row["cluster_name"].startswith("/book")
+    assert row["reasons"].startswith("It has price, which no other document has.")
+
+
+def test_a_map_of_format_1_places_documents_too(run, write):
+    model = Path(__file__).parent / "models/v1/TreeSOM.pysom"
+    table = rows(run("predict", model, write("new.trees", "(a (b c) e)\n(q r r)\n")).out)
+    assert [(row["unit"], row["score"]) for row in table] == [("0", "-0.7771"), ("4", "-0.982")]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "tsv", "parquet"])
+def test_a_table_is_scaled_described_and_placed_again(run, animals, suffix):
+    path = f"animals.{suffix}"
+    if suffix == "parquet":
+        animals.to_parquet(path)
+    else:
+        animals.to_csv(path, index=False, sep="," if suffix == "csv" else "\t")
+    options = "--class-attribute", "kind", "--clusters", 3, "-o", "m.pysom", "-o", "m.csv"
+    summary = run("map", path, *options, "-o", "m.html").err
+    for fact in [
+        "Used as the classes: kind.",
+        "Used as numbers: grams, height.",
+        "Used as 2 categories: coat.",
+        "Used as the rows' names: animal.",
+    ]:
+        assert fact in summary.splitlines()
+    assert "height is 999, against" in summary.partition("Most unusual:\n  no. 7 ")[2]
+    table = rows(Path("m.csv").read_text())
+    pairs = {(row["class"], row["cluster"]) for row in table if row["name"] != "no. 7"}
+    assert pairs == {("small", "0"), ("big", "1")}
+    placed = rows(run("predict", "m.pysom", path, "--clusters", 3, "--explain").out)
+    assert placed[7].pop("reasons").startswith("height is 999")
+    assert placed[7] | {"class": "big"} == table[7]
+
+
+def test_options_for_tables_reach_the_map(run, write):
+    path = write("t.csv", "".join(f"{at % 7};{at % 5},5;{at % 2}\n" for at in range(30)))
+    options = "--no-scale", "--toroidal", "--no-header", "--decimal", ",", "--class-attribute", 3
+    run("map", path, *options, "-o", "m.pysom", "-o", "m.csv")
+    som = pysom.load("m.pysom")
+    assert (som.scale, som.toroidal_, som.column_names()) == (False, True, ["column 1", "column 2"])
+    first = rows(Path("m.csv").read_text())[0]
+    assert (first["name"], first["class"]) == ("row 1", "0")
+
+
+@pytest.mark.parametrize(("head", "line"), [("x,y\n", "{0},{0}.5\n"), ("", "(a (b c{0}))\n")])
+def test_a_pipe_is_read_whole(head, line):
+    text = head + "".join(line.format(at % 9) for at in range(20_000))
+    command = [sys.executable, "-m", "pysom", "map", "/dev/stdin", "--shape", "3x3", "-j", "1"]
+    done = subprocess.run(command, input=text, capture_output=True, text=True, check=True)
+    assert len(rows(done.stdout)) == 20_000
+
+
+def test_text_from_the_data_does_not_steer_the_terminal(run, write):
+    path = write("t.trees", "(a b)\n" * 9 + "(x\x1b[2J y)\n")
+    summary = run("map", path).err
+    assert "[2J" in summary
+    assert "\x1b" not in summary
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (("files", "--clusters", 0), "at least 1"),
+        (("files", "--shape", "0x3"), "ROWSxCOLUMNS"),
+        (("files", "--shape", "2x2", "--clusters", 5), "more than the 2 x 2 units"),
+        (("files", "-o", "map.doc"), "must end in"),
+        (("files", "--no-scale"), "--scale is for tables"),
+        (("t.csv", "--text"), "--text is for documents"),
+        (("t.csv", "--labels", "l.txt", "--class-attribute", "x"), "choose one"),
+    ],
+)
+def test_wrong_options_exit_with_status_2(run, archive, write, arguments, cause):
+    write("t.csv", "x,y\n1,2\n3,4\n")
+    result = run("map", *arguments, status=2)
+    assert result.out == ""
+    assert cause in result.err
