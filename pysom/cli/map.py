@@ -23,7 +23,7 @@ from pysom.trees.mapping.estimator import TreeSOM
 from pysom.trees.readers.detection import is_table
 from pysom.trees.readers.label_file import read_labels
 
-LISTED_CLUSTERS, LISTED_TRAITS, LISTED_STRAYS = 30, 5, 5
+LISTED_CLUSTERS, LISTED_TRAITS, LISTED_STRAYS, TRAITS_WIDTH = 30, 5, 5, 72
 TABLE_OPTIONS = ("scale", "header", "decimal")
 DOCUMENT_OPTIONS = (
     *("text", "attributes", "record", "tree", "class_pattern"),
@@ -110,8 +110,11 @@ def _list_clusters(clusters: list[Cluster]) -> list[str]:
     digits, width = len(f"{listed[0].size:,}"), max(len(cluster.name) for cluster in listed)
     lines = [f"Clusters: {len(clusters)}"]
     for cluster in listed:
-        in_name = cluster.name.split(", ")
-        traits = [trait for trait in cluster.traits[:LISTED_TRAITS] if trait not in in_name]
+        traits = [
+            t for t in cluster.traits[:LISTED_TRAITS] if f", {t}, " not in f", {cluster.name}, "
+        ]
+        while len(traits) > 1 and len("; ".join(traits)) > TRAITS_WIDTH:
+            traits.pop()
         size = f"({cluster.size:,})".rjust(digits + 2)
         line = f"{cluster.number:4}. {cluster.name:{width}} {size}  {'; '.join(traits)}"
         lines.append(line.rstrip())

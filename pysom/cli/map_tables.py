@@ -45,8 +45,10 @@ def reasons(som: SOM, values: Array) -> list[str]:
 
     def reason(row: int, at: int) -> str:
         if is_category[at]:
-            return f"{columns[at]}, as in {nearest[row, at]:.0%} of the rows near it"
-        return f"{columns[at]} is {values[row, at]:g}, against {nearest[row, at]:.4g} near it"
+            return f"{columns[at]}, as in {nearest[row, at]:.0%} of similar rows"
+        return (
+            f"{columns[at]} is {values[row, at]:g}, against {nearest[row, at]:.3g} in similar rows"
+        )
 
     sentences = []
     for row, own in enumerate(errors):
