@@ -1,117 +1,127 @@
-"""The main job: reading documents, training SOM-SD, and classifying."""
+"""TreeClassifier() beside TF-IDF: accuracy, probabilities, familiarity, and files to predictions."""
 
-import shutil
+import tarfile
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
+from lxml import etree
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
 
 import pysom
-from bench import baselines, data
-from bench.measure import (
-    command,
-    duration,
-    fastest,
-    in_new_process,
-    memory_mb,
-    ratio,
-    row,
-    speedups,
-    table,
-    timed,
-)
+from bench import corpora, data
+from bench.measure import duration, fastest, one_thread, ratio, row, table
+
+NAMES = ["reuters-r8", "html-forms", "vega-lite", "ud-gum", "inex2005", "trec-qc"]
+PYTHON_DOCS = Path("/usr/share/doc/python3/html")
 
 
-def accuracy():
-    table("Accuracy, over 5 seeds", "Data", "Kernel", "Mean error", "Range", "Fit")
-    for name, (X, y, *test), kernels in [
-        ("INEX 2005", data.inex(), ["auto", "activation_mask"]),
-        ("TREC questions", data.trec(), ["auto", "activation_mask", "st", "sst", "pt"]),
-    ]:
-        for kernel in kernels:
-            fits = [timed(pysom.TreeClassifier(kernel, random_state=s).fit, X, y) for s in range(5)]
-            errors = [1 - model.score(*test) for _, model in fits]
-            spread = f"{min(errors):.2%} to {max(errors):.2%}"
-            seconds = np.median([seconds for seconds, _ in fits])
-            row(name, f"`{kernel}`", f"{np.mean(errors):.2%}", spread, duration(seconds))
+def accuracy(names, seeds):
+    """Returns a model for each corpus."""
+    header = "`TreeClassifier()`", "Range", "Without the mask", "Best TF-IDF", "Calibration error"
+    table(f"Test accuracy, mean of {seeds} seeds", "Data", *header)
+    models = {}
+    for name in names:
+        X, y, X_test, y_test = corpus = corpora.load(name)
+        fitted = [pysom.TreeClassifier(random_state=seed).fit(X, y) for seed in range(seeds)]
+        answers = [model.answer(X_test) for model in fitted]
+        ours = [np.mean(each.classes == y_test) for each in answers]
+        plain = [
+            corpora.without_mask(random_state=seed).fit(X, y).score(X_test, y_test)
+            for seed in range(seeds)
+        ]
+        row(
+            name,
+            f"{np.mean(ours):.2%}",
+            f"{min(ours):.2%} to {max(ours):.2%}",
+            f"{np.mean(plain):.2%}",
+            corpora.best_baseline(corpus, [slice(None)]),
+            f"{np.mean([corpora.calibration_error(each, y_test) for each in answers]):.3f}",
+        )
+        models[name] = fitted[0]
+    return models
 
 
-def epochs(dense):
-    title = f"A batch SOM-SD epoch on INEX 2005, 40 x 40 (dense epoch: {duration(dense)})"
-    table(title, "Encoding", "One thread", "Against dense", "Two threads", "Against one")
-    X = data.inex()[0]
-    for encoding in ("siblings", "positional"):
-        maps = [pysom.SOMSD(encoding=encoding, random_state=0, n_jobs=n) for n in (1, 2)]
-        # A whole fit, set-up included, shared among its epochs.
-        one, two = (fastest(som.fit, X)[0] / som.n_epochs for som in maps)
-        row(encoding, *speedups(dense, one, two))
+def few_labels(names, n_draws):
+    header = "`TreeClassifier()`", "Without the mask", "Best TF-IDF"
+    table(f"Test accuracy from 10 items a class, mean of {n_draws} draws", "Data", *header)
+    for name in names:
+        X, y, *test = corpus = corpora.load(name)
+        draws = [corpora.few_labels(y, seed) for seed in range(n_draws)]
+        means = [
+            np.mean([make(random_state=0).fit(X[draw], y[draw]).score(*test) for draw in draws])
+            for make in (pysom.TreeClassifier, corpora.without_mask)
+        ]
+        row(name, *(f"{mean:.2%}" for mean in means), corpora.best_baseline(corpus, draws))
 
 
-def _whole_inex():
-    model = pysom.TreeClassifier(random_state=0)
-
-    def job():
-        X, y, test, _ = data.inex()
-        return model.fit(X, y).predict(test)
-
-    return timed(job)[0], memory_mb()
-
-
-def _whole_corpus(folder):
-    model, read = pysom.TreeClassifier(random_state=0), pysom.read_xml
-    before = memory_mb()
-    reading, (X, y) = timed(read, folder)
-    fitting, predicting = timed(model.fit, X, y)[0], timed(model.predict, X)[0]
-    return reading, fitting, predicting, memory_mb() - before, len(X.distinct()[0]) / len(X)
+def familiarity(models):
+    table("Share of test items that are familiar", "Trained on", *models)
+    # As strings, since a model refuses a Forest of another format outright.
+    strings = {
+        name: pysom.Forest.from_strings(corpora.load(name)[2].to_strings()) for name in models
+    }
+    for name, model in models.items():
+        tests = {**strings, name: corpora.load(name)[2]}
+        row(name, *(f"{model.is_familiar(X).mean():.1%}" for X in tests.values()))
 
 
-def whole_jobs(dense):
-    table("INEX 2005 whole: read, fit with selection, predict", "Through", "Time", "Peak memory")
-    seconds, peak = in_new_process(_whole_inex)
-    row("Python", f"{duration(seconds)} ({seconds / dense:.2f} dense epochs)", f"{peak:.0f} MB")
-    files = [data.folder() / f"inex2005/inex05.{name}.elastic.tree" for name in ("train", "test")]
-    row("`pysom evaluate`, with start-up", duration(command("evaluate", *files)), "")
+def _with_pysom(train, test):
+    X, X_test = (pysom.read(paths, classes=False, n_jobs=1)[0] for paths in (train, test))
+    y = [Path(name).parent.name for name in X.names]
+    predicted = pysom.TreeClassifier(random_state=0, n_jobs=1).fit(X, y).predict(X_test)
+    return np.mean(predicted == [Path(name).parent.name for name in X_test.names])
 
 
-def reading(folder):
-    small = pysom.datasets.make_xml_corpus(folder / "small", 20_000, random_state=0)
-    for copy in range(45):
-        shutil.copytree(data.folder() / "xml-kinds", folder / "real" / str(copy))
-    header = "lxml with a Python walk", "One thread", "Two threads", "Against lxml"
-    table("`read_xml`", "Input", *header)
+def _with_tfidf(train, test):
+    parser = etree.HTMLParser() if train[0].suffix == ".html" else etree.XMLParser()
 
-    def compare(name, source, peer, **options):
-        slow = fastest(peer, source)[0]
-        one, two = (fastest(pysom.read_xml, source, n_jobs=n, **options)[0] for n in (1, 2))
-        row(name, *map(duration, (slow, one, two)), ratio(slow, two))
+    def texts(paths):
+        return [" ".join(etree.parse(path, parser).getroot().itertext()) for path in paths]
 
-    compare("20,000 generated files of 0.7 kB", small, baselines.lxml_walk)
-    compare("444 real files, 45 times over", folder / "real", baselines.lxml_walk)
-    texts = (text for _, text in pysom.datasets.generate_xml(50_000, random_state=0))
-    (folder / "records.xml").write_text(f"<all>{''.join(texts)}</all>")
-    compare(
-        "One file of 50,000 records", folder / "records.xml", baselines.lxml_records, record="item"
-    )
+    model = make_pipeline(TfidfVectorizer(ngram_range=(1, 2)), LinearSVC(random_state=0))
+    with one_thread():
+        model.fit(texts(train), [path.parent.name for path in train])
+        return model.score(texts(test), [path.parent.name for path in test])
 
 
-def scaling(folder):
-    header = "Documents", "Distinct", "Read", "Fit", "Predict", "Total", "Added memory"
-    table("Ten times the generated documents", *header)
-    totals = []
-    for size in (10_000, 100_000):
-        corpus = pysom.datasets.make_xml_corpus(folder / str(size), size, random_state=1)
-        *times, memory, distinct = in_new_process(_whole_corpus, corpus)
-        totals.append((sum(times), memory))
-        times = map(duration, [*times, sum(times)])
-        row(f"{size:,}", f"{distinct:.1%}", *times, f"{memory:.0f} MB")
-    row("Ratio", *[""] * 4, *(ratio(large, small) for small, large in zip(*totals, strict=True)))
+def _python_docs():
+    """Every third page is for testing, in the sub-folders that have ten pages or more."""
+    pages = sorted(PYTHON_DOCS.glob("*/*.html"))
+    sizes = Counter(page.parent for page in pages)
+    pages = [page for page in pages if sizes[page.parent] >= 10]
+    return [page for at, page in enumerate(pages) if at % 3], pages[::3]
+
+
+def files_to_predictions(folder):
+    header = "lxml and TF-IDF", "Accuracy", "pysom", "Accuracy", "Speed-up"
+    table("From files to predictions, one thread", "Data", *header)
+    for part in ("train", "test"):
+        with tarfile.open(data.folder() / "reuters-r8" / f"{part}.tar.xz") as archive:
+            archive.extractall(folder / part, filter="data")
+    jobs = {"reuters-r8": [sorted((folder / part).rglob("*.xml")) for part in ("train", "test")]}
+    if PYTHON_DOCS.is_dir():
+        jobs["Python's manual in HTML"] = _python_docs()
+    for name, files in jobs.items():
+        (slow, theirs), (quick, ours) = (fastest(job, *files) for job in (_with_tfidf, _with_pysom))
+        cells = duration(slow), f"{theirs:.2%}", duration(quick), f"{ours:.2%}"
+        row(name, *cells, ratio(slow, quick))
+
+
+def other_pages(model):
+    """Another corpus of the same format is the harder case."""
+    if PYTHON_DOCS.is_dir():
+        share = model.is_familiar(pysom.read(_python_docs()[1], classes=False)[0]).mean()
+        print(f"\nTo the model of html-forms, {share:.1%} of Python's manual is familiar.")
 
 
 def run():
-    dense = baselines.dense_epoch()
-    accuracy()
-    epochs(dense)
-    whole_jobs(dense)
+    models = accuracy(NAMES, seeds=5)
+    familiarity(models)
+    other_pages(models["html-forms"])
+    few_labels(["reuters-r8", "html-forms", "inex2005", "trec-qc"], n_draws=10)
     with tempfile.TemporaryDirectory() as folder:
-        reading(Path(folder))
-        scaling(Path(folder))
+        files_to_predictions(Path(folder))

@@ -89,7 +89,7 @@ void register_scaling(py::module_& module) {
 
 }  // namespace
 
-void register_patterns(py::module_& module) {
+void register_features(py::module_& module) {
   register_scaling(module);
   py::enum_<Letter>(module, "Letter")
       .value("gap", Letter::kGap)

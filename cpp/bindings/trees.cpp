@@ -1,7 +1,6 @@
 #include "bindings/arrays.hpp"
 #include "trees/classify/scores.hpp"
 #include "trees/classify/svm.hpp"
-#include "trees/features/features.hpp"
 #include "trees/somsd/somsd.hpp"
 
 namespace pysom::bindings {
@@ -13,17 +12,6 @@ struct OwnedSpace {
 
   OwnedSpace(const Grid& grid, const py::object& features, double label_weight, double slot_weight)
       : label_features(features), space{grid, label_features.view, label_weight, slot_weight} {}
-};
-
-struct OwnedBlock {
-  SparseIn<double> counts;
-  std::optional<SparseIn<double>> spread;
-  FeatureBlock block;
-
-  OwnedBlock(const py::object& counts_matrix, const py::object& spread_matrix, double length)
-      : counts(counts_matrix), block{counts.view, {}, length} {
-    if (!spread_matrix.is_none()) block.spread = spread.emplace(spread_matrix).view;
-  }
 };
 
 template <class T>
@@ -70,23 +58,6 @@ void register_somsd(py::module_& module) {
       });
 }
 
-void register_features(py::module_& module) {
-  py::class_<OwnedBlock>(module, "FeatureBlock")
-      .def(py::init<const py::object&, const py::object&, double>());
-  module.def("label_triples", [](const Forest& forest) {
-    auto triples = without_gil([&] { return label_triples(forest); });
-    return py::make_tuple(to_scipy(std::move(triples.by_node)), to_array(std::move(triples.keys)));
-  });
-  module.def("raw_features", [](const OwnedBlock& owned, int threads) {
-    return to_scipy(without_gil([&] { return raw_features(owned.block, threads); }));
-  });
-  module.def("scaled_features", [](const py::list& owned, int threads) {
-    std::vector<FeatureBlock> blocks;
-    for (py::handle block : owned) blocks.push_back(block.cast<const OwnedBlock&>().block);
-    return to_scipy(without_gil([&] { return scaled_features(blocks, threads); }));
-  });
-}
-
 py::tuple solve(const py::object& data, const py::object& class_weights, const py::object& start,
                 In<Id> targets, In<Id> scored_rows, double cost, double tolerance,
                 In<double> offsets, double bias, int threads) {
@@ -117,12 +88,11 @@ py::array score(const py::object& features, In<Id> weight_rows, const py::object
 
 }  // namespace
 
-void register_patterns(py::module_& module);
+void register_features(py::module_& module);
 
 void register_trees(py::module_& module) {
-  register_patterns(module);
-  register_somsd(module);
   register_features(module);
+  register_somsd(module);
   module.def("solve_svm", &solve);
   module.def("linear_scores", &score);
 }

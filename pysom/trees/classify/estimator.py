@@ -1,6 +1,6 @@
 """The classifier of trees."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -25,7 +25,7 @@ from pysom.trees.classify.training import (
 )
 from pysom.trees.explain import Explanation
 from pysom.trees.features.counting import Contents
-from pysom.trees.features.estimator import BLOCKS, feature_options
+from pysom.trees.features.estimator import BLOCKS, BlocksOption, feature_options
 from pysom.trees.features.fitting import FeatureOptions
 from pysom.trees.forest.conversion import as_forest
 from pysom.trees.forest.reading import Reading
@@ -59,7 +59,7 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         which compare trees pair by pair. An object keeps its own settings.
     C : float or "auto"
         The cost of errors.
-    blocks : "auto" or dict
+    blocks : "auto", list or dict
         For the kernel "auto": the blocks of features and their shares, as in TreeFeatures.
     epsilon : float or "auto"
         The mask's radius.
@@ -117,7 +117,7 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         kernel: str | TreeKernel | ActivationMask = "auto",
         *,
         C: float | str = "auto",
-        blocks: str | Mapping[str, float] = "auto",
+        blocks: BlocksOption = "auto",
         epsilon: float | str = "auto",
         decay: float | str = "auto",
         som: SOMSD | None = None,

@@ -1,7 +1,7 @@
 """The features of trees, as a transformer."""
 
-from collections.abc import Mapping
-from typing import Any, ClassVar, Self
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from pysom.common.keys import find_keys
-from pysom.common.options import AUTO, Rule, check_options, make_rng, number, whole
+from pysom.common.options import AUTO, Rule, check_options, make_rng, number, one_of, whole
 from pysom.common.threads import count_threads
 from pysom.common.types import Array, Seed, Sparse
 from pysom.trees.features.fitting import FIRST_SHARES, FeatureOptions, fit_space
@@ -30,7 +30,17 @@ def _are_shares(value: Any) -> bool:
     )
 
 
-BLOCKS = AUTO | Rule(f"a dict of shares for some of {', '.join(FIRST_SHARES)}", _are_shares)
+def _are_names(value: Any) -> bool:
+    is_list = isinstance(value, list | tuple) and len(value) > 0
+    return is_list and all(map(one_of(*FIRST_SHARES).accepts, value))
+
+
+BlocksOption: TypeAlias = str | Sequence[str] | Mapping[str, float]
+BLOCKS = (
+    AUTO
+    | Rule(f"a list of some of {', '.join(FIRST_SHARES)}", _are_names)
+    | Rule("a dict of their shares", _are_shares)
+)
 
 
 class TreeFeatures(TransformerMixin, BaseEstimator):
@@ -41,9 +51,10 @@ class TreeFeatures(TransformerMixin, BaseEstimator):
 
     Parameters
     ----------
-    blocks : "auto" or dict
+    blocks : "auto", list or dict
         With "auto" the shares follow ``y`` if ``fit`` is given one, be it classes, numbers or a
-        table with a column for each label. A dict names the only blocks, each with its share.
+        table with a column for each label. A list names the only blocks to weigh. A dict
+        names the only blocks too, and fixes their shares.
     min_items : int
         A feature gets a column if at least this many distinct training items have it.
     som : SOMSD, optional
@@ -80,7 +91,7 @@ class TreeFeatures(TransformerMixin, BaseEstimator):
 
     def __init__(
         self,
-        blocks: str | Mapping[str, float] = "auto",
+        blocks: BlocksOption = "auto",
         *,
         min_items: int = 1,
         som: SOMSD | None = None,
@@ -164,7 +175,8 @@ def feature_options(estimator: Any) -> FeatureOptions:
         som=fresh_som(estimator),
         epsilon=float(estimator.epsilon) if has_radius else FeatureOptions.epsilon,
         needs_mask=has_radius or estimator.som is not None,
-        shares=None if isinstance(estimator.blocks, str) else estimator.blocks,
+        shares=estimator.blocks if isinstance(estimator.blocks, Mapping) else None,
+        candidates=estimator.blocks if isinstance(estimator.blocks, list | tuple) else None,
         vectors=open_vectors(estimator.vectors),
     )
     options.refuse_unused()

@@ -43,15 +43,22 @@ class FeatureOptions:
     som: SOMSD  # not fitted; fit_space fits it, if the mask is among the blocks
     epsilon: float = 2.0
     needs_mask: bool = False  # keep it even if it does not pay
-    shares: Mapping[str, float] | None = None  # the only blocks, and their shares
+    shares: Mapping[str, float] | None = None  # the only blocks, and their fixed shares
     vectors: WordVectors | None = None
+    candidates: Sequence[str] | None = None  # the only blocks, to be weighed
+
+    def first_shares(self) -> Mapping[str, float]:
+        if self.shares is not None:
+            return self.shares
+        return {name: FIRST_SHARES[name] for name in self.candidates or FIRST_SHARES}
 
     def refuse_unused(self) -> None:
-        if self.shares is None:
+        if self.shares is None and self.candidates is None:
             return
-        if self.needs_mask and not self.shares.get("mask"):
+        shares = self.first_shares()
+        if self.needs_mask and not shares.get("mask"):
             raise ValueError('som and epsilon belong to the block "mask", which blocks leaves out.')
-        if (self.vectors is not None) != any(map(self.shares.get, MEANING_BLOCKS)):
+        if (self.vectors is not None) != any(map(shares.get, MEANING_BLOCKS)):
             raise ValueError('vectors and the blocks "mean_vector" or "word_map" need each other.')
 
 
@@ -123,7 +130,7 @@ def _candidates(contents: Contents, options: FeatureOptions) -> tuple[Block, ...
         blocks.append(Block("vector", part=part, damping="linear"))
     if options.vectors is not None:
         blocks += [Block("mean_vector", damping="linear"), Block("word_map")]
-    shares = FIRST_SHARES if options.shares is None else options.shares
+    shares = options.first_shares()
     chosen = tuple(replace(b, share=shares[b.name]) for b in blocks if shares.get(b.name))
     if not chosen:
         raise ValueError(f"X has none of the blocks {list(shares)}. Was it read with its text?")
