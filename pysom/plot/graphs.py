@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Circle
-from scipy import sparse
 
 from pysom.common.errors import plural
 from pysom.common.options import one_of
@@ -136,12 +135,7 @@ def _draw_communities(
     radii = radii.clip(min=corner.max() / 300)
     gap = corner.max() / 150
     places = networks.pushed_apart(np.column_stack(middles), radii + gap, np.full(2, -0.5), corner)
-    owned = np.flatnonzero(clusters.of_units >= 0)
-    members = sparse.csr_matrix(
-        (np.ones(len(owned)), (owned, clusters.of_units[owned])),
-        (len(clusters.of_units), len(clusters.names)),
-    )
-    ties = (members.T @ som.unit_edges_ @ members).tocsr()[shown][:, shown]
+    ties = som.cluster_edges(n_clusters)[shown][:, shown]
     most = min(TIES_EACH * len(shown), MOST_LINES)
     drawn = networks.draw_lines(ax, ties.sqrt(), places, most, 7, keeps_own=True)
     networks.draw_discs(ax, places, radii, owners, groups)

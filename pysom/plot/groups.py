@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from numbers import Real
-from typing import Any, Protocol, runtime_checkable
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -15,14 +15,10 @@ from pysom.maps.description import Cluster
 from pysom.maps.grid import Grid
 from pysom.maps.vector import SOM
 from pysom.plot.colours import MINOR, PALETTE, choose_colours
+from pysom.trees.mapping.estimator import TreeSOM
 
 __all__ = ["MINOR", "PALETTE", "Groups", "class_groups", "cluster_groups", "map_of", "wild_units"]
 FEW_CLASSES = 7  # more are hard to tell apart by colour alone
-
-
-@runtime_checkable
-class _Describes(Protocol):
-    def describe(self, n_clusters: int | None = None) -> list[Cluster]: ...
 
 
 def map_of(model: Any) -> BaseMap:
@@ -117,13 +113,20 @@ def cluster_groups(som: BaseMap, n_clusters: int | None, units: Array | None = N
         count = int(trained[som.is_mapped_].max(initial=-1)) + 1
     else:
         count = int(max(trained.max(), numbers.max(initial=0))) + 1
-    described = som.describe(n_clusters)[:count] if isinstance(som, _Describes) else []
+    described = _describe(som, n_clusters)[:count]
     names = [cluster.name for cluster in described]
     names += [f"cluster {number}" for number in range(len(names), count)]
     # Colours come from the training items, so that they are the same whichever items are shown.
     colours = _colours(trained, som.labels_, som.grid_, count, {})
     groups = _groups(names, colours, "small components", numbers, units, som.grid_)
     return replace(groups, numbers=numbers, descriptions=described)
+
+
+def _describe(som: BaseMap, n_clusters: int | None) -> list[Cluster]:
+    """Other maps have no traits to name clusters by, nor has a TreeSOM saved in format 1."""
+    if isinstance(som, SOM | GraphSOM) or (isinstance(som, TreeSOM) and som.documents_ is not None):
+        return som.describe(n_clusters)
+    return []
 
 
 def _class_codes(values: Array) -> tuple[list[str], Array]:

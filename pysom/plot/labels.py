@@ -15,6 +15,7 @@ from matplotlib.text import Annotation
 
 from pysom.common.types import Array
 from pysom.plot.cells import INK
+from pysom.plot.fonts import drawable, families_for
 from pysom.trees.forest.outline import shorten
 
 AS_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}
@@ -29,7 +30,7 @@ AROUND = ((0, -1), (0, 1), (1, 0), (-1, 0), (1, -1), (-1, -1), (1, 1), (-1, 1))
 
 
 def printable(value: object, length: int = LONGEST_NAME) -> str:
-    return shorten(_UNPRINTABLE.sub(" ", str(value)), length)
+    return drawable(shorten(_UNPRINTABLE.sub(" ", str(value)), length))
 
 
 def wrappings(name: object) -> list[str]:
@@ -42,7 +43,7 @@ def wrappings(name: object) -> list[str]:
 
 
 def set_title(ax: Axes, title: str) -> None:
-    ax.set_title(title, fontsize=11, **AS_TEXT)
+    ax.set_title(title, fontsize=11, family=families_for(title), **AS_TEXT)
 
 
 @dataclass(frozen=True)
@@ -70,8 +71,8 @@ def place_labels(
         ax.annotate("", tuple(label.place), (0, 0), textcoords="offset points", zorder=10, **style)
         for label in labels
     ]
-    for text in texts:
-        text.set_in_layout(False)
+    for text, label in zip(texts, labels, strict=True):
+        text.set(in_layout=False, family=families_for("".join(label.texts)))
     ax.add_artist(_Placer(labels, texts, sides, np.empty((0, 3)) if discs is None else discs))
 
 

@@ -14,8 +14,9 @@ from scipy.spatial.distance import cdist
 from sklearn.datasets import load_wine
 
 import pysom
+from pysom.cli import main
 from pysom.files.writing import as_cell
-from pysom.plot import explorer
+from pysom.plot import Explorer, explorer
 from pysom.plot.groups import cluster_groups
 from pysom.plot.page import links, trees
 
@@ -463,3 +464,45 @@ def test_the_arrows_go_round_a_torus(visitor):
     visitor.open(explorer(pysom.SOM(shape=(4, 5), toroidal=True).fit(X), X), "#units=5")
     visitor["#map"].press("ArrowLeft")
     assert visitor.heading() == "Unit 9"
+
+
+def test_an_unusual_document_has_the_models_reasons_and_look_alikes(visitor, archive):
+    som, X, _, page = archive
+    oddest = int(som.score_samples().argmin())
+    visitor.open(page).press("Most unusual")
+    visitor[".unusual .name"].first.click()
+    assert visitor.heading() == X.names[oddest]
+    assert visitor[".reasons"].text_content() == str(som.explain(X[oddest])[0])
+    assert visitor.names("related") == X[som.kneighbors()[1][oddest]].names
+
+
+def test_new_documents_resemble_each_other_in_the_training_clusters(visitor, archive):
+    som, X, _, _ = archive
+    visitor.open(explorer(som, X[:4]), "#item=0")
+    assert sorted(visitor.names("related")) == sorted(X.names[1:4])
+    clusters = dict(zip(X.names[:4], som.unit_clusters()[som.predict(X[:4])], strict=True))
+    assert {row["name"]: int(row["cluster"]) for row in visitor.download()} == clusters
+
+
+@pytest.mark.parametrize("command", ["documents", "table", "graph"])
+def test_the_download_equals_the_commands_table(visitor, corpus, wines, network, tmp_path, command):
+    wines[1].assign(kind=wines[2]).to_csv(tmp_path / "wines.csv")
+    nx.write_gml(network[1], tmp_path / "people.gml")
+    arguments = {
+        "documents": ["map", corpus],
+        "table": ["map", tmp_path / "wines.csv", "--class-attribute", "kind"],
+        "graph": ["graph", tmp_path / "people.gml"],
+    }[command]
+    outputs = ["-o", tmp_path / "out.html", "-o", tmp_path / "out.csv", "-q"]
+    assert main([*map(str, arguments + outputs)]) == 0
+    visitor.open(Explorer((tmp_path / "out.html").read_text("utf-8")))
+    shown = pd.DataFrame(visitor.download()).pipe(lambda rows: rows.set_index(rows.columns[0]))
+    written = pd.read_csv(tmp_path / "out.csv", dtype=str, index_col=0)
+    shared = shown.columns.intersection(written.columns)
+    assert {"unit", "cluster"} <= set(shared)
+    numeric = {"score": float} if "score" in shared else {}
+    pd.testing.assert_frame_equal(
+        shown.loc[written.index, shared].astype(numeric),
+        written[shared].astype(numeric),
+        check_exact=True,
+    )

@@ -1,4 +1,5 @@
 import io
+import warnings
 from itertools import combinations
 
 import networkx as nx
@@ -157,3 +158,21 @@ def test_the_overview_gives_a_region_one_colour_in_both_panels():
         ax.collections[0].get_facecolors() for ax in plot.overview(som, y, n_clusters=5).axes[:2]
     )
     assert_allclose(clusters[som.hits_ > 0], classes[som.hits_ > 0])
+
+
+def test_characters_that_the_font_lacks_come_from_another_or_raise_one_warning():
+    som = pysom.SOM(shape=(3, 3), random_state=0).fit(np.eye(3))
+    # matplotlib's STIX has the script letter; no font has the unassigned characters.
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("default")
+        ax = plot.classes(som, ["\U0001d49c", "b\u0378", "c\u0379"], ax=Figure().subplots())
+        shown = {text.get_text() for text in visible_texts(ax)}
+    assert shown == {"\U0001d49c", "b\ufffd", "c\ufffd"}
+    assert [str(each.message)[:17] for each in caught] == ["No installed font"]
+
+
+def test_a_wild_row_does_not_take_up_the_colours():
+    X = np.vstack([make_blobs(500, 3, random_state=0)[0], [1e9, 0, 0]])
+    som = pysom.SOM(random_state=0).fit(X)
+    for draw in (plot.u_matrix, plot.component_plane):
+        assert draw(som, ax=Figure().subplots()).collections[0].norm.vmax < 20

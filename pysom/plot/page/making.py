@@ -15,11 +15,13 @@ from pysom.maps.frames import index_names
 from pysom.maps.vector import SOM
 from pysom.plot import cells
 from pysom.plot.groups import Groups, class_groups, cluster_groups, map_of, wild_units
+from pysom.plot.page.documents import with_documents
 from pysom.plot.page.file import Explorer, join_page
-from pysom.plot.page.items import Items, with_documents, with_graph
+from pysom.plot.page.items import Items
 from pysom.plot.page.links import neighbour_data, unit_link_data
 from pysom.plot.page.rows import with_rows
 from pysom.plot.page.trees import tree_data
+from pysom.plot.page.vertices import vertex_attributes, with_vertices
 from pysom.trees.forest.conversion import as_forest
 from pysom.trees.forest.outline import shorten
 from pysom.trees.kernels.estimator import TreeKernel
@@ -42,9 +44,9 @@ def explorer(
 ) -> Explorer:
     """Make a page on which to browse the map's clusters, search its items and open any of them.
 
-    X is the items to show: documents, a table, or the graph that was fitted. Without it the page
-    has the training items, but not their trees, values or neighbours. ``y`` is their classes or,
-    for a graph, an attribute's name. The page is also written to ``path``, if given.
+    X is the documents or the table to show; a graph need not be given. Without X the page has the
+    training items, but not their trees or values. ``y`` is their classes or, for a graph, an
+    attribute's name. The page is also written to ``path``, if given.
 
     Every item is on the page. In a very large collection, trees, rows and lists of neighbours are
     cut short, and the page says where.
@@ -92,15 +94,15 @@ def _with_details(items: Items, som: BaseMap, X: Any, y: Any, columns: list[str]
     attributes: dict[str, Array] = {}
     if isinstance(som, GraphSOM):
         graph = None if X is None else as_graph(X)
-        items, attributes = with_graph(items, som, graph), graph.attributes if graph else {}
+        items, attributes = with_vertices(items, som, graph), vertex_attributes(som, graph)
     elif isinstance(som, SOM):
         items = with_rows(items, som, X, columns)
-    elif X is not None and _maps_trees(som):
-        items = with_documents(items, som, as_forest(X))
+    elif _maps_trees(som):
+        items = with_documents(items, som, None if X is None else as_forest(X))
     if isinstance(y, str):
         if y not in attributes:
             raise ValueError(
-                f"y={y!r} must name an attribute of the Graph given as X; it has {[*attributes]}."
+                f"y={y!r} must name an attribute of the vertices; they have {[*attributes]}."
             )
         y = attributes[y]
     return replace(items, classes=y)
@@ -151,7 +153,7 @@ def _ramp(name: str) -> list[str]:
 
 def _alike_data(distances: Array, nearest: Array) -> dict[str, Any]:
     # The page shows three digits. Without the other bits the distances deflate to half.
-    coarse = ((distances.view(np.uint32) + 0x800) & 0xFFFFF000).view(np.float32)
+    coarse = ((distances.astype(np.float32).view(np.uint32) + 0x800) & 0xFFFFF000).view(np.float32)
     return {"count": nearest.shape[1], "items": nearest, "distances": coarse}
 
 
