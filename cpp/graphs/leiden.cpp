@@ -17,36 +17,45 @@ std::vector<double> volumes_of(const Network& network, const Partition& groups) 
   return volumes;
 }
 
-// One sweep in which each node that is still alone may join a neighbour's part within its group,
-// so parts stay connected. A part has the number of its first node and a mass, the sum of its
-// nodes'. worth(node, weight, mass) rates a part; a node joins the best that rates above 0.
+// The highest of some worths, found without a branch: which is highest cannot be predicted.
+struct Best {
+  double worth;
+  Id group = kNone;
+
+  void offer(Id other, double other_worth) {
+    group ^= (group ^ other) & -Id(other_worth > worth);
+    worth = std::max(worth, other_worth);
+  }
+};
+
+// One sweep in which each node that is still alone, and lighter than `heaviest`, may join a
+// neighbour's part within its group, so parts stay connected. A part has the number of its first
+// node, and the sum of its nodes' masses. A node joins the part of the highest positive
+// worth(its mass, its weight to the part, the part's mass).
 template <class Worth>
 Partition join_neighbours(const Network& network, const Partition& groups,
-                          std::vector<double> masses, Random& random, int threads, Worth worth) {
+                          std::vector<double> masses, double heaviest, Random& random, int threads,
+                          Worth worth) {
   Partition parts = singletons(network.size());
   std::vector<char> is_joined(network.size());
   const auto propose = [&](Id node, Sweeps::Worker& worker) {
-    if (is_joined[node]) return Move{};
+    const double mass = masses[node];
+    if (is_joined[node] || mass >= heaviest) return Move{};
     const Id group = groups[node];
-    Id best = kNone;
-    double best_worth = 0, best_weight = 0;
+    Best best{0};
     worker.tally.sum(
         [&](auto add) {
           network.for_each_tie(node, [&](Id other, double weight) { add(parts[other], weight); });
         },
         [&](Id part, double weight) {
-          const double value = worth(node, weight, masses[part]) * (groups[part] == group);
-          if (value <= best_worth) return;
-          best = part;
-          best_worth = value;
-          best_weight = weight;
+          best.offer(part, worth(mass, weight, masses[part]) * double(groups[part] == group));
         });
-    return best == kNone ? Move{} : Move{node, node, best, masses[node], best_weight};
+    return best.group == kNone ? Move{} : Move{node, node, best.group, mass};
   };
   const auto commit = [&](const Move& move, Sweeps::Worker&) {
+    if (is_joined[move.node]) return;
     // If the chosen neighbour has just joined another part, the node follows it.
     const Id part = parts[move.to];
-    if (is_joined[move.node] || !(worth(move.node, move.links, masses[part]) > 0)) return;
     parts[move.node] = part;
     masses[part] += move.volume;
     is_joined[part] = true;
@@ -76,29 +85,28 @@ double Search::move_nodes(const Network& network, Partition& groups) {
     const Id own = groups[node];
     const double volume = network.volume(node), price = price_of(volume);
     double own_weight = 0;
-    network.for_each_tie(
-        node, [&](Id other, double weight) { own_weight += weight * (groups[other] == own); });
+    if (sizes[own] > 1)
+      network.for_each_tie(node, [&](Id other, double weight) {
+        own_weight += weight * double(groups[other] == own);
+      });
     const double staying = own_weight - price * (volumes[own] - volume) + kLeastGain * volume;
     // Most nodes are held by more than all their other ties together could offer.
     if (staying >= network.degrees()[node] - own_weight) return Move{};
-    // kNone is a new group, which is worth 0.
-    Id best = staying < 0 && sizes[own] > 1 ? kNone : own;
-    double best_worth = std::max(staying, 0.0), best_weight = 0;
+    // A new group, kNone, is worth 0. The node's own is offered too, but for less than staying.
+    Best best{std::max(staying, 0.0)};
     worker.tally.sum(
         [&](auto add) {
           network.for_each_tie(node, [&](Id other, double weight) { add(groups[other], weight); });
         },
-        [&](Id group, double weight) {
-          const double worth = weight - price * volumes[group];
-          if (worth <= best_worth || group == own) return;
-          best = group;
-          best_worth = worth;
-          best_weight = weight;
-        });
-    if (best == own) return Move{};
-    network.for_each_tie(node,
-                         [&](Id other, double) { worker.mark(other, groups[other] != best); });
-    return Move{node, own, best, volume, best_weight - own_weight};
+        [&](Id group, double weight) { best.offer(group, weight - price * volumes[group]); });
+    if (best.group == own || (best.group == kNone && staying >= 0)) return Move{};
+    double weight_to_best = 0;
+    network.for_each_tie(node, [&](Id other, double weight) {
+      const bool is_in_best = groups[other] == best.group;
+      weight_to_best += weight * double(is_in_best);
+      worker.mark(other, !is_in_best);
+    });
+    return Move{node, own, best.group, volume, weight_to_best - own_weight};
   };
 
   double gained = 0;
@@ -134,9 +142,9 @@ Partition Search::tight_parts(const Network& network, const Partition& groups) {
   std::vector<double> volumes(network.size());
   for (Id node = 0; node < network.size(); ++node) volumes[node] = network.volume(node);
   const double scale = resolution_ / network.total();
-  return join_neighbours(network, groups, std::move(volumes), random_, threads_,
-                         [&](Id node, double weight, double volume) {
-                           return weight - scale * network.volume(node) * volume;
+  return join_neighbours(network, groups, std::move(volumes), network.total(), random_, threads_,
+                         [&](double volume, double weight, double part_volume) {
+                           return weight - scale * volume * part_volume;
                          });
 }
 
@@ -166,10 +174,12 @@ Partition join_small_nodes(const Network& network, const Partition& groups,
                            int threads) {
   require(std::ssize(sizes) == network.size(), "each vertex needs a size");
   Random random(seed);
-  Partition parts = join_neighbours(network, groups, sizes, random, threads,
-                                    [&](Id node, double weight, double size) {
-                                      return sizes[node] < least_size ? weight / size : 0;
-                                    });
+  // Parts that have room count alike, so a few grow quickly; a full one is a last resort.
+  const auto worth = [&](double, double weight, double size) {
+    const double fullness = std::max(size / least_size, 1.0);
+    return weight / (fullness * fullness);
+  };
+  Partition parts = join_neighbours(network, groups, sizes, least_size, random, threads, worth);
   renumber(parts);
   return parts;
 }

@@ -29,7 +29,7 @@ class Search {
 };
 
 // Parts in which each node under `least_size` has joined a neighbour of its group, if it has one:
-// that with the heaviest tie for its size.
+// by the heaviest tie, if the part is not yet of that size.
 Partition join_small_nodes(const Network& network, const Partition& groups,
                            const std::vector<double>& sizes, double least_size, Hash seed,
                            int threads);

@@ -1,5 +1,7 @@
 #include "graphs/settling.hpp"
 
+#include <Eigen/Core>
+
 #include "common/parallel.hpp"
 
 namespace pysom {
@@ -7,9 +9,35 @@ namespace {
 
 constexpr int kSweeps = 4;  // each step takes a node further from its prototype
 
-// A tie is free up to a diagonal neighbour. Beyond, its cost rises towards 1, so that a few far
-// ties do not drag a node from many near ones.
-float tie_cost(float squared_length) { return squared_length < 2.1f ? 0 : 1 - 1 / squared_length; }
+// The units that a node could stand on, side by side so that vector instructions price them all.
+class Choices {
+ public:
+  void add(Id unit, const double* centre, double cost) {
+    require(count_ < kMost, "a unit touches too many others");
+    units_[count_] = unit;
+    xs_[count_] = float(centre[0]);
+    ys_[count_] = float(centre[1]);
+    costs_[count_++] = float(cost);
+  }
+
+  // A tie is free up to a diagonal neighbour, whose squared distance is 2. Beyond, its cost rises
+  // towards its weight, so that a few far ties do not drag a node from many near ones.
+  void add_tie(const double* end, double weight) {
+    const Row squares = (xs_ - float(end[0])).square() + (ys_ - float(end[1])).square();
+    costs_ += float(weight) * (squares - 2.f).max(0.f).min(1.f) * (1.f - squares.max(1.f).inverse());
+  }
+
+  Id cheapest() const {
+    return units_[std::min_element(costs_.data(), costs_.data() + count_) - costs_.data()];
+  }
+
+ private:
+  static constexpr int kMost = 12;
+  using Row = Eigen::Array<float, kMost, 1>;
+  Row xs_ = Row::Zero(), ys_ = Row::Zero(), costs_ = Row::Zero();
+  Id units_[kMost] = {};
+  int count_ = 0;
+};
 
 struct Unit {
   double load = 0;
@@ -40,43 +68,27 @@ std::vector<Id> settle(const Network& network, std::vector<Id> units, std::span<
   }
   const double price = crowding * n_units / (total_size * total_size);
 
-  struct Tie {
-    float x, y, share;
-  };
-  std::vector<Tie> ties;
   Tally tally;
   tally.reserve(n_units);
-  const auto cost_at = [&](Id unit, double load, double node_size) {
-    const float x = float(centres[unit][0]), y = float(centres[unit][1]);
-    float cost = 0;
-    for (const Tie& tie : ties)
-      cost += tie.share * tie_cost((tie.x - x) * (tie.x - x) + (tie.y - y) * (tie.y - y));
-    return cost + price * node_size * load;
-  };
   for (int sweep = 0; sweep < kSweeps; ++sweep)
     for (Id node = 0; node < size; ++node) {
       if (node % 256 == 0) checkpoint();
       const Id group = groups[node], from = units[node];
       if (state[from].owner != group || state[from].n_owned == 1) continue;
-      ties.clear();
+      Choices choices;
+      const auto add_choice = [&](Id unit, double load) {
+        choices.add(unit, centres[unit], price * sizes[node] * load);
+      };
+      add_choice(from, state[from].load - sizes[node]);
+      for (Index at = around.offsets[from]; at < around.offsets[from + 1]; ++at)
+        if (const Id unit = around.columns[at]; state[unit].owner == group || state[unit].load == 0)
+          add_choice(unit, state[unit].load);
       tally.sum(
           [&](auto add) {
             network.for_each_tie(node, [&](Id other, double weight) { add(units[other], weight); });
           },
-          [&](Id unit, double weight) {
-            const double* const centre = centres[unit];
-            ties.push_back({float(centre[0]), float(centre[1]), float(weight / total_volume)});
-          });
-      Id best = from;
-      double best_cost = cost_at(from, state[from].load - sizes[node], sizes[node]);
-      for (Index at = around.offsets[from]; at < around.offsets[from + 1]; ++at) {
-        const Id unit = around.columns[at];
-        if (state[unit].owner != group && state[unit].load > 0) continue;
-        const double cost = cost_at(unit, state[unit].load, sizes[node]);
-        if (cost >= best_cost) continue;
-        best = unit;
-        best_cost = cost;
-      }
+          [&](Id unit, double weight) { choices.add_tie(centres[unit], weight / total_volume); });
+      const Id best = choices.cheapest();
       state[from].load -= sizes[node];
       --state[from].n_owned;
       state[best].load += sizes[node];

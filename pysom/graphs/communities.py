@@ -5,13 +5,13 @@ far fewer, and only its last steps look at single vertices again.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from pysom.common.types import Array
 from pysom.graphs.network import Network, count_of, groups_of_parts
-from pysom.graphs.pieces import cut_oversized
+from pysom.graphs.pieces import MOST_PIECES, cut_oversized, grow
 
 # High enough that a knot seldom spreads over two communities, and low enough that it can fill one.
 KNOT_RESOLUTION = 16.0
@@ -27,36 +27,51 @@ SETTLED_CHANGE, MOST_ESTIMATES = 0.05, 6
 # Groups are distinct if they are too many for chance, and at half their own resolution those that
 # stay apart have this share of the edges.
 FEWEST_DISTINCT, DISTINCT_SHARE = 20, 0.95
+# Knots with fewer vertices than this, on average, are fragments; testing many would be slow.
+SMALLEST_DISTINCT = 10
 # With fewer ties a vertex, a graph is nearly a tree, whose stars seem distinct but are not dense.
 TREE_LIKE_DEGREE = 2.5
 
 
 @dataclass(frozen=True)
-class Communities:
-    """Connected groups of vertices, made of small connected pieces."""
+class Level:
+    """The communities, as groups of small connected sets of vertices."""
 
-    pieces: Array  # of the vertices
-    network: Network  # of the pieces
-    of_pieces: Array
+    of_vertices: Array  # each vertex's node
+    network: Network
+    groups: Array  # each node's community
     resolution: float
 
 
-def find_communities(
-    network: Network, resolution: float | None, rng: np.random.Generator
-) -> Communities:
-    """Groups of high modularity. A ``resolution`` of None is chosen here."""
+def find_communities(network: Network, resolution: float | None, rng: np.random.Generator) -> Level:
+    """Connected groups of high modularity, made of cells. A resolution of None is chosen here."""
     knots = network.move_nodes(network.singletons(), max(KNOT_RESOLUTION, resolution or 0), rng)
-    knot_network = network.contracted(knots)
+    coarse = network.contracted(knots)
+    start = Level(knots, coarse, coarse.singletons(), resolution or 1.0)
     has_cycles = network.core.n_ties > TREE_LIKE_DEGREE * len(network)
-    if resolution is None and has_cycles and (distinct := _distinct_knots(knot_network, rng)):
-        groups, estimate = distinct
-        return _move_vertices(network, knots, groups, estimate, rng)
-    groups = knot_network.improve(knot_network.singletons(), resolution or 1, rng)
-    usual = _move_vertices(network, knots, groups, resolution or 1, rng)
-    if resolution is None and (estimated := _follow_estimates(usual, has_cycles, rng)):
-        groups, estimate = estimated
-        return _move_vertices(network, usual.pieces, groups, estimate, rng)
-    return usual
+    if resolution is None and has_cycles and (distinct := _distinct_knots(start, rng)):
+        return _as_cells(_move_vertices(network, distinct, rng), rng)
+    start = replace(start, groups=coarse.improve(start.groups, start.resolution, rng))
+    pieces = _move_vertices(network, start, rng)
+    del coarse, start  # large, in a large graph
+    cells = _as_cells(pieces, rng)
+    if resolution is not None:
+        return cells
+
+    # Cells are few, so they tell cheaply whether another resolution has a chance.
+    best = cells.network.modularity(cells.groups)
+    other = _follow_estimates(cells, best - HOPELESS_LOSS, rng)
+    if other is None or count_of(other.groups) == count_of(cells.groups):
+        return cells
+    if len(pieces.network) > len(cells.network):
+        other = replace(pieces, groups=other.groups[groups_of_parts(cells.of_vertices, pieces.of_vertices)])
+        other = _follow_estimates(other, best - HOPELESS_LOSS, rng)
+    if other and (
+        other.network.modularity(other.groups) >= best - AFFORDABLE_LOSS
+        or (has_cycles and _are_distinct(other, rng))
+    ):
+        return _as_cells(_move_vertices(network, other, rng), rng)
+    return cells
 
 
 def estimate_resolution(network: Network, groups: Array) -> float | None:
@@ -72,10 +87,10 @@ def estimate_resolution(network: Network, groups: Array) -> float | None:
     return (inner - outer) / math.log(inner / outer) if inner / outer > 1 else None
 
 
-def _move_vertices(
-    network: Network, knots: Array, of_knots: Array, resolution: float, rng: np.random.Generator
-) -> Communities:
-    groups = network.move_nodes(of_knots[knots], resolution, rng)
+def _move_vertices(network: Network, start: Level, rng: np.random.Generator) -> Level:
+    """Better communities, whose nodes are the connected pieces into which they cut the old."""
+    knots, resolution = start.of_vertices, start.resolution
+    groups = network.move_nodes(start.groups[knots], resolution, rng)
     for _ in range(min(POLISHED_TIES // (network.core.n_ties + 1), MOST_POLISHINGS)):
         groups = network.move_parts(groups, resolution, rng)
     for _ in range(MOST_POLISHINGS):
@@ -86,46 +101,47 @@ def _move_vertices(
         if gain < UNSETTLED_GAIN:
             break
         groups = network.improve(after[pieces], resolution, rng)
-    return Communities(pieces, coarse, after, resolution)
+    return Level(pieces, coarse, after, resolution)
 
 
-def _distinct_knots(knots: Network, rng: np.random.Generator) -> tuple[Array, float] | None:
-    """The knots' groups and their resolution, if the knots are all but distinct already."""
-    if not (estimate := estimate_resolution(knots, knots.singletons())):
+def _as_cells(pieces: Level, rng: np.random.Generator) -> Level:
+    cells, network = grow(pieces.network, np.bincount(pieces.of_vertices), pieces.groups, rng)
+    groups = groups_of_parts(pieces.groups, cells)
+    return Level(cells[pieces.of_vertices], network, groups, pieces.resolution)
+
+
+def _distinct_knots(knots: Level, rng: np.random.Generator) -> Level | None:
+    """The knots at their own resolution, if a few merges make them distinct."""
+    network = knots.network
+    if len(network) > max(MOST_PIECES, len(knots.of_vertices) / SMALLEST_DISTINCT):
         return None
-    groups = knots.move_nodes(knots.singletons(), estimate / 2, rng)
-    return (groups, estimate) if _stay_apart(knots, groups) else None
+    if not (estimate := estimate_resolution(network, knots.groups)):
+        return None
+    groups = network.move_nodes(knots.groups, estimate, rng)
+    merged = replace(knots, groups=groups, resolution=estimate)
+    return merged if 2 * count_of(groups) > len(network) and _are_distinct(merged, rng) else None
 
 
-def _stay_apart(groups: Network, merged: Array) -> bool:
+def _are_distinct(level: Level, rng: np.random.Generator) -> bool:
+    groups = level.network.contracted(level.groups)
     # A component has nothing to merge with, so it is no evidence.
     is_tied = groups.core.degrees > 0
-    volumes = groups.volumes() * is_tied
-    is_apart = np.bincount(merged)[merged] == 1
-    return bool(
-        np.count_nonzero(is_tied) >= FEWEST_DISTINCT
-        and volumes[is_apart].sum() >= DISTINCT_SHARE * volumes.sum()
-    )
+    if np.count_nonzero(is_tied) < FEWEST_DISTINCT:
+        return False
+    merged = groups.move_nodes(groups.singletons(), level.resolution / 2, rng)
+    is_apart, volumes = np.bincount(merged)[merged] == 1, groups.volumes() * is_tied
+    return bool(volumes[is_apart].sum() >= DISTINCT_SHARE * volumes.sum())
 
 
-def _follow_estimates(
-    usual: Communities, has_cycles: bool, rng: np.random.Generator
-) -> tuple[Array, float] | None:
-    """The pieces' groups and their resolution, if estimating it leads to other, sound groups."""
-    network, groups, resolution = usual.network, usual.of_pieces, usual.resolution
-    best = network.modularity(groups)
+def _follow_estimates(level: Level, least_modularity: float, rng: np.random.Generator) -> Level | None:
+    """Estimate the resolution and regroup, in turn. None if modularity falls too low."""
+    network = level.network
     for _ in range(MOST_ESTIMATES):
-        estimate = estimate_resolution(network, groups)
-        if not estimate or abs(estimate / resolution - 1) < SETTLED_CHANGE:
+        estimate = estimate_resolution(network, level.groups)
+        if not estimate or abs(estimate / level.resolution - 1) < SETTLED_CHANGE:
             break
-        start = network.singletons() if estimate > resolution else groups
-        groups, resolution = network.improve(start, estimate, rng), estimate
-        if network.modularity(groups) < best - HOPELESS_LOSS:
+        start = network.singletons() if estimate > level.resolution else level.groups
+        level = replace(level, groups=network.improve(start, estimate, rng), resolution=estimate)
+        if network.modularity(level.groups) < least_modularity:
             return None
-    if count_of(groups) == count_of(usual.of_pieces):
-        return None
-    found = network.contracted(groups)
-    is_sound = network.modularity(groups) >= best - AFFORDABLE_LOSS or (
-        has_cycles and _stay_apart(found, found.move_nodes(found.singletons(), resolution / 2, rng))
-    )
-    return (groups, resolution) if is_sound else None
+    return level

@@ -15,6 +15,8 @@ LEAST_SURPRISE = 3.0
 LEAST_EXCESS, LEAST_SHIFT = 0.1, 0.3
 # Whole numbers with so few values are taken as codes, whose mean would say nothing.
 MOST_CODES = 20
+# A weaker trait is untrue of too many members to name their cluster.
+NAMING_STRENGTH = 0.5
 LONGEST_TEXT = 40
 
 _PLAIN = {str, int, float, bool, type(None)}
@@ -48,8 +50,9 @@ def describe_clusters(
     for number, (size, end) in enumerate(zip(sizes.tolist(), sizes.cumsum().tolist(), strict=True)):
         examples = [names[vertex] for vertex in members[end - size : end][:N_EXAMPLES].tolist()]
         strongest = sorted(traits[number], key=lambda trait: -trait[0])[:N_TRAITS]
-        name = ", ".join(map(_short, examples[: 1 if strongest else 2]))
-        name = f"{strongest[0][2]}: {name}" if strongest else name
+        name = ", ".join(map(_short, examples[:2]))
+        if strongest and strongest[0][0] >= NAMING_STRENGTH:
+            name = f"{strongest[0][2]}: {_short(examples[0])}"
         name = f"{name} ({number})" if name in taken else name
         taken.add(name)
         clusters.append(Cluster(number, name, size, [trait[3] for trait in strongest], examples))

@@ -8,9 +8,8 @@ from pysom.common.options import check_weights
 from pysom.common.types import Array
 from pysom.graphs import embedding, layout
 from pysom.graphs.cells import Cells
-from pysom.graphs.communities import find_communities
-from pysom.graphs.network import Network, groups_of_parts
-from pysom.graphs.pieces import grow
+from pysom.graphs.communities import Level, find_communities
+from pysom.graphs.network import Network
 from pysom.maps.clusters import by_size
 from pysom.maps.training import Plan, Trained
 from pysom.maps.vector_data import LocalRows
@@ -44,11 +43,7 @@ class Settings:
 
 def structure_of_graph(network: Network, settings: Settings, rng: np.random.Generator) -> Structure:
     """Find the communities, and cut them into cells."""
-    found = find_communities(network, settings.resolution, rng)
-    grown, cells = grow(found.network, np.bincount(found.pieces), found.of_pieces, rng)
-    communities = groups_of_parts(found.of_pieces, grown)
-    settings = replace(settings, resolution=found.resolution)
-    return _embed(network, grown[found.pieces], cells, communities, SMALL_COMPONENT, settings, rng)
+    return _embed(network, find_communities(network, settings.resolution, rng), SMALL_COMPONENT, settings, rng)
 
 
 def structure_of_map(
@@ -58,19 +53,14 @@ def structure_of_map(
     of_vertices = network.connected_pieces(units)
     cells = network.contracted(of_vertices)
     found = find_communities(cells, settings.resolution, rng)
-    settings = replace(settings, resolution=found.resolution)
-    return _embed(network, of_vertices, cells, found.of_pieces[found.pieces], 0, settings, rng)
+    level = Level(of_vertices, cells, found.groups[found.of_vertices], found.resolution)
+    return _embed(network, level, 0, settings, rng)
 
 
 def _embed(
-    vertices: Network,
-    of_vertices: Array,
-    network: Network,
-    communities: Array,
-    least_share: float,
-    settings: Settings,
-    rng: np.random.Generator,
+    vertices: Network, level: Level, least_share: float, settings: Settings, rng: np.random.Generator
 ) -> Structure:
+    of_vertices, network, communities = level.of_vertices, level.network, level.groups
     sizes = np.bincount(of_vertices).astype(np.float64)
     components = network.components()
     component_sizes = np.bincount(components, sizes)[components]
@@ -92,7 +82,7 @@ def _embed(
         points, beta = np.zeros((len(sizes), diffusion.points.shape[1]), np.float32), diffusion.beta
         points[mapped] = diffusion.points
     cells = Cells(of_vertices, network.edges(), communities, points)
-    return Structure(cells, network, sizes, components, is_mapped, settings.resolution or 1.0, beta)
+    return Structure(cells, network, sizes, components, is_mapped, level.resolution, beta)
 
 
 def fit_map(

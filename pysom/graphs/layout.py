@@ -11,7 +11,6 @@ from pysom.graphs.cells import deal
 from pysom.graphs.network import Network
 from pysom.maps.grid import Grid
 from pysom.maps.training import Trained
-from pysom.maps.vector_training import nearest_units
 
 TOUCHING = 1.45  # diagonal neighbours touch
 NOBODY = -1
@@ -51,9 +50,11 @@ def gather_communities(
     is_guest = homes[communities] == NOBODY
     strays = np.flatnonzero((owners[units] != communities) & ~is_guest)
     gathered = units.copy()
+    norms = np.square(codebook).sum(axis=1)
     for community in np.unique(communities[strays]):
         cells, own = strays[communities[strays] == community], np.flatnonzero(owners == community)
-        gathered[cells] = own[nearest_units(points[cells], codebook[own], 1).winners]
+        products = np.einsum("ik,jk->ij", points[cells], codebook[own])
+        gathered[cells] = own[(norms[own] - 2 * products).argmin(axis=1)]
 
     hosts = commonest(communities, units, sizes, n_communities)
     around = _touching(grid) + sparse.eye(grid.n_units, format="csr")

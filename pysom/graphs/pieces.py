@@ -34,15 +34,11 @@ def cut_oversized(
     if size <= MOST_PIECES:
         return network.singletons(), network
     is_large = np.bincount(pieces) > OVERSIZE * size / MOST_PIECES
-    if not is_large.any():
-        return pieces, network.contracted(pieces)
-    is_cut = is_large[pieces]
-    seeds = network.join_small_nodes(pieces, np.where(is_cut, 1.0, 2.0), 2, rng)
-    seeds = _without_gaps(np.where(is_cut, len(is_large) + seeds, pieces))
-    grown, coarse = grow(
-        network.contracted(seeds), np.bincount(seeds), groups_of_parts(pieces, seeds), rng
-    )
-    return grown[seeds], coarse
+    if is_large.any():
+        is_cut, least = is_large[pieces], size / MOST_PIECES
+        parts = network.join_small_nodes(pieces, np.where(is_cut, 1.0, least), least, rng)
+        pieces = _without_gaps(np.where(is_cut, len(is_large) + parts, pieces))
+    return pieces, network.contracted(pieces)
 
 
 def _without_gaps(groups: Array) -> Array:
