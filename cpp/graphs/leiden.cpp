@@ -11,12 +11,6 @@ constexpr int kMostSweeps = 30;
 // Parts that leave more than this share of the nodes would make too many levels.
 constexpr double kMostParts = 0.9;
 
-std::vector<double> volumes_of(const Network& network, const Partition& groups) {
-  std::vector<double> volumes(network.size());
-  for (Id node = 0; node < network.size(); ++node) volumes[groups[node]] += network.volume(node);
-  return volumes;
-}
-
 // The highest of some worths, found without a branch: which is highest cannot be predicted.
 struct Best {
   double worth;
@@ -45,10 +39,14 @@ Partition join_neighbours(const Network& network, const Partition& groups,
     Best best{0};
     worker.tally.sum(
         [&](auto add) {
-          network.for_each_tie(node, [&](Id other, double weight) { add(parts[other], weight); });
+          network.for_each_tie(node, [&](Id other, double weight) {
+            __builtin_prefetch(&masses[parts[other]]);
+            __builtin_prefetch(&groups[parts[other]]);
+            add(parts[other], weight);
+          });
         },
         [&](Id part, double weight) {
-          best.offer(part, worth(mass, weight, masses[part]) * double(groups[part] == group));
+          best.offer(part, weight_if(groups[part] == group, worth(mass, weight, masses[part])));
         });
     return best.group == kNone ? Move{} : Move{node, node, best.group, mass};
   };
@@ -74,36 +72,46 @@ Partition groups_of_parts(const Partition& groups, const Partition& parts, Index
 
 double Search::move_nodes(const Network& network, Partition& groups) {
   if (network.n_ties() == 0) return 0;
-  std::vector<double> volumes = volumes_of(network, groups);
-  std::vector<Id> sizes(network.size()), unused;
-  for (Id group : groups) ++sizes[group];
+  // A group's volume is kept as a whole number of shares of the total, so that moves leave no
+  // rounding behind and exactly the empty groups have none.
+  constexpr double kShares = 0x1p61;
+  const double per_total = 1 / std::max(network.total(), 1e-300);
+  const auto shares_of = [&](double volume) { return 1 + Index(volume * per_total * kShares); };
+  const auto price_of = [&](double volume) { return volume * (resolution_ / kShares); };
+  std::vector<Index> shares(network.size());
+  for (Id node = 0; node < network.size(); ++node)
+    shares[groups[node]] += shares_of(network.volume(node));
+  std::vector<Id> unused;
   for (Id group = 0; group < network.size(); ++group)
-    if (sizes[group] == 0) unused.push_back(group);
-  const auto price_of = [&](double volume) { return resolution_ * (volume / network.total()); };
+    if (shares[group] == 0) unused.push_back(group);
 
   const auto propose = [&](Id node, Sweeps::Worker& worker) {
     const Id own = groups[node];
     const double volume = network.volume(node), price = price_of(volume);
-    double own_weight = 0;
-    if (sizes[own] > 1)
-      network.for_each_tie(node, [&](Id other, double weight) {
-        own_weight += weight * double(groups[other] == own);
-      });
-    const double staying = own_weight - price * (volumes[own] - volume) + kLeastGain * volume;
+    double degree = 0, own_weight = 0;
+    network.for_each_tie(node, [&](Id other, double weight) {
+      const Id group = groups[other];
+      __builtin_prefetch(&shares[group]);
+      worker.tally.prefetch(group);
+      degree += weight;
+      own_weight += weight_if(group == own, weight);
+    });
+    const double staying =
+        own_weight - price * double(shares[own] - shares_of(volume)) + kLeastGain * volume;
     // Most nodes are held by more than all their other ties together could offer.
-    if (staying >= network.degrees()[node] - own_weight) return Move{};
+    if (staying >= degree - own_weight) return Move{};
     // A new group, kNone, is worth 0. The node's own is offered too, but for less than staying.
     Best best{std::max(staying, 0.0)};
     worker.tally.sum(
         [&](auto add) {
           network.for_each_tie(node, [&](Id other, double weight) { add(groups[other], weight); });
         },
-        [&](Id group, double weight) { best.offer(group, weight - price * volumes[group]); });
+        [&](Id group, double weight) { best.offer(group, weight - price * double(shares[group])); });
     if (best.group == own || (best.group == kNone && staying >= 0)) return Move{};
     double weight_to_best = 0;
     network.for_each_tie(node, [&](Id other, double weight) {
       const bool is_in_best = groups[other] == best.group;
-      weight_to_best += weight * double(is_in_best);
+      weight_to_best += weight_if(is_in_best, weight);
       worker.mark(other, !is_in_best);
     });
     return Move{node, own, best.group, volume, weight_to_best - own_weight};
@@ -112,21 +120,17 @@ double Search::move_nodes(const Network& network, Partition& groups) {
   double gained = 0;
   const auto commit = [&](const Move& move, Sweeps::Worker& worker) {
     const bool is_new = move.to == kNone;
-    const double rise = (is_new ? 0 : volumes[move.to]) - (volumes[move.from] - move.volume);
-    const double gain = move.links - price_of(move.volume) * rise;
-    if (gain <= 0 || (is_new ? sizes[move.from] == 1 : sizes[move.to] == 0))
-      return worker.mark(move.node);
+    const Index moved = shares_of(move.volume), left = shares[move.from] - moved;
+    const Index joined = is_new ? 0 : shares[move.to];
+    const double gain = move.links - price_of(move.volume) * double(joined - left);
+    if (gain <= 0 || (is_new ? left : joined) == 0) return worker.mark(move.node);
     const Id to = is_new ? unused.back() : move.to;
     if (is_new) unused.pop_back();
+    if (left == 0) unused.push_back(move.from);
     groups[move.node] = to;
-    volumes[to] += move.volume;
-    ++sizes[to];
-    volumes[move.from] -= move.volume;
-    if (--sizes[move.from] == 0) {
-      volumes[move.from] = 0;
-      unused.push_back(move.from);
-    }
-    gained += 2 * gain / network.total();
+    shares[to] = joined + moved;
+    shares[move.from] = left;
+    gained += 2 * gain * per_total;
   };
 
   Sweeps sweeps(network, random_, threads_);

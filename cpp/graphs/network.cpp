@@ -36,6 +36,7 @@ Network::Network(const SparseView<double>& adjacency, int threads)
       weights_(adjacency.values.data()),
       degrees_(adjacency.rows()),
       inside_(adjacency.rows()),
+      volumes_(adjacency.rows()),
       n_ties_(std::ssize(adjacency.columns)) {
   require(adjacency.rows() == adjacency.n_columns, "the adjacency matrix is not square");
   std::atomic<bool> is_weighted = false;
@@ -55,6 +56,7 @@ Network::Network(const SparseView<double>& adjacency, int threads)
           degree += weight;
       }
       degrees_[node] = degree;
+      volumes_[node] = degree + inside_[node];
     }
     require(is_valid, "a stored weight is zero, negative, not finite or beyond 1e150");
     if (!is_plain) is_weighted = true;
@@ -76,6 +78,7 @@ Network Network::contracted(std::span<const Id> groups, Index n_groups, int thre
   coarse.total_ = total_;
   coarse.degrees_.resize(n_groups);
   coarse.inside_.resize(n_groups);
+  coarse.volumes_.resize(n_groups);
   coarse.own_starts_.resize(n_groups);
   coarse.own_ends_.resize(n_groups);
 
@@ -124,6 +127,7 @@ Network Network::contracted(std::span<const Id> groups, Index n_groups, int thre
       coarse.own_ends_[group] = place;
       coarse.inside_[group] = inside;
       coarse.degrees_[group] = degree;
+      coarse.volumes_[group] = degree + inside;
     }
   });
   coarse.starts_ = coarse.own_starts_.data();
@@ -184,7 +188,7 @@ std::vector<double> Network::degrees_within(std::span<const Id> groups, int thre
     for (Id node = Id(begin); node < end; ++node) {
       double sum = 0;
       for_each_tie(
-          node, [&](Id other, double weight) { sum += weight * (groups[other] == groups[node]); });
+          node, [&](Id other, double weight) { sum += weight_if(groups[other] == groups[node], weight); });
       within[node] = sum;
     }
   });

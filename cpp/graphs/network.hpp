@@ -22,6 +22,11 @@ Index renumber(Partition& groups);
 
 Partition singletons(Index n_nodes);
 
+// `weight` or 0, without a branch that the processor could not predict.
+inline double weight_if(bool condition, double weight) {
+  return std::bit_cast<double>(std::bit_cast<std::uint64_t>(weight) & -std::uint64_t(condition));
+}
+
 // Sums positive weights by group. Groups come out in the order they were first added.
 class Tally {
  public:
@@ -29,6 +34,8 @@ class Tally {
     sums_.resize(n_groups);
     seen_.resize(n_groups + 1);
   }
+  void prefetch(Id group) const { __builtin_prefetch(sums_.data() + group); }
+
   // ties(add) calls add(group, weight) for each tie; then use(group, sum) is called for each group.
   template <class Ties, class Use>
   void sum(Ties ties, Use use) {
@@ -63,7 +70,7 @@ class Network {
   const std::vector<double>& degrees() const { return degrees_; }
   const std::vector<double>& inside() const { return inside_; }
   double total() const { return total_; }
-  double volume(Id node) const { return degrees_[node] + inside_[node]; }
+  double volume(Id node) const { return volumes_[node]; }
 
   template <class Visit>
   void for_each_tie(Id node, Visit visit) const {
@@ -85,8 +92,7 @@ class Network {
     const Id later = nodes[at + 2 * kAhead];
     __builtin_prefetch(starts_ + later);
     __builtin_prefetch(ends_ + later);
-    __builtin_prefetch(degrees_.data() + later);
-    __builtin_prefetch(inside_.data() + later);
+    __builtin_prefetch(volumes_.data() + later);
     const Index start = starts_[nodes[at + kAhead]];
     __builtin_prefetch(others_ + start);
     __builtin_prefetch(others_ + start + 16);
@@ -122,7 +128,7 @@ class Network {
   const Index* ends_ = nullptr;
   const Id* others_ = nullptr;
   const double* weights_ = nullptr;  // null if all are 1
-  std::vector<double> degrees_, inside_;
+  std::vector<double> degrees_, inside_, volumes_;
   Index n_ties_ = 0;
   double total_ = 0;
 

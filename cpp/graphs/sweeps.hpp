@@ -62,32 +62,42 @@ class Sweeps {
   template <class Propose, class Commit>
   void sweep(Propose propose, Commit commit) {
     const auto masks = deal_bits();
-    const Index block = network_.block();
-    for (int turn = 0; turn < kBatches; ++turn) {
-      take_batch(masks, turn);
-      const Index size = std::ssize(batch_), n_blocks = ceil_div(size, block);
-      if (size > std::ssize(moves_)) moves_.resize(size);
-      n_moves_.resize(n_blocks);
-      const int threads = n_blocks < kFewestSharedBlocks ? 1 : threads_;
-      parallel_blocks(size, block, threads, [&](Index begin, Index end, int worker) {
-        Index count = 0;
-        for (Index at = begin; at < end; ++at) {
-          network_.prefetch(batch_, at);
-          const Move move = propose(batch_[at], workers_[worker]);
-          if (move.node != kNone) moves_[begin + count++] = move;
-        }
-        n_moves_[begin / block] = count;
-      });
-      for (Index task = 0; task < n_blocks; ++task)
-        for (const Move& move : std::span(moves_).subspan(task * block, n_moves_[task]))
-          commit(move, workers_[0]);
-    }
+    const Index n_words = std::ssize(workers_[0].due_);
+    const Index window = ceil_div(n_words, ceil_div(n_words, kWordsInWindow));
+    for (Index first = 0; first < n_words; first += window)
+      for (int turn = 0; turn < kBatches; ++turn) {
+        take_batch(masks, turn, first, std::min(first + window, n_words));
+        run_batch(propose, commit);
+      }
   }
 
  private:
-  static constexpr int kBatches = 16;
+  static constexpr int kBatches = 8;
+  // A sweep finishes one window of nodes before the next, so that their ties stay in the cache.
+  static constexpr Index kWordsInWindow = 1024;
   static constexpr Index kFewestSharedBlocks = 4;  // fewer take less time than waking a thread
   using Masks = std::array<Hash, kBatches>;
+
+  template <class Propose, class Commit>
+  void run_batch(Propose& propose, Commit& commit) {
+    const Index size = std::ssize(batch_), block = network_.block();
+    const Index n_blocks = ceil_div(size, block);
+    if (size > std::ssize(moves_)) moves_.resize(size);
+    n_moves_.resize(n_blocks);
+    const int threads = n_blocks < kFewestSharedBlocks ? 1 : threads_;
+    parallel_blocks(size, block, threads, [&](Index begin, Index end, int worker) {
+      Index count = 0;
+      for (Index at = begin; at < end; ++at) {
+        network_.prefetch(batch_, at);
+        const Move move = propose(batch_[at], workers_[worker]);
+        if (move.node != kNone) moves_[begin + count++] = move;
+      }
+      n_moves_[begin / block] = count;
+    });
+    for (Index task = 0; task < n_blocks; ++task)
+      for (const Move& move : std::span(moves_).subspan(task * block, n_moves_[task]))
+        commit(move, workers_[0]);
+  }
 
   // Shares out the 64 bits of a word at random.
   Masks deal_bits() {
@@ -102,9 +112,9 @@ class Sweeps {
     return masks;
   }
 
-  void take_batch(const Masks& masks, int turn) {
+  void take_batch(const Masks& masks, int turn, Index first_word, Index end_word) {
     batch_.clear();
-    for (Index word = 0; word < std::ssize(workers_[0].due_); ++word) {
+    for (Index word = first_word; word < end_word; ++word) {
       const Hash mask = masks[(turn + (word * 0x9e3779b1 >> 28)) % kBatches];
       Hash due = 0;
       for (int worker = 0; worker < threads_; ++worker)
