@@ -106,7 +106,9 @@ double Search::move_nodes(const Network& network, Partition& groups) {
         [&](auto add) {
           network.for_each_tie(node, [&](Id other, double weight) { add(groups[other], weight); });
         },
-        [&](Id group, double weight) { best.offer(group, weight - price * double(shares[group])); });
+        [&](Id group, double weight) {
+          best.offer(group, weight - price * double(shares[group]));
+        });
     if (best.group == own || (best.group == kNone && staying >= 0)) return Move{};
     double weight_to_best = 0;
     network.for_each_tie(node, [&](Id other, double weight) {

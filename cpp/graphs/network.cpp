@@ -187,8 +187,9 @@ std::vector<double> Network::degrees_within(std::span<const Id> groups, int thre
   parallel_blocks(size(), 16 * block(), threads, [&](Index begin, Index end, int) {
     for (Id node = Id(begin); node < end; ++node) {
       double sum = 0;
-      for_each_tie(
-          node, [&](Id other, double weight) { sum += weight_if(groups[other] == groups[node], weight); });
+      for_each_tie(node, [&](Id other, double weight) {
+        sum += weight_if(groups[other] == groups[node], weight);
+      });
       within[node] = sum;
     }
   });

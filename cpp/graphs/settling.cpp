@@ -24,7 +24,8 @@ class Choices {
   // towards its weight, so that a few far ties do not drag a node from many near ones.
   void add_tie(const double* end, double weight) {
     const Row squares = (xs_ - float(end[0])).square() + (ys_ - float(end[1])).square();
-    costs_ += float(weight) * (squares - 2.f).max(0.f).min(1.f) * (1.f - squares.max(1.f).inverse());
+    costs_ +=
+        float(weight) * (squares - 2.f).max(0.f).min(1.f) * (1.f - squares.max(1.f).inverse());
   }
 
   Id cheapest() const {

@@ -24,6 +24,8 @@ UNSETTLED_GAIN = 0.003
 AFFORDABLE_LOSS, HOPELESS_LOSS = 0.005, 0.03
 # Estimating ends when the resolution changes by under this share.
 SETTLED_CHANGE, MOST_ESTIMATES = 0.05, 6
+# Another resolution must change the number of groups by this share to be worth its loss.
+SAME_FINENESS = 0.01
 # Groups are distinct if they are too many for chance, and at half their own resolution those that
 # stay apart have this share of the edges.
 FEWEST_DISTINCT, DISTINCT_SHARE = 20, 0.95
@@ -61,10 +63,12 @@ def find_communities(network: Network, resolution: float | None, rng: np.random.
     # Cells are few, so they tell cheaply whether another resolution has a chance.
     best = cells.network.modularity(cells.groups)
     other = _follow_estimates(cells, best - HOPELESS_LOSS, rng)
-    if other is None or count_of(other.groups) == count_of(cells.groups):
+    if other is None or _are_as_fine(cells, other):
         return cells
     if len(pieces.network) > len(cells.network):
-        other = replace(pieces, groups=other.groups[groups_of_parts(cells.of_vertices, pieces.of_vertices)])
+        other = replace(
+            pieces, groups=other.groups[groups_of_parts(cells.of_vertices, pieces.of_vertices)]
+        )
         other = _follow_estimates(other, best - HOPELESS_LOSS, rng)
     if other and (
         other.network.modularity(other.groups) >= best - AFFORDABLE_LOSS
@@ -133,7 +137,15 @@ def _are_distinct(level: Level, rng: np.random.Generator) -> bool:
     return bool(volumes[is_apart].sum() >= DISTINCT_SHARE * volumes.sum())
 
 
-def _follow_estimates(level: Level, least_modularity: float, rng: np.random.Generator) -> Level | None:
+def _are_as_fine(first: Level, second: Level) -> bool:
+    # The share that chance puts within groups is 1 / their number, if tiny ones are not counted.
+    chances = [level.network.shares(level.groups)[1] for level in (first, second)]
+    return min(chances) >= (1 - SAME_FINENESS) * max(chances)
+
+
+def _follow_estimates(
+    level: Level, least_modularity: float, rng: np.random.Generator
+) -> Level | None:
     """Estimate the resolution and regroup, in turn. None if modularity falls too low."""
     network = level.network
     for _ in range(MOST_ESTIMATES):

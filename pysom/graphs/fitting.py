@@ -43,7 +43,9 @@ class Settings:
 
 def structure_of_graph(network: Network, settings: Settings, rng: np.random.Generator) -> Structure:
     """Find the communities, and cut them into cells."""
-    return _embed(network, find_communities(network, settings.resolution, rng), SMALL_COMPONENT, settings, rng)
+    return _embed(
+        network, find_communities(network, settings.resolution, rng), SMALL_COMPONENT, settings, rng
+    )
 
 
 def structure_of_map(
@@ -58,7 +60,11 @@ def structure_of_map(
 
 
 def _embed(
-    vertices: Network, level: Level, least_share: float, settings: Settings, rng: np.random.Generator
+    vertices: Network,
+    level: Level,
+    least_share: float,
+    settings: Settings,
+    rng: np.random.Generator,
 ) -> Structure:
     of_vertices, network, communities = level.of_vertices, level.network, level.groups
     sizes = np.bincount(of_vertices).astype(np.float64)
