@@ -1,4 +1,4 @@
-"""TreeClassifier() beside TF-IDF: accuracy, probabilities, familiarity, and files to predictions."""
+"""TreeClassifier() beside TF-IDF: accuracy, probabilities, familiarity and speed."""
 
 import tarfile
 import tempfile

@@ -33,8 +33,8 @@ LEAST_INFLUENCE, LEAST_INFLUENCE_PER_WORK = 0.01, 0.2
 LEAST_SHARE = 0.02  # of a block that the user asked for
 
 # Weighing costs the cube of the items. A few hundred are enough for a few dozen weights.
-SAMPLE_ITEMS, LEAST_SAMPLE_ITEMS, SAMPLE_NODES = 480, 160, 500_000
-SAMPLE_TARGETS = 40  # so that the sample has several items of each class
+SAMPLE_ITEMS, LEAST_SAMPLE_ITEMS, SAMPLE_NODES = 480, 100, 150_000
+ITEMS_PER_TARGET = 10  # of many classes the sample takes only some, so as to have several of each
 MAP_SAMPLE_NODES = 250_000
 
 
@@ -110,15 +110,16 @@ def fit_space(
 
 def _sample(forest: Forest, targets: Sparse | None, rng: np.random.Generator) -> Array:
     order = rng.permutation(len(forest))
-    if targets is not None and targets.shape[1] > SAMPLE_TARGETS and len(order) > SAMPLE_ITEMS:
+    size = len(sample_by_nodes(forest, order[:SAMPLE_ITEMS], SAMPLE_NODES, LEAST_SAMPLE_ITEMS))
+    if targets is not None and size < len(order):
         # Items of the classes that turn up first go first.
         met = targets[order].indices
         firsts = met[np.sort(np.unique(met, return_index=True)[1])]
         ranks = np.zeros(targets.shape[1])
-        ranks[firsts] = np.maximum(np.arange(len(firsts)), SAMPLE_TARGETS)
+        ranks[firsts] = np.maximum(np.arange(len(firsts)), size // ITEMS_PER_TARGET)
         item_ranks = (targets != 0).multiply(ranks).max(axis=1).toarray().ravel()
         order = order[np.argsort(item_ranks[order], kind="stable")]
-    return sample_by_nodes(forest, order[:SAMPLE_ITEMS], SAMPLE_NODES, LEAST_SAMPLE_ITEMS)
+    return np.sort(order[:size])
 
 
 def _candidates(contents: Contents, options: FeatureOptions) -> tuple[Block, ...]:
