@@ -3,12 +3,13 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
-from sklearn.model_selection import cross_val_score
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
+from sklearn.utils import estimator_checks
 
 import pysom
-from pysom import SOMSD, ActivationMask, Forest, TreeClassifier, TreeKernel
+from pysom import SOMSD, ActivationMask, Forest, SOMSDClassifier, TreeClassifier, TreeKernel
 from pysom.trees.classify import svm
 
 KERNELS = ["auto", "activation_mask", "st", "sst", "pt"]
@@ -93,11 +94,95 @@ def test_dags_with_vector_labels_are_classified():
 
 @pytest.mark.parametrize(
     ("y", "cause"),
-    [(None, "y is None"), ([1, 1], "two classes"), ([1], "1 entries"), ([0.5, 1], r"y\[0\]")],
+    [
+        (None, "y is None"),
+        ([1, 1], "two classes"),
+        ([1], "1 entries"),
+        ([0.5, 1], r"y\[0\] is 0.5.*TreeFeatures"),
+        ([[0, 1], [1, 1]], "several columns.*TreeFeatures"),
+        ([None, None], "No item has"),
+        (["a", 1], "mixes"),
+    ],
 )
 def test_bad_classes_are_named(y, cause):
     with pytest.raises(ValueError, match=cause):
         TreeClassifier().fit(["(a)", "(b)"], y)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "option"),
+    [
+        ("auto", {"decay": 0.1}),
+        ("activation_mask", {"blocks": ["words"]}),
+        ("activation_mask", {"vectors": {"b": [1.0]}}),
+        ("sst", {"epsilon": 1}),
+        (TreeKernel(), {"som": SOMSD()}),
+        (ActivationMask(SOMSD()), {"som": SOMSD()}),
+    ],
+    ids=str,
+)
+def test_an_option_that_the_kernel_would_ignore_is_refused(kernel, option):
+    with pytest.raises(ValueError, match=f"no use for {next(iter(option))}"):
+        TreeClassifier(kernel, **option).fit(["(a)", "(b)"], [0, 1])
+
+
+def test_scikit_learns_protocols_hold(documents):
+    for model in (TreeClassifier(), SOMSDClassifier(), pysom.TreeFeatures(), ActivationMask()):
+        for check in (
+            estimator_checks.check_no_attributes_set_in_init,
+            estimator_checks.check_parameters_default_constructible,
+            estimator_checks.check_get_params_invariance,
+            estimator_checks.check_set_params,
+        ):
+            check(type(model).__name__, model)
+    search = GridSearchCV(TreeClassifier(random_state=0), {"C": [0.1, 10]}, cv=2)
+    assert search.fit(*documents).best_score_ > 0.75
+    assert -search.set_params(scoring="neg_log_loss").fit(*documents).best_score_ < 0.5
+
+
+@pytest.mark.parametrize("n_classes", [2, 4, 11])
+def test_machines_solved_together_are_those_solved_alone(n_classes):
+    rng = np.random.default_rng(0)
+    features = normalize(sparse.random(300, 200, 0.15, "csr", np.float32, rng))
+    examples = svm.Examples(
+        rng.integers(0, 300, 400), rng.integers(0, n_classes, 400), rng.random(400), 300, n_classes
+    )
+    offsets = rng.normal(0, 0.3, (300, len(svm.targets_for(n_classes))))
+    together, alone = (
+        svm.solve(data, examples, 3, 2, scored_rows=np.arange(300), offsets=offsets, tolerance=1e-4)
+        for data in (features, (features @ features.T).toarray())
+    )
+    assert_allclose(together[1], alone[1], atol=1e-3)
+    own = (together[0] @ features @ features.T).toarray().T + together[0].sum(axis=1).A1
+    assert_allclose(together[1], own + offsets, atol=1e-3)
+
+
+def test_each_tree_and_vector_of_a_line_counts(write):
+    lines = [
+        f"{'abc'[i % 3]} |BT| (S w{i} x) |BT| (T {'yes' if i % 3 == 1 else 'no'}) |ET| "
+        f"{1 + (i % 3 == 2)}:1 |EV|"
+        for i in range(30)
+    ]
+    X, y = pysom.read_trees(write("pairs.txt", "\n".join(lines)))
+    model = TreeClassifier(random_state=0).fit(X[:21], y[:21])
+    assert model.score(X[21:], y[21:]) == 1
+    second, third = model.explain(X[22:24])
+    assert "yes" in second.contributions[0].path
+    assert third.contributions[0].path.endswith(":2")
+    total = third.intercept + sum(part.value for part in third.contributions)
+    assert total == pytest.approx(third.decision, abs=1e-6)
+
+
+def test_a_word_is_credited_and_not_its_paragraph(write):
+    for i in range(20):
+        path = write(
+            f"news/{i % 2}/{i}.xml", f"<d><p>Prices of {['steel', 'Wheat,'][i % 2]} n{i}</p></d>"
+        )
+    X, y = pysom.read(path.parents[1])
+    (answer,) = TreeClassifier(epsilon=1, random_state=0).fit(X, y).explain(X[-1])
+    assert answer.contributions[0].path == "/d/p/Wheat,"
+    total = answer.intercept + sum(part.value for part in answer.contributions)
+    assert total == pytest.approx(answer.decision, abs=1e-6)
 
 
 def test_a_forest_read_another_way_is_refused(corpus, documents):

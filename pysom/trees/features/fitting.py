@@ -116,7 +116,7 @@ def _sample(forest: Forest, targets: Sparse | None, rng: np.random.Generator) ->
         met = targets[order].indices
         firsts = met[np.sort(np.unique(met, return_index=True)[1])]
         ranks = np.zeros(targets.shape[1])
-        ranks[firsts] = np.maximum(np.arange(len(firsts)), size // ITEMS_PER_TARGET)
+        ranks[firsts] = np.maximum(np.arange(1, len(firsts) + 1), size // ITEMS_PER_TARGET)
         item_ranks = (targets != 0).multiply(ranks).max(axis=1).toarray().ravel()
         order = order[np.argsort(item_ranks[order], kind="stable")]
     return np.sort(order[:size])

@@ -26,7 +26,7 @@ class Meaning:
 
     vectors: WordVectors
     centre: Array  # of the training words' vectors
-    grid: Grid
+    shape: tuple[int, int]
     codebook: Array
     epsilon: float = 2.0
 
@@ -39,7 +39,8 @@ class Meaning:
             return points
         winners = nearest_units(points, self.codebook, threads).winners
         return (
-            sparse.diags(1.0 * is_known).tocsr() @ mask_spread(self.grid, self.epsilon, 1)[winners]
+            sparse.diags(1.0 * is_known).tocsr()
+            @ mask_spread(Grid(self.shape), self.epsilon, 1)[winners]
         )
 
     def count(self, block: str, tree: TreeContent, threads: int) -> Counts:
@@ -76,7 +77,7 @@ def fit_meaning(
     known = known[np.argsort(-n_items[known], kind="stable")[:MAPPED_WORDS]]
     centre = np.average(points[known], axis=0, weights=n_items[known]).astype(np.float32)
     side = int(np.clip(np.sqrt(len(known) / WORDS_PER_UNIT), 2, LONGEST_SIDE))
-    grid = Grid((side, side), "rectangular")
+    grid = Grid((side, side))
     plan = Plan(grid, automatic_radii(grid), n_epochs=EPOCHS, threads=threads)
     codebook, _ = fit_vectors(points[known] - centre, np.ones(len(known)), plan, rng)
-    return Meaning(vectors, centre, grid, codebook)
+    return Meaning(vectors, centre, grid.shape, codebook)
