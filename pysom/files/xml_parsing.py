@@ -21,17 +21,16 @@ UTF16_STARTS = {
 }
 Note = Callable[[str], None]
 
-# `recover` lets the harmless errors pass; every other one that is logged is refused.
-_OPTIONS = {
-    "resolve_entities": "internal",
-    "load_dtd": False,
-    "no_network": True,
-    "recover": True,
+# Space between elements parts no words that the elements do not part already.
+LEAN_TREE = {
     "huge_tree": True,
     "collect_ids": False,
+    "remove_blank_text": True,
     "remove_comments": True,
     "remove_pis": True,
 }
+# `recover` lets the harmless errors pass; every other one that is logged is refused.
+_SAFE = {"resolve_entities": "internal", "load_dtd": False, "no_network": True, "recover": True}
 _UNDECLARED = " (declare it in the file; external entities are never opened)"
 _REMEDIES = {
     "ERR_UNDECLARED_ENTITY": _UNDECLARED,
@@ -67,13 +66,11 @@ def _refuse_errors(log: Any, location: str, prolog: Prolog) -> None:
             raise DataError(location, error.line, error_cause(error))
 
 
-def _parser(keeps_text: bool, encoding: str | None) -> Any:
+def _parser(encoding: str | None) -> Any:
     """Each thread keeps its own, since making one costs as much as a small document."""
-    parsers = vars(_parsers)
-    if (key := f"{keeps_text} {encoding}") not in parsers:
-        parsers[key] = etree.XMLParser(
-            **_OPTIONS, encoding=encoding, remove_blank_text=not keeps_text
-        )
+    parsers, key = vars(_parsers), encoding or "declared"
+    if key not in parsers:
+        parsers[key] = etree.XMLParser(**_SAFE, **LEAN_TREE, encoding=encoding)
         parsers[key].resolvers.add(_NoFiles())
     return parsers[key]
 
@@ -88,7 +85,7 @@ def parse_document(
     if b"<!DOCTYPE" in data and (found := read_prolog(data)):
         prolog = found
         data = prolog.text + prolog.rewrite(data[prolog.end :])
-    parser = _parser(keeps_text, encoding)
+    parser = _parser(encoding)
     try:
         root = etree.fromstring(data, parser)
     except etree.XMLSyntaxError:

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from lxml import etree
 from saved_forms import every_form
 
+import pysom
 from pysom import DataError, DataWarning, Forest, read_xml
 from pysom.files import streams, xml_records
 
@@ -255,3 +256,11 @@ def test_records_cut_from_a_stream_are_those_of_the_whole(tmp_path_factory, part
         path.write_text(text.removesuffix("<r/></s>") + "<r>\n</s>")
         with pytest.raises(DataError, match=rf"a\.xml:{text.count(chr(10)) + 2}: .*mismatch"):
             read_xml(path, record="r", n_jobs=n_jobs)
+
+
+@pytest.mark.parametrize("suffix", ["xml", "html"])
+def test_space_parts_words_wherever_it_stands(write, suffix):
+    path = write(
+        f"a.{suffix}", "<div><b/>a<!-- --> <!-- -->b&#99; &#100;\r\n<!-- -->e<p/> <!-- -->f</div>"
+    )
+    assert "a bc d e" in pysom.read(path)[0].to_strings()[0]

@@ -31,7 +31,7 @@ def gather(
     verbose: int,
 ) -> Batch:
     """Everything in the source. Its Forest lists what was left out."""
-    batches = reader.batches(contents, omissions, threads)
+    batches = reader.batches(contents, omissions, threads, is_one_enough=not verbose)
     whole = join_batches(progress(batches, "Reading", verbose, lambda batch: len(batch.forest)))
     omissions.conclude(len(whole.forest), source, reader.what)
     whole.forest.passed_over, whole.forest.skipped = omissions.passed_over, omissions.skipped

@@ -83,20 +83,29 @@ class Reader:
         records = self.options.records
         return f"<{'> or <'.join(records)}> records" if records else self.format.what
 
-    def batches(self, contents: Contents, omissions: Omissions, threads: int) -> Iterator[Batch]:
-        """In the order of the files. What is left out goes into ``omissions``."""
-        for is_held, group in groupby(self._wanted(contents, omissions), lambda pair: pair[1]):
+    def batches(
+        self, contents: Contents, omissions: Omissions, threads: int, is_one_enough: bool = False
+    ) -> Iterator[Batch]:
+        """In the order of the files. What is left out goes into ``omissions``.
+
+        A caller that will join the batches says that one is enough, which can save the joining.
+        """
+        wanted = self._wanted(contents, omissions)
+        if threads == 1 and is_one_enough:
+            yield from self._read_together((file for file, _ in wanted), omissions)
+            return
+        for is_held, group in groupby(wanted, lambda pair: pair[1]):
             files = (file for file, _ in group)
             if is_held:
                 for batches, left in ordered_map(self._read_chunk, _chunks(files), threads):
                     omissions.absorb(left)
                     yield from batches
-                continue
-            items = Items(self.reading, omissions, threads)
-            for file in files:
-                for _ in self._read_file(file, items):
+            else:
+                items = Items(self.reading, omissions, threads)
+                for file in files:
+                    for _ in self._read_file(file, items):
+                        yield from items.release()
                     yield from items.release()
-                yield from items.release()
 
     def _wanted(self, contents: Contents, omissions: Omissions) -> Iterator[tuple[File, bool]]:
         """The files to read, and whether each is whole in memory."""
@@ -115,11 +124,15 @@ class Reader:
                 file.close()
 
     def _read_chunk(self, files: list[File]) -> tuple[list[Batch], Omissions]:
-        items = Items(self.reading, Omissions(self.options.skips_errors))
+        omissions = Omissions(self.options.skips_errors)
+        return self._read_together(files, omissions), omissions
+
+    def _read_together(self, files: Iterable[File], omissions: Omissions) -> list[Batch]:
+        items = Items(self.reading, omissions)
         for file in files:
             for _ in self._read_file(file, items):
                 pass
-        return list(items.release()), items.omissions
+        return list(items.release())
 
     def _read_file(self, file: File, items: Items) -> Iterator[None]:
         omissions, before, n_skipped = items.omissions, items.count, len(items.omissions.skipped)

@@ -1,5 +1,6 @@
 """HTML as it is found on the web."""
 
+import codecs
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -21,6 +22,7 @@ _DECLARED = re.compile(
     rb"""<!--.*?-->|<(?:meta\s[^>]*?charset|\?xml\s[^>]*?encoding)\s*=\s*["']?([\w:.-]+)""",
     re.IGNORECASE | re.DOTALL,
 )
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 DECLARED_WITHIN = 8192  # bytes; the standard's 1,024 is too few for real pages
 _START = re.compile(
     r"(?:<!--.*?-->\s*)*+<(?:!doctype\s+html|(?:html|head|body|div|form|meta|script)[\s>])",
@@ -41,11 +43,11 @@ def read(file: File, options: Options, items: Items) -> Iterator[None]:
 
 
 def _parse(data: bytes, location: str, options: Options) -> Any:
-    text = webencodings.decode(data, _encoding(data, options))[0]
-    parser = etree.HTMLParser(
-        encoding="utf-8", huge_tree=True, collect_ids=False, remove_comments=True, remove_pis=True
-    )
-    root = etree.fromstring(text.encode(), parser)
+    encoding = _encoding(data, options)
+    if data.startswith(_MARKS) or encoding.name != "utf-8" or not _is_utf8(data):
+        data = webencodings.decode(data, encoding)[0].encode()
+    parser = etree.HTMLParser(encoding="utf-8", **xml_parsing.LEAN_TREE)
+    root = etree.fromstring(data, parser)
     for error in parser.error_log.filter_from_fatals():
         raise DataError(location, error.line, xml_parsing.error_cause(error))
     if root is None:
@@ -58,14 +60,22 @@ def _parse(data: bytes, location: str, options: Options) -> Any:
 
 def _encoding(data: bytes, options: Options) -> Any:
     """As a browser chooses for a saved page. A byte-order mark overrides it."""
-    for label in filter(None, _DECLARED.findall(data, 0, DECLARED_WITHIN)):
-        declared = webencodings.lookup(label.decode())
+    for match in _DECLARED.finditer(data, 0, DECLARED_WITHIN):
+        declared = match[1] and webencodings.lookup(match[1].decode())
         # A declaration that could be read as ASCII is not in UTF-16.
         if declared and declared.name not in ("utf-16le", "utf-16be", "replacement"):
             return declared
     if options.encoding:
         return codec_named(options.encoding)
-    return "utf-8" if data.decode(errors="replace").encode() == data else "windows-1252"
+    return webencodings.lookup("utf-8" if _is_utf8(data) else "windows-1252")
+
+
+def _is_utf8(data: bytes) -> bool:
+    try:
+        data.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 FORMAT = Format(
