@@ -13,7 +13,7 @@ import pysom
 from pysom import SOM, SOMSD, ActivationMask, TreeClassifier, distributed
 from pysom.cli import main
 from pysom.common.threads import count_threads
-from pysom.distributed import classifier, fitting, maps, spans
+from pysom.distributed import classifier, fitting, loss, maps, spans
 
 pytestmark = [
     pytest.mark.processes,
@@ -75,7 +75,7 @@ def test_partitions_predict_in_the_order_of_the_files(corpus, documents):
 
 
 def test_inex_error_is_the_local_one(inex, monkeypatch):
-    monkeypatch.setattr(classifier, "FIRST_SET", 2000)
+    monkeypatch.setattr(classifier, "SAMPLE_ITEMS", 2000)
     X, y, *test = inex
     remote = distributed.fit(TreeClassifier(random_state=0), split(X, 4), y)
     assert abs(remote.score(*test) - TreeClassifier(random_state=0).fit(X, y).score(*test)) <= 0.003
@@ -153,23 +153,37 @@ def test_the_commands_take_a_scheduler(client, corpus, tmp_path, capsys):
         assert capsys.readouterr().out == local
 
 
-def test_a_killed_worker_changes_nothing(client, documents, monkeypatch):
-    options, accumulate, calls = (
-        {"shape": (8, 8), "n_epochs": 5, "random_state": 0},
-        maps._RemoteData.accumulate,
-        [],
-    )
-    expected = distributed.fit(SOMSD(**options), split(documents[0], 6))
-    victim = next(iter(client.run(os.getpid).values()))
+def kill_a_worker_on_the_way(client, monkeypatch, owner, name):
+    """At the third call of that method. Returns the worker's process id."""
+    client.wait_for_workers(2)
+    method, calls = getattr(owner, name), []
+    busiest = max(client.has_what().items(), key=lambda pair: len(pair[1]))[0]
+    victim = client.run(os.getpid)[busiest]
 
-    def kill_on_the_way(self, codebook):
+    def killing(*arguments, **options):
         calls.append(None)
         if len(calls) == 3:
+            assert client.has_what()[busiest]
             os.kill(victim, signal.SIGKILL)
-        return accumulate(self, codebook)
+        return method(*arguments, **options)
 
-    monkeypatch.setattr(maps._RemoteData, "accumulate", kill_on_the_way)
-    assert_array_equal(
-        distributed.fit(SOMSD(**options), split(documents[0], 6)).codebook_, expected.codebook_
-    )
+    monkeypatch.setattr(owner, name, killing)
+    return victim
+
+
+def test_a_killed_worker_changes_nothing_in_a_map(client, documents, monkeypatch):
+    som, parts = SOMSD(shape=(8, 8), n_epochs=5, random_state=0), split(documents[0], 6)
+    expected = distributed.fit(som, parts).codebook_.copy()
+    victim = kill_a_worker_on_the_way(client, monkeypatch, maps._RemoteData, "accumulate")
+    assert_array_equal(distributed.fit(som, parts).codebook_, expected)
+    assert victim not in client.run(os.getpid).values()
+
+
+def test_a_killed_worker_changes_nothing_in_a_classifier(client, corpus, documents, monkeypatch):
+    monkeypatch.setattr(classifier, "SAMPLE_ITEMS", 100)
+    model = TreeClassifier(random_state=0)
+    partitions = distributed.read_xml(corpus, files_per_partition=25)
+    expected = distributed.fit(model, partitions).predict_proba(documents[0])
+    victim = kill_a_worker_on_the_way(client, monkeypatch, loss.RemoteLoss, "sums")
+    assert_array_equal(distributed.fit(model, partitions).predict_proba(documents[0]), expected)
     assert victim not in client.run(os.getpid).values()

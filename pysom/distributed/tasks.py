@@ -57,8 +57,12 @@ def _sum(first: Any, *others: Any) -> Any:
     return sum(others, first)
 
 
-def add_up(tasks: Sequence[Lazy]) -> Any:
-    """The sum of the results, taken on the workers."""
+def combine(tasks: Sequence[Lazy], function: Callable[..., Any] = _sum) -> Lazy:
+    """The results made into one on the workers, a few at a time and in a fixed order."""
     while len(tasks) > 1:
-        tasks = [lazy(_sum, *tasks[at : at + FAN_IN]) for at in range(0, len(tasks), FAN_IN)]
-    return compute(tasks)[0]
+        tasks = [lazy(function, *tasks[at : at + FAN_IN]) for at in range(0, len(tasks), FAN_IN)]
+    return tasks[0]
+
+
+def add_up(tasks: Sequence[Lazy]) -> Any:
+    return compute([combine(tasks)])[0]

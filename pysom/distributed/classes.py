@@ -1,0 +1,52 @@
+"""The classes of items on the workers. Only their counts reach the client."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from pysom.common.classes import parse_classes
+from pysom.common.types import Array
+from pysom.distributed import tasks
+from pysom.distributed.partitions import Partition
+from pysom.distributed.tasks import Lazy
+from pysom.trees.classify.classes import NO_CLASS, check_classes, is_class
+
+
+def own_classes(part: Partition) -> list[Any]:
+    return [None] * len(part.forest) if part.classes is None else part.classes.tolist()
+
+
+def _count_classes(part: Partition) -> Counter[Any]:
+    return Counter(value for value in own_classes(part) if is_class(value))
+
+
+def merge_classes(parts: Sequence[Lazy]) -> tuple[Array, dict[Any, int], Array]:
+    """The classes, the position of each value that stands for one, and their sizes."""
+    counts = tasks.add_up([tasks.lazy(_count_classes, part) for part in parts])
+    if not counts:
+        raise ValueError("The data have no classes. Put each class in a sub-folder, or pass y.")
+    may_be_numbers = all(tasks.compute([part.may_be_numbers for part in parts]))
+    values = parse_classes(list(counts)) if may_be_numbers else list(counts)
+    classes, codes = check_classes(values, len(counts), least=1)
+    positions = dict(zip(counts, codes.tolist(), strict=True))
+    has_class = codes != NO_CLASS
+    sizes = np.bincount(codes[has_class], np.array([*counts.values()])[has_class])
+    return classes, positions, sizes
+
+
+def _coded(part: Partition, shared: tuple[dict[Any, int], Array]) -> Partition:
+    positions, factors = shared
+    codes = np.array([positions.get(value, NO_CLASS) for value in own_classes(part)])
+    kept = np.flatnonzero((codes != NO_CLASS) & (factors[codes] > 0))
+    forest = part.forest if len(kept) == len(codes) else part.forest[kept]
+    return Partition(forest, codes[kept].astype(np.int32))
+
+
+def with_codes(parts: Sequence[Lazy], positions: dict[Any, int], factors: Array) -> list[Lazy]:
+    """Persisted Partitions of the items whose class has some weight, with its position as class."""
+    shared = tasks.share((positions, factors))
+    coded = tasks.persist([tasks.lazy(_coded, part, shared) for part in parts])
+    sizes = tasks.compute([tasks.lazy(len, part.forest) for part in coded])
+    return [part for part, size in zip(coded, sizes, strict=True) if size]
