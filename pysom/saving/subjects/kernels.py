@@ -11,6 +11,7 @@ def _lift_kernel(kernel: Saved) -> None:
 CLASSES = {
     "TreeKernel": "pysom.trees.kernels.estimator:TreeKernel",
     "KernelModel": "pysom.trees.classify.kernel_model:KernelModel",
+    "PrecomputedModel": "pysom.trees.classify.kernel_model:PrecomputedModel",
     "WordVectors": "pysom.trees.words.vectors:WordVectors",
 }
 MIGRATIONS: Migrations = {1: {"TreeKernel": _lift_kernel}}

@@ -34,6 +34,11 @@ class KernelSettings:
     vectors: WordVectors | None
     weights: tuple[float, ...]  # of an item's trees, and then of its feature vectors
 
+    @property
+    def is_definite(self) -> bool:
+        """Whether every Gram matrix is sure to be positive semi-definite."""
+        return self.vectors is None and self.terminal_factor <= 1
+
     def core_options(self) -> _core.KernelOptions:
         return _core.KernelOptions(
             self.kind, self.leaves, self.decay, self.mu, self.terminal_factor

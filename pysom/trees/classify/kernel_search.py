@@ -1,0 +1,174 @@
+"""Choosing a kernel's settings and solving its SVM, on the whole Gram matrix if that is small."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy.linalg import eigvalsh_tridiagonal
+
+from pysom.common.memory import available_bytes
+from pysom.common.progress import progress
+from pysom.common.threads import serial_blas
+from pysom.common.types import Array, Sparse
+from pysom.trees.classify import svm
+from pysom.trees.classify.working_set import restricted, solve_by_working_sets
+from pysom.trees.forest.container import Forest
+from pysom.trees.kernels.matrices import KernelSettings, kernel_matrix
+
+# Past this, matrices are made for a sample or a working set, of half as many bytes.
+GRAM_BYTES = 3e9
+WEIGHT_STEP, LEAST_WEIGHT = 3.0, 0.02  # of the heaviest; a lighter part is left out
+LEAST_GAIN = 0.005  # a smaller fall in the validation loss is noise, and the weights stay
+HELD_ITEMS, MOST_SPLITS = 1500, 5  # little data is split several times, until as many were held
+WEIGHING_ROWS = 6000  # plenty to settle a few weights
+LANCZOS_STEPS = 40
+
+
+def most_rows(copies: int, share: float = 1.0) -> int:
+    """The rows of which that many float32 Gram matrices may be held."""
+    return max(2, int((share * min(GRAM_BYTES, 0.8 * available_bytes()) / 4 / copies) ** 0.5))
+
+
+def sample(
+    forest: Forest, examples: svm.Examples, size: int, rng: np.random.Generator
+) -> tuple[Forest, svm.Examples]:
+    """At most ``size`` rows, with one of each class first."""
+    if len(forest) <= size:
+        return forest, examples
+    order = rng.permutation(len(examples.rows))
+    firsts = order[np.unique(examples.classes[order], return_index=True)[1]]
+    ranked = examples.rows[np.concatenate([firsts, order])]
+    rows = np.sort(ranked[np.sort(np.unique(ranked, return_index=True)[1])[:size]])
+    return forest[rows], restricted(examples, rows)
+
+
+def make_definite(gram: Array) -> float:
+    """Add to the diagonal what makes the matrix positive semi-definite, and return that.
+
+    The solver would diverge without it. The least eigenvalue comes from Lanczos's method.
+    """
+    vector = np.random.default_rng(0).standard_normal(len(gram))
+    basis, diagonal, beside = [vector / np.linalg.norm(vector)], [], []
+    noise = 1e-6 * len(gram) ** 0.5 * float(np.abs(gram.diagonal()).max())  # of float32
+    with serial_blas():
+        for _ in range(min(LANCZOS_STEPS, len(gram))):
+            vector = (gram @ basis[-1].astype(np.float32)).astype(np.float64)
+            diagonal.append(vector @ basis[-1])
+            for earlier in basis * 2:
+                vector -= (vector @ earlier) * earlier
+            beside.append(np.linalg.norm(vector))
+            if beside[-1] <= noise:
+                break
+            basis.append(vector / beside[-1])
+    least = float(eigvalsh_tridiagonal(diagonal, beside[:-1])[0])
+    ridge = -1.5 * least if least < -noise else 0.0  # the estimate lies above the true value
+    gram[np.diag_indices_from(gram)] += ridge
+    return ridge
+
+
+def fit_duals(
+    matrix: Callable[[Any, Forest | None, Forest], Array],
+    settings: Sequence[Any],
+    forest: Forest,
+    examples: svm.Examples,
+    search: svm.Search,
+    *,
+    is_definite: bool,
+    copies: int,
+) -> tuple[svm.Choice, Sparse]:
+    """``matrix`` takes a setting, rows and columns, and needs ``copies`` of its result's size."""
+    size = len(forest) if len(forest) <= most_rows(copies) else most_rows(copies, 0.5)
+    some, their_examples = sample(forest, examples, size, search.rng)
+    ridges = {}
+
+    def gram(setting: Any) -> Array:
+        values = matrix(setting, None, some)
+        ridges[setting] = 0.0 if is_definite else make_definite(values)
+        return values
+
+    choice, values, duals = search.fit(their_examples, settings, gram)
+    del values
+    if size < len(forest):
+        # A negative eigenvalue grows at most in step with the rows.
+        ridge = ridges[choice.setting] * len(forest) / size
+        duals = solve_by_working_sets(
+            partial(matrix, choice.setting),
+            forest,
+            examples,
+            choice.cost,
+            search,
+            size=size,
+            ridge=ridge,
+        )
+    return choice, duals
+
+
+def choose_weights(
+    settings: KernelSettings, forest: Forest, examples: svm.Examples, search: svm.Search
+) -> tuple[float, ...]:
+    """Weights that sum to 1. From equal ones, each moves while the validation loss falls."""
+    n_parts = len(settings.weights)
+    size = min(WEIGHING_ROWS, most_rows(n_parts + 2))
+    forest, examples = sample(forest, examples, size, search.rng)
+    splits = [examples.split(search.fraction, search.rng)]
+    weights = np.ones(n_parts)
+    if n_held := len(splits[0][1].rows):
+        more = min(MOST_SPLITS, -(-HELD_ITEMS // n_held)) - 1
+        splits += [examples.split(search.fraction, search.rng) for _ in range(more)]
+        grams = []
+        for alone in np.eye(n_parts):
+            one = replace(settings, weights=tuple(alone))
+            grams.append(kernel_matrix(one, None, forest, np.float32, search.threads))
+            if not settings.is_definite:
+                make_definite(grams[-1])
+        weights = _descend(_Validation(grams, splits, search).loss, weights, search.verbose)
+    return tuple((weights / weights.sum()).tolist())
+
+
+class _Validation:
+    def __init__(
+        self,
+        grams: list[Array],
+        splits: list[tuple[svm.Examples, svm.Examples]],
+        search: svm.Search,
+    ) -> None:
+        self.grams, self.splits, self.threads = grams, splits, search.threads
+        self.cost = search.costs[len(search.costs) // 2]
+        self.starts: list[Sparse | None] = [None] * len(splits)
+
+    def loss(self, weights: Array) -> float:
+        total = np.zeros_like(self.grams[0])
+        for weight, gram in zip((weights / weights.sum()).tolist(), self.grams, strict=True):
+            total += weight * gram
+        losses = []
+        for at, (training, held) in enumerate(self.splits):
+            self.starts[at], scores = svm.solve(
+                total,
+                training,
+                self.cost,
+                self.threads,
+                start=self.starts[at],
+                scored_rows=held.rows,
+            )
+            losses.append(held.error_and_loss(scores)[1])
+        return float(np.mean(losses))
+
+
+def _descend(loss: Callable[[Array], float], weights: Array, verbose: int) -> Array:
+    least = loss(weights)
+    # Of two weights, raising one is lowering the other.
+    for part in progress(range(len(weights) if len(weights) > 2 else 1), "Weighing", verbose):
+        for factor in (WEIGHT_STEP, 1 / WEIGHT_STEP):
+            before = least
+            while weights[part] and np.count_nonzero(weights) > 1:
+                trial = weights.copy()
+                trial[part] *= factor
+                trial[trial < LEAST_WEIGHT * trial.max()] = 0
+                if (found := loss(trial)) > (1 - LEAST_GAIN) * least:
+                    break
+                weights, least = trial, found
+            if least < before:
+                break
+    return weights
