@@ -1,12 +1,12 @@
 """An SVM whose Gram matrix is never held whole.
 
-Each round solves exactly for the rows that are furthest from their optimum, with all other duals
-fixed, and then brings every row's scores up to date from kernel rows that are made and dropped.
+A pass deals the rows that matter into working sets, and solves for each set in turn with all other
+duals fixed. Every row's scores then follow, from kernel rows that are made and dropped. The sets
+are drawn afresh at random: taking the worst rows first would swing between the same two sets.
 """
 
 import warnings
 from collections.abc import Callable
-from itertools import count
 from typing import TypeAlias
 
 import numpy as np
@@ -22,7 +22,7 @@ from pysom.trees.forest.container import Forest
 MatrixFunction: TypeAlias = Callable[[Forest | None, Forest], Array]
 
 TOLERANCE = 0.1  # on the largest projected gradient, as in LIBLINEAR
-MOST_PASSES = 60  # through all the rows; about five are usual
+MOST_PASSES = 60  # about six are usual
 BLOCK_VALUES = 1 << 24
 
 
@@ -66,42 +66,36 @@ def solve_by_working_sets(
     """The duals (machines, rows). ``ridge`` is added to the Gram matrix's diagonal."""
     positive, negative = _side_weights(examples, cost)
     duals, scores = np.zeros((2, *positive.shape))
-    rounds = MOST_PASSES * -(-len(forest) // size)
-    for number in progress(count(), "Training", search.verbose):
-        gaps = _gaps(duals, scores, positive, negative)
-        if gaps.max() <= TOLERANCE:
-            break
-        if number == rounds:
-            message = f"The SVM stopped before it converged at C={cost:g}; try a smaller C."
-            warnings.warn(message, ConvergenceWarning, stacklevel=2)
-            break
-        # Support vectors come before other rows that are at their optimum; chance breaks ties.
-        order = search.rng.permutation(len(forest))
-        urgency = np.square(gaps).sum(axis=1) + 1e-12 * duals.any(axis=1)
-        order = order[np.argsort(-urgency[order], kind="stable")]
-        rows = np.sort(order[: min(size, np.count_nonzero(urgency))])
 
+    def improve(rows: Array) -> None:
         gram, old = matrix(None, forest[rows]), sparse.csr_matrix(duals[rows].T)
         gram[np.diag_indices_from(gram)] += ridge
         offsets = scores[rows] - weigh_columns(gram, old) - duals[rows].sum(axis=0)
+        own = restricted(examples, rows)
         new, _ = svm.solve(
-            gram,
-            restricted(examples, rows),
-            cost,
-            search.threads,
-            start=old,
-            offsets=offsets,
-            tolerance=max(TOLERANCE / 2, gaps.max() / 20),
+            gram, own, cost, search.threads, start=old, offsets=offsets, tolerance=TOLERANCE / 2
         )
         change = (new - old).tocsr()
+        duals[rows] = new.toarray().T
         scores[rows] += weigh_columns(gram, change)
         del gram
-        moved, others = np.unique(change.indices), np.setdiff1d(order, rows)
+        moved, others = np.unique(change.indices), np.setdiff1d(np.arange(len(forest)), rows)
         scores[others] += scores_in_blocks(
             matrix, forest[others], forest[rows[moved]], change[:, moved]
         )
-        scores += change.sum(axis=1).A1
-        duals[rows] = new.toarray().T
+        scores[:] += change.sum(axis=1).A1
+
+    for number in range(1, MOST_PASSES + 1):
+        gaps = _gaps(duals, scores, positive, negative).max(axis=1)
+        if gaps.max() <= TOLERANCE:
+            break
+        active = search.rng.permutation(np.flatnonzero(duals.any(axis=1) | (gaps > 0)))
+        sets = np.array_split(active, -(-len(active) // size))
+        for rows in progress(sets, f"Training, pass {number}", search.verbose):
+            improve(np.sort(rows))
+    else:
+        message = f"The SVM stopped before it converged at C={cost:g}; try a smaller C."
+        warnings.warn(message, ConvergenceWarning, stacklevel=2)
     return sparse.csr_matrix(duals.T)
 
 
