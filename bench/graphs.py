@@ -1,12 +1,8 @@
-"""GraphSOM beside igraph's Leiden and scikit-learn's spectral clustering."""
+"""The quality of GraphSOM's communities and maps, beside Leiden and spectral clustering."""
 
-import tempfile
 import warnings
-from pathlib import Path
 
-import igraph
 import networkit
-import networkx
 import numpy as np
 from scipy import sparse
 from sklearn.cluster import SpectralClustering
@@ -15,17 +11,7 @@ from sklearn.metrics import normalized_mutual_info_score as nmi
 import pysom
 from bench import data
 from bench.baselines import leiden
-from bench.measure import (
-    command,
-    duration,
-    fastest,
-    in_new_process,
-    memory_mb,
-    ratio,
-    row,
-    table,
-    timed,
-)
+from bench.measure import row, table
 
 CLASSES = {"football": "value", "polbooks": "value", "polblogs": "value", "cora": "gt"}
 SEEDS = range(5)
@@ -89,8 +75,9 @@ def lfr_graph(size, mixing, seed):
     generator.generatePowerlawDegreeSequence(20, 50, -2)
     generator.generatePowerlawCommunitySizeSequence(20, 100, -1)
     generator.setMu(mixing)
-    adjacency = networkit.algebraic.adjacencyMatrix(generator.generate())
-    return pysom.Graph(adjacency), generator.getPartition().getVector()
+    ends = np.array(list(generator.generate().iterEdges())).T
+    arcs = sparse.csr_matrix((np.ones(ends.shape[1]), ends), shape=(size, size))
+    return pysom.Graph(arcs + arcs.T), generator.getPartition().getVector()
 
 
 def lfr_graphs():
@@ -106,66 +93,6 @@ def lfr_graphs():
             row(f"{size:,}", name, *(f"{value:.3f}" for value in [*values, values.mean()]))
 
 
-def _fit_saved(path):
-    som = pysom.GraphSOM(random_state=0)
-    seconds = timed(som.fit, pysom.Graph(sparse.load_npz(path)))[0]
-    return seconds, som.clusters(), som.modularity_, memory_mb()
-
-
-def _race(name, graph, truth, folder):
-    sparse.save_npz(folder / "graph.npz", graph.adjacency, compressed=False)
-    seconds, ours, modularity, peak = in_new_process(_fit_saved, folder / "graph.npz")
-    slow, theirs, their_modularity = leiden(graph)
-    scores = "" if truth is None else f"{nmi(truth, ours):.3f} ({nmi(truth, theirs):.3f})"
-    times = f"{duration(seconds)} ({duration(slow)})", ratio(slow, seconds)
-    row(name, *times, scores, f"{modularity:.3f} ({their_modularity:.3f})", f"{peak:,.0f} MB")
-    return seconds
-
-
-def large_graphs(folder):
-    header = "Fit", "Against Leiden", "NMI", "Modularity", "Peak memory"
-    table("Larger graphs on two cores; Leiden's figures in brackets", "Graph", *header)
-    _race("cora", data.graph("cora.gml"), None, folder)
-    _race(
-        "WordNet, 82,670 vertices",
-        pysom.Graph(data.graph("wordnet3.net").adjacency.sign()),
-        None,
-        folder,
-    )
-    times = []
-    for size in (100_000, 1_000_000):
-        planted = pysom.datasets.make_planted_partition(size, 10 * size, 50, random_state=0)
-        times.append(_race(f"Planted, {size:,} vertices, {10 * size:,} edges", *planted, folder))
-    row("Ten times the edges", ratio(*times[::-1]), *[""] * 4)
-
-
-def reading(folder):
-    header = "`read_graph`", "igraph", "networkx", "Against the faster", "`pysom graph`, whole"
-    table("Reading", "File", *header)
-    graph = pysom.datasets.make_planted_partition(100_000, 1_000_000, 50, random_state=0)[0]
-    edges = sparse.triu(graph.adjacency).tocoo()
-    np.savetxt(folder / "million-edges.txt", np.c_[edges.row, edges.col], "v%d")
-    medium = networkx.gnm_random_graph(20_000, 100_000, seed=0)
-    networkx.write_gml(medium, folder / "100k-edges.gml")
-    networkx.write_graphml(medium, folder / "100k-edges.graphml")
-    read = igraph.Graph
-    for path, *peers in [
-        (folder / "million-edges.txt", read.Read_Ncol, networkx.read_edgelist),
-        (folder / "100k-edges.gml", read.Read_GML, networkx.read_gml),
-        (folder / "100k-edges.graphml", read.Read_GraphML, networkx.read_graphml),
-        (data.folder() / "graphs/wordnet3.net",),  # igraph refuses it, networkx misreads it
-    ]:
-        ours, times = fastest(pysom.read_graph, path)[0], []
-        for peer in peers:
-            with warnings.catch_warnings(action="ignore"):
-                times.append(fastest(peer, str(path))[0])
-        cells = [*map(duration, times), ratio(min(times), ours)] if times else [""] * 3
-        row(path.name, duration(ours), *cells, duration(command("graph", path)))
-
-
 def run():
     real_graphs()
     lfr_graphs()
-    with tempfile.TemporaryDirectory() as folder:
-        reading(Path(folder))
-        large_graphs(Path(folder))

@@ -70,8 +70,9 @@ def _merge(communities: Network, points: Array, sizes: Array, n_clusters: int) -
 
     is_kept = is_cut[components]
     merges = communities.ward_merges(components, points, sizes)
-    n_kept = min(n_clusters, int(np.count_nonzero(is_kept)))
-    groups = _cut(merges[is_kept[merges[:, 0]]], len(sizes), np.count_nonzero(is_kept) - n_kept)
+    n_communities = int(np.count_nonzero(is_kept))
+    n_kept = min(n_clusters, n_communities)
+    groups = _cut(merges[is_kept[merges[:, 0]]], len(sizes), n_communities - n_kept)
     groups[is_kept] = by_size(np.unique(groups[is_kept], return_inverse=True)[1], sizes[is_kept])
     # Crumbs fill the clusters that are left over, or else join the smallest.
     of_crumbs = np.full(len(component_sizes), n_kept - 1)
@@ -83,4 +84,4 @@ def _merge(communities: Network, points: Array, sizes: Array, n_clusters: int) -
 def _cut(merges: Array, n_members: int, n_merges: int) -> Array:
     """Each member's group after the first merges. Unlike a tree's, they may be fewer than n - 1."""
     padded = np.pad(merges, ((0, n_members - 1 - len(merges)), (0, 0)))
-    return cut(padded, n_members - int(n_merges))
+    return cut(padded, n_members - n_merges)

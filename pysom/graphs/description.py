@@ -122,4 +122,5 @@ def _number_traits(key: str, values: Array, groups: Array) -> list[Trait]:
 
 def _standard_errors(sizes: Array, total: int) -> Array:
     """Of the means of samples drawn without replacement, in standard deviations."""
-    return np.sqrt((total - sizes) / (sizes * (total - 1)))
+    errors: Array = np.sqrt((total - sizes) / (sizes * (total - 1)))
+    return errors

@@ -67,7 +67,7 @@ class Diffusion:
         mean_square = float(np.square(gram).sum()) / size**2
         # Random columns add 1 / width to every squared cosine, less so as it nears 1.
         mean_square -= 0 if self.is_exact else (1 - mean_square) / (width - 1)
-        return 1 / max(mean_square, 1 / size)
+        return float(1 / max(mean_square, 1 / size))
 
 
 def diffusion_edges(cells: Network, communities: Array) -> Sparse:

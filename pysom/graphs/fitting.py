@@ -8,14 +8,17 @@ from pysom.common.options import check_weights
 from pysom.common.types import Array
 from pysom.graphs import embedding, layout
 from pysom.graphs.cells import Cells
-from pysom.graphs.communities import Level, find_communities
-from pysom.graphs.network import Network
+from pysom.graphs.communities import find_communities
+from pysom.graphs.network import Level, Network
+from pysom.graphs.pieces import MOST_PIECES
 from pysom.maps.clusters import by_size
 from pysom.maps.training import Plan, Trained
 from pysom.maps.vector_data import LocalRows
-from pysom.maps.vector_training import first_codebook, fit_codebook
+from pysom.maps.vector_training import first_codebook, fit_codebook, nearest_units
 
 SMALL_COMPONENT = 0.1  # of the largest
+# Every community has a cell, so there may be far more cells than training needs.
+TRAINED_CELLS_PER_UNIT = 4
 
 
 @dataclass(frozen=True)
@@ -129,7 +132,15 @@ def fit_map(
 def _train(
     points: Array, weights: Array, plan: Plan, rng: np.random.Generator
 ) -> tuple[Array, Trained]:
-    # The plain batch rule: the vector SOM's repairs for outliers would tear linked cells apart.
+    """By the plain batch rule: the vector SOM's repairs for outliers tear linked cells apart."""
+    size = max(MOST_PIECES, TRAINED_CELLS_PER_UNIT * plan.grid.n_units)
+    if len(points) > size:
+        drawn = rng.choice(len(points), size, p=weights / weights.sum())
+        sample, counts = np.unique(drawn, return_counts=True)
+        codebook, trained = _train(points[sample], counts.astype(np.float64), plan, rng)
+        return codebook, replace(
+            trained, labels=nearest_units(points, codebook, plan.threads).winners
+        )
     rows = LocalRows(points, plan.threads)
     codebook = first_codebook(rows, weights, plan, rng)
     return codebook, fit_codebook(rows.data(weights, plan.grid, plan.n_epochs + 1), codebook, plan)

@@ -181,7 +181,8 @@ class GraphSOM(BaseMap):
         self, graph: Graph, network: Network, weights: Array, rng: np.random.Generator
     ) -> fitting.Structure:
         structure = fitting.structure_of_graph(network, self._settings(), rng)
-        plan = self.make_plan(self.make_grid(structure.sizes @ structure.is_mapped or len(graph)))
+        n_mapped = float(structure.sizes[structure.is_mapped].sum())
+        plan = self.make_plan(self.make_grid(n_mapped or len(graph)))
         may_grow = isinstance(self.shape, str)
         self.codebook_, trained = fitting.fit_map(structure, weights, plan, may_grow, rng)
         self.store(trained)
@@ -199,7 +200,9 @@ class GraphSOM(BaseMap):
             som, matrix = MedianSOM(), kernel_to_dissimilarity(matrix)
         shared = som.get_params().keys() & self.get_params().keys()
         som.set_params(**{name: getattr(self, name) for name in shared}).fit(matrix, None, weights)
-        vars(self).update({name: value for name, value in vars(som).items() if name.endswith("_")})
+        for name, value in vars(som).items():
+            if name.endswith("_"):
+                setattr(self, name, value)
         settings = replace(self._settings(), beta=None)
         return fitting.structure_of_map(network, self.labels_, settings, rng)
 

@@ -100,6 +100,16 @@ class Network:
         return within - resolution * by_chance
 
 
+@dataclass(frozen=True)
+class Level:
+    """The communities, as groups of small connected sets of vertices."""
+
+    of_vertices: Array  # each vertex's node
+    network: Network
+    groups: Array  # each node's community
+    resolution: float
+
+
 def groups_of_parts(groups: Array, parts: Array) -> Array:
     """Each part's group, given both for each node. A part lies within one group."""
     result = np.empty(count_of(parts), dtype=groups.dtype)

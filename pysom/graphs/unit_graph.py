@@ -29,7 +29,7 @@ class _UnitAttributes(dict[str, Any]):
         return self[key] if key in self else default  # noqa: SIM401
 
 
-class UnitGraph(nx.Graph):  # type: ignore[misc]
+class UnitGraph(nx.Graph):
     node_attr_dict_factory = _UnitAttributes
 
 
