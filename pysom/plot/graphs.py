@@ -19,7 +19,7 @@ MOST_LINES, MOST_VERTEX_LINES = 250, 20_000
 MOST_NAMED, MOST_NAMED_IF_CROWDED = 120, 60
 # More units than this are only dots. But a few communities alone would say too little.
 MANY_UNITS, FEW_COMMUNITIES = 200, 5
-MOST_COMMUNITIES, TIES_EACH = 300, 3
+MOST_COMMUNITIES, NAMED_COMMUNITIES, TIES_EACH, MOST_TIES = 300, 50, 2, 110
 DISC_SHARE = 0.11  # of the map's area, which leaves room for names and ties
 BACKGROUND = 0.13  # the strength of the regions' colours behind the discs
 
@@ -99,7 +99,7 @@ def _draw_units(ax: Axes, som: GraphSOM, groups: Groups, n_names: int) -> None:
     members, starts = np.lexsort((-som.degrees_, owners)), np.cumsum(sizes) - sizes
     is_crowded = max(grid.shape) > 12
     names = []
-    best_connected = np.argsort(-np.bincount(owners, som.degrees_), kind="stable")
+    best_connected = np.argsort(-som.degrees_[members[starts]], kind="stable")
     for disc in best_connected[: MOST_NAMED_IF_CROWDED if is_crowded else MOST_NAMED]:
         best = members[starts[disc] :][: min(sizes[disc], n_names, 1 if is_crowded else n_names)]
         lines = [labels.printable(som.names_[vertex]) for vertex in best]
@@ -136,13 +136,13 @@ def _draw_communities(
     gap = corner.max() / 150
     places = networks.pushed_apart(np.column_stack(middles), radii + gap, np.full(2, -0.5), corner)
     ties = som.cluster_edges(n_clusters)[shown][:, shown]
-    most = min(TIES_EACH * len(shown), MOST_LINES)
-    drawn = networks.draw_lines(ax, ties.sqrt(), places, most, 7, keeps_own=True)
+    most = min(TIES_EACH * len(shown), MOST_TIES)
+    drawn = networks.draw_lines(ax, ties.sqrt(), places, most, 5, keeps_own=True)
     networks.draw_discs(ax, places, radii, owners, groups)
-    names = []
-    for disc, cluster in enumerate(shown[: MOST_NAMED if is_named else 0]):
+    names, listed = [], LEGEND_ENTRIES - clusters.has_rest
+    for disc, cluster in enumerate(shown[: NAMED_COMMUNITIES if is_named else 0]):
         # The legend explains a number only if it lists the community.
-        mark = str(cluster) if groups.are_clusters and disc < LEGEND_ENTRIES else None
+        mark = str(cluster) if groups.are_clusters and disc < listed else None
         texts = labels.wrappings(clusters.names[cluster])
         names.append(labels.Label(texts, places[disc], mark, radii[disc]))
     labels.place_labels(ax, names, 7.5, labels.AROUND, np.column_stack([places, radii]))

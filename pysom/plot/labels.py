@@ -37,7 +37,7 @@ def wrappings(name: object) -> list[str]:
     """A name on one line if it is short, and then on ever narrower lines."""
     text = printable(name)
     wrapped = [textwrap.fill(text, width, break_long_words=False) for width in (22, 15, 10)]
-    if "\n" in wrapped[0] and ", " in text:
+    if "\n" in wrapped[0] and max(map(len, text.split(", "))) <= 22:
         wrapped.insert(0, text.replace(", ", ",\n"))
     return [each for each in dict.fromkeys(wrapped) if each.count("\n") < 4] or [text]
 
@@ -53,6 +53,7 @@ class Label:
     mark: str | None = None  # a short stand-in, such as a number, if none does
     radius: float = 0  # of a disc at the place, in the map's units, for the text to stand beside
     ring: Artist | None = None  # shown only if the text is
+    own_discs: Array | None = None  # a mask of the discs that it may cover
 
 
 def place_labels(
@@ -126,7 +127,8 @@ class _Placer(Artist):
             if label.mark is not None:
                 attempt(at, [label.mark], ON_TOP, discs[:0])
         for at, label in enumerate(self.labels):
-            attempt(at, label.texts, self.sides, discs)
+            others = discs if label.own_discs is None else discs[~label.own_discs]
+            attempt(at, label.texts, self.sides, others)
         for at, text in enumerate(self.texts):
             words, shift = shown.get(at, ("", np.zeros(2)))
             text.set(text=words, visible=at in shown)

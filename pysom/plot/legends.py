@@ -31,7 +31,7 @@ class Legend:
         shown = np.sort(np.argsort(-sizes, kind="stable")[:most]).tolist()
         names = {group: labels.printable(groups.names[group]) for group in shown}
         texts = [
-            f"{marks[group]}: {name}" if marks[group] and not groups.is_numbered(group) else name
+            f"{marks[group]}. {name}" if marks[group] and not groups.is_numbered(group) else name
             for group, name in names.items()
         ]
         texts = [f"{text} ({sizes[group]:,})" for group, text in zip(shown, texts, strict=True)]

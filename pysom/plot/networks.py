@@ -28,7 +28,7 @@ def draw_lines(
     order = order[is_drawn][::-1]
     if len(order):
         shares = edges.data[order] / edges.data[order[-1]]
-        colours = np.column_stack([np.full((len(order), 3), 0.3), 0.25 + 0.4 * shares])
+        colours = np.column_stack([np.full((len(order), 3), 0.3), 0.22 + 0.3 * shares])
         segments = _arcs(places[edges.row[order]], places[edges.col[order]])
         widths = np.maximum(widest * shares, 0.35)
         lines = LineCollection(list(segments), linewidths=widths, colors=colours, capstyle="round")

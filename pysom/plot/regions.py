@@ -12,6 +12,7 @@ from pysom.plot.groups import Groups
 
 MOST_LABELS = 250
 EMPTY_STRENGTH = 0.3  # of its region's colour, for a unit without items
+CORE_RADIUS = 0.2  # a name may run this close to the middle of another region's unit
 NAME_BOX = {"boxstyle": "round,pad=0.12", "facecolor": "white", "alpha": 0.85, "linewidth": 0}
 
 
@@ -33,17 +34,21 @@ def fill_regions(
 def name_regions(ax: Axes, grid: Grid, groups: Groups) -> None:
     """A group's largest patch bears its name where there is room, and its others its mark."""
     named: set[int] = set()
+    used = np.flatnonzero(groups.of_units >= 0)
     first, others, marks = [], [], groups.marks
     for unit in patch_centres(grid, groups.of_units)[:MOST_LABELS]:
         group, place = int(groups.of_units[unit]), grid.positions[unit]
         if group not in named:
-            texts = labels.wrappings(groups.names[group])
-            first.append(labels.Label(texts, place, marks[group] or None))
+            texts, is_own = labels.wrappings(groups.names[group]), groups.of_units[used] == group
+            if marks[group] and is_own.sum() == 1:  # more lines would hide its colour
+                texts = [text for text in texts if text.count("\n") < 2]
+            first.append(labels.Label(texts, place, marks[group] or None, own_discs=is_own))
         elif marks[group] and groups.colours.count(groups.colours[group]) > 1:
-            others.append(labels.Label([marks[group]], place))
+            others.append(labels.Label([], place, marks[group]))
         named.add(group)
     size = 9 if len(named) <= 12 else 7.5 if len(named) <= 30 else 6.5
-    labels.place_labels(ax, first + others, size, labels.ON_TOP, bbox=NAME_BOX)
+    cores = np.column_stack([grid.positions[used], np.full(len(used), CORE_RADIUS)])
+    labels.place_labels(ax, first + others, size, labels.ON_TOP, cores, bbox=NAME_BOX)
 
 
 def patch_centres(grid: Grid, of_units: Array) -> list[int]:

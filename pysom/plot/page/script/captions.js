@@ -8,7 +8,9 @@ import { relatedTo } from "./relations.js";
 import { state } from "./state.js";
 
 const MOST_CAPTIONS = 120;
-const PIXELS_A_REGION = 7000; // of the map for each region's name, or the names would bury it
+const WHOLE_SHARE = 0.35; // of its region that a whole name may cover
+const BRIEF_SHARE = 0.7;
+const FEW_REGIONS = 8; // so few are named however small they are
 const LINE_HEIGHT = 14;
 const LONGEST_LINE = 16;
 const NAMED_CELL = 75; // pixels across, from which a unit bears the name of its first item
@@ -55,14 +57,30 @@ function regionCaptions(view, units) {
     );
     const gap = (place) => Math.hypot(place[0] - x, place[1] - y);
     const place = places.reduce((best, other) => gap(other) < gap(best) ? other : best);
-    captions.set(group, {
-      kind: "span.region",
-      lines: wrapped(groups.names[group]),
-      place,
-      shifts,
-    });
+    const room = patches.size <= FEW_REGIONS ? Infinity : patch.units.length * view.scale ** 2;
+    const wording = regionWording(groups.names[group], room);
+    captions.set(group, wording && { ...wording, place, shifts });
   }
-  return [...captions.values()].slice(0, view.width * view.height / PIXELS_A_REGION);
+  return [...captions.values()].filter(Boolean);
+}
+
+/** The whole name, or its first part, or nothing: names must not bury the map. */
+function regionWording(name, room) {
+  const full = { kind: "span.region", lines: wrapped(name) };
+  const first = name.split(", ")[0];
+  const brief = {
+    kind: "span",
+    lines: [shortened(first === name ? name : `${first}…`, LONGEST_LINE + 4)],
+  };
+  const areaOf = (caption) => sizeOf(caption).reduce((width, height) => width * height);
+  if (areaOf(full) <= WHOLE_SHARE * room) return full;
+  return areaOf(brief) <= BRIEF_SHARE * room ? brief : null;
+}
+
+function sizeOf({ kind, lines }) {
+  ruler.font = `${kind === "span" ? "11px" : "600 12px"} system-ui, sans-serif`;
+  const width = Math.max(...lines.map((line) => ruler.measureText(line).width));
+  return [width + 8, lines.length * LINE_HEIGHT + 1];
 }
 
 function wrapped(name) {
@@ -103,9 +121,12 @@ function namedItems(view, units) {
 }
 
 function wantedCaptions(view, units) {
-  const first = state.item === null
-    ? []
-    : [state.item, ...relatedTo(state.item).keys()].slice(0, FEW_FOUND);
+  // The names of those close by would cover the open item.
+  const [x, y] = state.item === null ? [] : itemPlace(state.item);
+  const isApart = (other) =>
+    view.scale * Math.hypot(itemPlace(other)[0] - x, itemPlace(other)[1] - y) > NAMED_CELL;
+  const related = state.item === null ? [] : [...relatedTo(state.item).keys()].slice(0, FEW_FOUND);
+  const first = state.item === null ? [] : [state.item, ...related.filter(isApart)];
   if (passing.isSearch && passing.items.length <= FEW_FOUND) first.push(...passing.items);
   const later = namedItems(view, units).filter((item) => !first.includes(item)).slice(
     0,
@@ -120,9 +141,7 @@ export function placeCaptions(view, units) {
   const [taken, shown] = [[], []];
   for (const { kind, lines, place, shifts } of state.labels ? wantedCaptions(view, units) : []) {
     if (!view.shows(place) || shown.length === MOST_CAPTIONS) continue;
-    ruler.font = `${kind === "span" ? "11px" : "600 12px"} system-ui, sans-serif`;
-    const width = Math.max(...lines.map((line) => ruler.measureText(line).width)) + 8;
-    const height = lines.length * LINE_HEIGHT + 1;
+    const [width, height] = sizeOf({ kind, lines });
     const [x, y] = view.toScreen(place);
     const left = clamp(x - width / 2, 0, view.width - width);
     const isFree = (top) =>

@@ -6,7 +6,10 @@ import { passing } from "./filter.js";
 import { hasContents } from "./search.js";
 import { NOTHING_OPEN, state, update, visit, watch } from "./state.js";
 
-const LEGEND_ENTRIES = 24;
+// A short legend is always whole. A long one starts with the largest groups, in about three lines.
+const SHORT_LEGEND = 16;
+const LEGEND_CHARACTERS = 320;
+const ENTRY_CHARACTERS = 12; // for the swatch and the size
 
 function legendEntry(group) {
   const { key, groups } = colouring;
@@ -29,7 +32,7 @@ function markLegend() {
   }
 }
 
-function showLegend(most = LEGEND_ENTRIES) {
+function showLegend(isWhole = false) {
   const { groups } = colouring;
   if (!groups) {
     const ramp = element("span.ramp");
@@ -38,11 +41,16 @@ function showLegend(most = LEGEND_ENTRIES) {
     return byId("legend").replaceChildren(colouring.ends[0], ramp, colouring.ends[1], meaning);
   }
   const largest = [...groups.names.keys()].sort((a, b) => groups.sizes[b] - groups.sizes[a]);
-  const shown = largest.length > most + 1 ? largest.slice(0, most) : [...groups.names.keys()];
+  let room = LEGEND_CHARACTERS;
+  const fits = (group) =>
+    (room -= Math.min(groups.names[group].length, 60) + ENTRY_CHARACTERS) >= 0;
+  const shown = isWhole || largest.length <= SHORT_LEGEND
+    ? [...groups.names.keys()]
+    : largest.filter(fits);
   byId("legend").replaceChildren(...shown.map(legendEntry));
   if (shown.length < largest.length) {
     const label = `Show all ${whole(largest.length)}`;
-    byId("legend").append(button("link", () => showLegend(largest.length), label));
+    byId("legend").append(button("link", () => showLegend(true), label));
   }
   markLegend();
 }

@@ -19,6 +19,7 @@ import { state } from "./state.js";
 
 const INK = "#1d2329";
 const FADED = 0.18;
+const FADED_TINT = 0.4;
 const HEAVIEST_LINKS = 200;
 const LINES_FROM_ITEM = 1500;
 const DOT_OVER_VALUES = 3.5; // smaller dots would only hide the cells' colours
@@ -83,7 +84,8 @@ function outline(unit, colour, width) {
 
 function drawCell(unit) {
   traceCell(unit);
-  fillWith(colouring.ofUnit(unit), passing.isNarrowed && !passing.hits[unit] ? FADED : 1);
+  const faded = colouring.groups ? FADED_TINT : FADED;
+  fillWith(colouring.ofUnit(unit), passing.isNarrowed && !passing.hits[unit] ? faded : 1);
   if (view.scale > 8) strokeWith("white", 0.7, 0.7);
 }
 

@@ -8,14 +8,16 @@ import { state, update } from "./state.js";
 export const clusterCount = data.cluster.names.length - Number(data.cluster.hasRest);
 
 function clusterRow(cluster) {
-  const traits = data.cluster.traits[cluster] ?? [];
+  const isNew = (text) => !data.cluster.names[cluster].split(/[,:] /).includes(text);
+  const examples = data.links ? data.cluster.examples[cluster] ?? [] : [];
+  const traits = (examples.length ? examples : data.cluster.traits[cluster] ?? []).filter(isNew);
   return element(
     "tr",
     element("td.figure", isRest(data.cluster, cluster) ? "" : String(cluster)),
     element(
       "td",
       groupLink("cluster", cluster),
-      element("p.note.traits-line", traits.slice(0, 4).join("; ")),
+      element("p.note.traits-line", traits.slice(0, 6).join("; ")),
     ),
     element("td.figure", whole(data.cluster.sizes[cluster])),
   );
