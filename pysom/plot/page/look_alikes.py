@@ -23,7 +23,7 @@ def look_alikes(points: Any, units: Array) -> tuple[Array, Array]:
     most like its own, so the cost is linear.
     """
     count = min(LOOK_ALIKES, len(units) - 1)
-    distances = np.zeros((len(units), count), np.float32)
+    distances = np.zeros((len(units), count))
     nearest = np.zeros((len(units), count), np.intp)
     size = max(MAX_PAIRS // len(units), SMALLEST_POOL)
     if size >= len(units):
@@ -80,7 +80,7 @@ def _nearest(points: Any, items: Array, pool: Array, count: int) -> tuple[Array,
             found[block, rank] = best = gaps.argmin(axis=1)
             gaps[block - start, best] = np.inf
             distances[block, rank] = np.sqrt(_squared_lengths(others[block] - others[best]))
-    return distances.clip(max=np.finfo(np.float32).max), pool[found]
+    return distances, pool[found]
 
 
 def _squared_lengths(rows: Any) -> Array:

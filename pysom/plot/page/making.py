@@ -29,6 +29,7 @@ from pysom.trees.mapping.estimator import TreeSOM
 from pysom.trees.somsd.estimator import SOMSD
 
 MAX_UNITS, MAX_CLASSES, TITLE_LENGTH = 40_000, 1000, 160
+SPARE_BITS = 40  # of the 52 in the fraction of a float64
 RAMPS = {"hits": "viridis_r", "distances": cells.U_MATRIX_COLOURS, "values": "viridis"}
 RAMPS |= {"signed": "RdBu_r", "unusual": "RdPu_r"}
 
@@ -152,8 +153,9 @@ def _ramp(name: str) -> list[str]:
 
 
 def _alike_data(distances: Array, nearest: Array) -> dict[str, Any]:
-    # The page shows three digits. Without the other bits the distances deflate to half.
-    coarse = ((distances.astype(np.float32).view(np.uint32) + 0x800) & 0xFFFFF000).view(np.float32)
+    # The page shows three digits. With the other bits cleared, the distances deflate well.
+    spare = np.uint64(SPARE_BITS)
+    coarse = (distances.astype(np.float64).view(np.uint64) >> spare << spare).view(np.float64)
     return {"count": nearest.shape[1], "items": nearest, "distances": coarse}
 
 

@@ -8,6 +8,7 @@ import { relatedTo } from "./relations.js";
 import { state } from "./state.js";
 
 const MOST_CAPTIONS = 120;
+const MOST_REGIONS = 40;
 const WHOLE_SHARE = 0.35; // of its region that a whole name may cover
 const BRIEF_SHARE = 0.7;
 const FEW_REGIONS = 8; // so few are named however small they are
@@ -61,7 +62,7 @@ function regionCaptions(view, units) {
     const wording = regionWording(groups.names[group], room);
     captions.set(group, wording && { ...wording, place, shifts });
   }
-  return [...captions.values()].filter(Boolean);
+  return [...captions.values()].filter(Boolean).slice(0, MOST_REGIONS);
 }
 
 /** The whole name, or its first part, or nothing: names must not bury the map. */
@@ -70,7 +71,7 @@ function regionWording(name, room) {
   const first = name.split(", ")[0];
   const brief = {
     kind: "span",
-    lines: [shortened(first === name ? name : `${first}…`, LONGEST_LINE + 4)],
+    lines: [shortened(first === name ? name : `${first} …`, LONGEST_LINE + 4)],
   };
   const areaOf = (caption) => sizeOf(caption).reduce((width, height) => width * height);
   if (areaOf(full) <= WHOLE_SHARE * room) return full;

@@ -51,10 +51,12 @@ export function itemTable(
   const groups = data.class ?? data.cluster;
   return pagedTable(kind, items, (item) => {
     const group = groups.ofItems[item];
+    const tag = element("td.group.tag", swatch(groups.colours[group]), groups.names[group]);
+    tag.title = groups.names[group];
     const row = element(
       isFound?.(item) ? "tr.found" : "tr",
       element("td", itemLink(item)),
-      element("td.group", swatch(groups.colours[group]), groups.names[group]),
+      tag,
       figureOf && element("td.figure", figureOf(item)),
     );
     if (item === state.item) row.setAttribute("aria-current", "true");
