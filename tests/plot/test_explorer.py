@@ -138,7 +138,7 @@ def test_a_document_opens_to_its_own_tree(visitor):
 def test_words_read_as_text_and_contents_can_be_searched(visitor, write):
     write("in/1.xml", "<note><to>Dear old Ann</to><b/></note>")
     X, _ = pysom.read_xml(write("in/2.xml", "<note><to>Bob</to></note>").parent, text=True)
-    visitor.open(explorer(pysom.TreeSOM(random_state=0).fit(X), X))["#search"].fill("dear")
+    visitor.open(explorer(pysom.TreeSOM(random_state=0).fit(X), X))["#search"].fill("dear old")
     assert visitor.heading() == "0 documents found"
     visitor.press("Search their contents too")
     assert visitor.names("results") == X.names[:1]

@@ -1,7 +1,6 @@
 """The explorer: a map and its items in one HTML file that needs no network."""
 
 from pysom.plot.page.file import Explorer
-from pysom.plot.page.items import Items
-from pysom.plot.page.making import explorer, make_page, training_page
+from pysom.plot.page.making import explorer, training_page
 
-__all__ = ["Explorer", "Items", "explorer", "make_page", "training_page"]
+__all__ = ["Explorer", "explorer", "training_page"]

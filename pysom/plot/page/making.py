@@ -60,7 +60,7 @@ def explorer(
         items = Items(index_names(X), som.predict(X))
         if not len(items.units):
             raise ValueError("X is empty; leave it out to show the training items.")
-    page = make_page(som, _with_details(items, som, X, y, None), n_clusters, title)
+    page = _make_page(som, _with_details(items, som, X, y, None), n_clusters, title)
     if path is not None:
         page.save(path)
     return page
@@ -83,7 +83,7 @@ def training_page(
     call of ``score_samples``.
     """
     items = Items(index_names(X) if names is None else names, som.labels_, scores=scores)
-    return make_page(som, _with_details(items, som, X, y, columns), n_clusters, title)
+    return _make_page(som, _with_details(items, som, X, y, columns), n_clusters, title)
 
 
 def _maps_trees(som: BaseMap) -> bool:
@@ -109,7 +109,7 @@ def _with_details(items: Items, som: BaseMap, X: Any, y: Any, columns: list[str]
     return replace(items, classes=y)
 
 
-def make_page(som: BaseMap, items: Items, n_clusters: int | None, title: str) -> Explorer:
+def _make_page(som: BaseMap, items: Items, n_clusters: int | None, title: str) -> Explorer:
     """The fields of the page's data are described in script/data.js."""
     grid = som.grid_
     if grid.n_units > MAX_UNITS:

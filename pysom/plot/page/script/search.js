@@ -20,11 +20,17 @@ function closeness(item, typed, query) {
   return LETTER.test(name.charAt(at + query.length)) ? 3 : 2;
 }
 
-function contentTest(query) {
-  const holds = (text) => folded(text).includes(query);
+function wordTest(word) {
+  const holds = (text) => folded(text).includes(word);
   if (!data.trees) return (item) => textColumns.some((column) => holds(column.values[item]));
   const isHeld = rootsHolding(holds);
   return (item) => isHeld[data.trees.roots[item]];
+}
+
+/** A tree holds its text word by word, so an item passes if it has each word somewhere. */
+function contentTest(query) {
+  const tests = query.split(/\s+/).map(wordTest);
+  return (item) => tests.every((test) => test(item));
 }
 
 /** The items found, the best first. */
