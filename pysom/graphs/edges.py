@@ -51,6 +51,7 @@ class Edges:
             weights[is_loop] /= 2
         shape = self.n_vertices, self.n_vertices
         arcs = sparse.csr_matrix((weights, (self.sources, self.targets)), shape=shape)
+        del weights  # the sum below is the peak of memory
         adjacency = arcs + arcs.T
         distinct = (adjacency.nnz + np.count_nonzero(adjacency.diagonal())) // 2
         report.merged = report.edges_read - report.zero_weights - int(distinct)

@@ -47,7 +47,9 @@ def test_a_table_is_the_same_however_it_is_saved(write, text, form):
     assert content(read_table(write("t.csv", form(text)))) == PEOPLE
 
 
-@pytest.mark.parametrize("title", ["People\n\n", "People,,\n,,\n", "People\nMade in May, 2020\n"])
+@pytest.mark.parametrize(
+    "title", ["People\n\n", "People,,\n,,\n", "Who,What,\n", "People\nMade in May, 2020\n"]
+)
 def test_titles_are_skipped_and_reported(title):
     with pytest.warns(DataWarning, match="t:1: the text above"):
         table = parse(title + "name,size,age\nZoé B,1.5,3\n007,,4\nc,1234.25,5\n")
@@ -70,6 +72,16 @@ def test_it_reads_what_pandas_and_polars_write(tmp_path, save):
     assert content(read_table(tmp_path / "t")) == PEOPLE
 
 
+def test_a_last_row_of_totals_is_skipped_and_reported():
+    with pytest.warns(DataWarning, match="t:4: this row of totals"):
+        assert parse("who,n\na,1\nb,2\nTotal,3\n").find("n").numbers().tolist() == [1, 2]
+
+
+def test_a_category_is_the_same_however_its_accents_are_stored():
+    texts, codes = parse("k,n\n\xe9,1\nNA,2\ne\u0301,3\n").find("k").categories()
+    assert (texts, codes.tolist()) == (["é"], [0, -1, 0])
+
+
 def test_frames_are_tables():
     assert content(from_frame(pl.DataFrame(PEOPLE))) == PEOPLE
     assert from_frame(pd.DataFrame(PEOPLE)).row_names is None
@@ -89,12 +101,14 @@ def test_frames_are_tables():
         ("colour,shape\nred,round\nred,flat\n", ["colour", "shape"], 2),
         ("red,round\nred,flat\n", ["column 1", "column 2"], 2),
         ("c,n\n#f00,1\n#0f0,2\n", ["c", "n"], 2),
+        ("x\n1,5\n2,5\n", ["x"], 2),
         ("x\n1.5\n2\n", ["x"], 2),
     ],
 )
 def test_a_header_is_a_row_unlike_the_others(text, names, n_rows):
     table = parse(text)
     assert (table.names, len(table)) == (names, n_rows)
+    assert (table.row_names is not None) == text.startswith(",0,1")
 
 
 def test_options_settle_what_the_file_leaves_open():
@@ -149,3 +163,9 @@ def test_real_tables(data, name, shape, gaps):
     table = read_table(data / "tables" / name)
     numeric = [column.numbers() for column in table.columns if column.number_share == 1]
     assert ((len(table), len(table.columns)), np.isnan(numeric).sum()) == (shape, gaps)
+
+
+def test_a_quoted_line_break_may_fall_between_two_pieces():
+    pieces = ["a,b\n" * 1000 + '"x\n', 'y",z\n' + "a,b\n" * 1000]
+    rows = Delimited(pieces, "t").split(",")[1000:1002]
+    assert (rows.head, rows.lines.tolist()) == ([["x\ny", "z"], ["a", "b"]], [1001, 1003])

@@ -1,24 +1,27 @@
-// libFuzzer on the core's parsers. PYSOM_FUZZ names one: trees or gml.
+// libFuzzer on the core's parsers. PYSOM_FUZZ names one: trees, conllu, gml or graphml.
 
 #include <cstdlib>
 
 #include "graphs/readers/gml.hpp"
+#include "graphs/readers/xml_graph.hpp"
 #include "trees/forest/brackets.hpp"
 #include "trees/forest/collapse.hpp"
-#include "trees/readers/tree_file.hpp"
+#include "trees/readers/conllu.hpp"
+#include "trees/readers/records.hpp"
 
 namespace {
 
 using namespace pysom;
 
 void fuzz_trees(std::string_view text, unsigned flags) {
-  TreeFileOptions options;
-  options.skip_errors = flags & 1, options.is_last_block = flags & 2;
-  if (flags & 4)
-    options.tree_position = flags >> 6;
-  else if (flags & 8)
-    options.tree_name = "a";
-  Forest forest = parse_tree_file(text, options).forest;
+  RecordOptions options;
+  options.skip_errors = flags & 1;
+  options.is_last_block = flags & 2;
+  if (flags & 4) options.choices.emplace_back(Index(flags >> 6));
+  if (flags & 8) options.choices.emplace_back("a");
+  RecordBlock block = parse_records(text, options);
+  for (auto& vectors : block.vectors) vectors.values.view().validate();
+  Forest& forest = block.trees;
   forest.validate_and_hash();
   collapse(forest).validate_and_hash();
   for (Index item = 0; item < forest.size(); ++item) {
@@ -27,6 +30,13 @@ void fuzz_trees(std::string_view text, unsigned flags) {
     const Forest again = parse_strings(views);
     if (again.node_hashes[again.root(0)] != forest.node_hashes[forest.root(item)]) std::abort();
   }
+}
+
+void fuzz_conllu(std::string_view text, unsigned flags) {
+  ConlluParser parser(flags & 1, flags & 2, "kind");
+  parser.feed(text);
+  parser.end_sentence();
+  parser.release().forest.validate_and_hash();
 }
 
 }  // namespace
@@ -38,6 +48,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   try {
     if (target == "trees")
       fuzz_trees(text, data[0]);
+    else if (target == "conllu")
+      fuzz_conllu(text, data[0]);
+    else if (target == "graphml")
+      parse_xml_graph(text);
     else
       parse_gml(text);
   } catch (const GraphSyntaxError&) {

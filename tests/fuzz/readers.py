@@ -18,15 +18,17 @@ import atheris
 import numpy as np
 
 import pysom
-import pysom.graphs.readers
+import pysom.graphs.readers.graph_file
+import pysom.trees.readers.formats.xml
 import pysom.trees.readers.label_file
-import pysom.trees.readers.xml
 from pysom import saving
+from pysom.files.tables import read_table
 
 TREES = ["(a (b c) d)", "(a b b)", "(x (y z))"]
 SEEDS = {
     "graph": [
         b'Title\nsource;target;weight\n"a b";c;2,5\nc;d;1\n',
+        b",a,b\na,0,1\nb,1,0\n",
         b"# note\n1 2 3.5\n2 3 {'weight': 1}\n",
         b'graph [ directed 1 node [ id 1 label "a" g [ x 1.5 ] ] edge [ source 1 target 1 value 2 ] ]',
         b'*Vertices 2\n1 "a" 0.1 0.2\n*Arcs\n1 2 2 c Red\n*Edgeslist\n1 2\n*Matrix\n0 1 1 0\n*Vector v\n*Vertices 2\n1\n2',
@@ -36,6 +38,7 @@ SEEDS = {
         b'<graph><node id="a"/><edge source="a" target="a"><data key="w">2</data></edge></graph></graphml>',
     ],
     "labels": [b"name,class\na.xml,x\nb/c.xml,y\n", b"class\nx\ny\n", b"a x\nc y z\n"],
+    "table": [b'Title\n"";"a";"b"\n"1";1.234,5;NA\n"2";2;"x\ny"\n', b"# a b\n1  2\n3\t4\n"],
     "xml": [
         b'\7<!DOCTYPE a SYSTEM "d" [<!ENTITY e "<b/>">]><a xmlns:n="u"><r k="&uuml;">&e; t</r></a>'
     ],
@@ -119,6 +122,12 @@ def fuzz_labels(path, data):
     assert len(pysom.read_labels(path, ["a.xml", "b/c.xml"])) == 2
 
 
+def fuzz_table(path, data):
+    path.write_bytes(data)
+    table = read_table(path)
+    assert all(len(column.values()) == len(table) for column in table.columns)
+
+
 def instrument():
     """One by one: an editable install is imported past Atheris's own hook."""
     for thing in gc.get_objects():
@@ -130,7 +139,8 @@ def main():
     instrument()
     target = sys.argv.pop(1)
     warnings.simplefilter("ignore")
-    pysom.graphs.readers.request.MAX_VERTICES = 10_000  # or time goes on naming empty vertices
+    # Or the time would go on naming vertices that have no edges.
+    pysom.graphs.readers.graph_file.MAX_VERTICES = 10_000
     with tempfile.TemporaryDirectory() as folder:
         corpus = Path(folder, "corpus")
         corpus.mkdir()

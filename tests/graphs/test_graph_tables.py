@@ -22,7 +22,10 @@ def weights(graph):
 def listed(text):
     """From "a-b b-c:2"."""
     parts = (edge.partition(":") for edge in text.split())
-    return {tuple(sorted(ends.split("-"))): float(weight or 1) for ends, _, weight in parts}
+    return {
+        tuple(sorted(ends.replace("_", " ").split("-"))): float(weight or 1)
+        for ends, _, weight in parts
+    }
 
 
 def as_r_does(frame, path, **options):
@@ -106,6 +109,9 @@ def test_the_dictionaries_that_networkx_writes(tmp_path, delimiter):
         ("#node1\tnode2\tx\tscore\nA\tB\t0\t.5\nB\tC\t0\t2\n", {"weight": "score"}, "A-B:.5 B-C:2"),
         ("year,exporter,importer\n1990,a,b\n1991,b,c\n1991,c,a\n", {}, "a-b b-c a-c"),
         ("user,friend\nann,bob\nbob,cy\ncy,ann\n", {}, "ann-bob bob-cy ann-cy"),
+        ("0,1,2\nann,bob,3\nbob,cy,4\n", {}, "ann-bob:3 bob-cy:4"),
+        ("id,a,b\n0,5,6\n1,6,7\n2,7,5\n", {}, "5-6 6-7 5-7"),
+        ("0,a,b\n1,b,c\n", {}, "a-b b-c"),
         ("citing cited\n1 2\n2 3\n", {}, "1-2 2-3"),
         ("v1 v2\nv3 v4\nv4 v5\nv5 v3\n", {}, "v1-v2 v3-v4 v4-v5 v3-v5"),
         ("a b\nc d\n", {}, "a-b c-d"),
@@ -117,6 +123,8 @@ def test_the_dictionaries_that_networkx_writes(tmp_path, delimiter):
         ("source,target\n0,1.0\n1,2.0\n2,0.0\n", {}, "0-1 1-2 0-2"),
         ("1e+05 7\n100000 007\n", {}, "100000-7 100000-007"),
         ("1.1 1.10\n1.10 1.0\n", {}, "1.1-1.10 1.0-1.10"),
+        ("\xe9,a b\ne\u0301,c\nc,a\xa0b\n", {"header": False}, "é-a_b é-c c-a_b"),
+        ("from,to,more\na,b,{}\n", {}, "a-b"),
         ("1 2\t5\n2 3\t4\n", {}, "1-2:5 2-3:4"),
         ("1 2 5\n2 3 4\n3 1 1\n", {}, "1-2:5 2-3:4 1-3"),
         ("1 2\n2 3\n", {}, "1-2 2-3"),
@@ -150,6 +158,7 @@ def test_the_two_sides_of_a_konect_file_are_numbered_apart(write):
     [
         ("Letters of 1850\n\nsource,target\na,b\n", "above the header"),
         ("Letters,\nuser,friend\na,b\n", "above the header"),
+        ("My friends\na,b\nb,a\n", "above the header"),
         ("from,to,distance\na,b,5\n", "'distance' was not used"),
         ("hunter,prey\na,b\nb,a\n", "taken for a header"),
     ],
@@ -176,10 +185,12 @@ def test_what_is_left_out_is_reported(write, text, message):
         ("1 2 1082040961\n2 3 1082155839\n", ":1: .*weights or times; set weight"),
         ("0 1 0\n0 0 2\n0 0 0\n", ": .*3 x 3 matrix or a list of 3 edges; set format"),
         ("ann likes bob\nbob likes cy\ncy knows ann\n", ": .*column 1 and column 3; set ends"),
+        ("A\tbinds\tB\nC\tbinds\tD\n", ": .*column 1 and column 3; set ends"),
         ("0.5,1,2\n0.25,2,3\n1.5,3,1\n2.5,1,3\n", ": .*column 2 and column 3; set ends"),
         ("".join(f"{i},{i % 7},{i * 3 % 7}\n" for i in range(12)), ": .*set ends"),
         (",e1,e2,e3,e4,e5\nann,1,0,0,1,1\nbob,0,1,0,0,1\ncy,1,1,1,0,0\n", ": .*not square"),
         (",a,b,c,d\na,0,1,0,1\nb,1,0,1,0\nc,0,1,0,0\ne,1,0,0,0\n", ": .*same names.*'e'"),
+        (",a,b,c\na,0,2,3\nb,2,0,0\nc,3,0,0\nTotal,5,2,3\n", ": .*not square"),
         (",a,b\na,0,-1\nb,1,0\n", ':2: the weight "-1" is negative'),
     ],
 )

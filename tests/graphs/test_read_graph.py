@@ -105,6 +105,7 @@ def test_repeated_gml_edges_add_up(write):
         ("graph [\nnode [ id 1 ]\nnode [ id 1 ] ]", ":3: the id 1 is already taken"),
         ("graph [\nnode [ id 1 ]\nedge [ source 1", ":3: .*cut short"),
         ("*Vertices 2\n*Edges\n1 2\n1 3\n", ":4: .*vertex 3"),
+        ("*Vertices 2\n*Arcslist\n*Edgeslist\n1 2\n\n% note\n2 1 x\n", ":7: .*vertex x"),
         ("*Vertices 5000000000\n", ":1: .*past the limit"),
         (
             "%%MatrixMarket matrix coordinate real general\n5000000000 5000000000 1\n",

@@ -6,7 +6,10 @@ do, choose the header themselves from the same parts.
 """
 
 import os
+import re
 from collections.abc import Callable, Iterable
+
+import pyarrow.compute as pc
 
 from pysom.common.errors import DataError, warn_of_data
 from pysom.common.types import PathLike
@@ -29,6 +32,7 @@ from pysom.files.tables.table import (
 
 __all__ = ["Column", "Table", "from_frame", "is_frame", "open_table", "parse_table", "read_table"]
 
+_TOTALS = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 _WORKBOOK_MAGIC = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 
 
@@ -99,12 +103,29 @@ def _from_text(text: Delimited, has_header: bool | None, decimal: str | None) ->
     filled = max([len(header), *(len(cells) for cells in rows.head)])
     width = max(len(header), min(filled, width))
     rows.check_width(width, width)
-    return from_rows(rows, header, decimal)
+    return from_rows(_without_totals(rows), header, decimal)
+
+
+def _without_totals(rows: Rows) -> Rows:
+    first = rows.columns[0]
+    if len(rows) < 3 or not _TOTALS.fullmatch(last := first[-1].as_py()):
+        return rows
+    if pc.index(first, last).as_py() < len(rows) - 1:  # it is a category
+        return rows
+    warn_of_data(str(rows.error(len(rows) - 1, "this row of totals was skipped")))
+    return rows[: len(rows) - 1]
 
 
 def _separator(text: Delimited) -> str:
     """Spaces part the cells only if they part them evenly; otherwise there is one column."""
     separator = text.separator()
+    if (
+        separator == ","
+        and text.head
+        and re.fullmatch(r"\w+", text.head[0])
+        and all(map(is_number, text.head[1:]))
+    ):
+        return "\t"  # one heading, above decimal commas
     if separator != SPACES or any(is_number(word) for line in text.head for word in line.split()):
         return separator
     return SPACES if text.head and len(text.head[0].split()) > 1 else "\t"

@@ -1,5 +1,6 @@
 """One column of a table, as text or as numbers."""
 
+import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -62,7 +63,12 @@ class Column:
 
     def categories(self) -> tuple[list[str], Array]:
         """The distinct texts in order of appearance, and each row's among them: -1 for a gap."""
-        return encode(numbers.gaps_to_nulls(self.strings, numbers.GAPS))
+        texts, codes = encode(numbers.gaps_to_nulls(self.strings, numbers.GAPS))
+        composed = [unicodedata.normalize("NFC", text) for text in texts]  # as macOS's are not
+        if composed == texts:
+            return texts, codes
+        texts, merged = encode(pa.chunked_array([[*composed, None]], pa.string()))
+        return texts, merged[codes]
 
     @cached_property
     def number_share(self) -> float:

@@ -3,13 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from pysom.files.tables.numbers import is_number, is_word
 from pysom.files.tables.rows import Delimited, Rows, split_line
 from pysom.files.tables.separators import SPACES
 
 MOST_TITLES = 10
+_ENOUGH_CELLS = 15  # to see whether a column holds numbers
+_ENOUGH_COLUMNS = 200  # to see whether a row is a header
 _LONG_SERIES = 8  # so many numbers in rising order are hardly chance
 _UNNAMED = re.compile(r"|Unnamed: 0(\.\d+)?|\.\.\.1|__index_level_0__")
 
@@ -45,8 +47,10 @@ def count_titles(rows: Rows) -> int:
         is_above_header = has_numbers and len(below) == width and all(map(is_word, below))
         if rows.separator == SPACES and (widths[at] > width or is_above_header):
             return True
+        if is_above_header and (len(cells) < filled or "" in cells):
+            return True  # headings of groups of columns
         if widths[at] == width - 1:  # as is R's header, which leaves out the row names
-            return is_above_header or (len(cells) == 1 and below[0] != "1")
+            return len(cells) == 1 and below[0] != "1"
         return widths[at] < width or (len(cells) == 1 and filled > 1)
 
     most = min(MOST_TITLES, len(head) - 1)
@@ -55,7 +59,7 @@ def count_titles(rows: Rows) -> int:
 
 def starts_with_header(head: Head) -> bool:
     """Whether the first row is unlike those below it."""
-    top, below = head[0], head[1:]
+    top, *below = (cells[:_ENOUGH_COLUMNS] for cells in head)
     columns = [[row[at] for row in below if at < len(row)] for at in range(len(top))]
     over_numbers = [cell for cell, column in zip(top, columns, strict=True) if are_numbers(column)]
     if any(map(is_word, over_numbers)):
@@ -67,7 +71,8 @@ def starts_with_header(head: Head) -> bool:
 
 def are_numbers(cells: Sequence[str]) -> bool:
     """Most are, so that one mistyped cell changes nothing."""
-    return sum(map(is_number, cells)) > sum(map(is_word, cells))
+    sample = [*islice(filter(None, cells), _ENOUGH_CELLS)]
+    return sum(map(is_number, sample)) > sum(map(is_word, sample))
 
 
 def _is_series(top: Sequence[str], second: Sequence[str]) -> bool:

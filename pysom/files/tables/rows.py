@@ -26,8 +26,11 @@ Cells = Any  # an Arrow chunked array
 
 COMMENT_MARKS = ("#", "%")
 HEAD_ROWS = 200  # the layout is worked out from this many
+_HEAD_CELLS = 20_000  # or from fewer, if they are long
 _HEAD_CHARACTERS = 1 << 18
 _TOP_LINES = 20  # titles and headers are split apart, so that the rest stays regular
+_LEAST_LINES = 500  # in a piece, since Arrow has a cost for each column of each piece
+_MOST_JOINED = 1 << 26  # characters, to reach so many lines
 _MOST_PADDING = 50  # cells for each character of text, which only a stray long line passes
 # "#x" may be a name or a colour, and "% of all,..." a header.
 _COMMENT = re.compile(r"[ \t]*(#+|%+)([ \t]|$)|[ \t]*(##|%%)")
@@ -62,7 +65,8 @@ class Rows:
     @cached_property
     def head(self) -> list[list[str]]:
         """The first rows, each without the empty cells at its end."""
-        columns = [column[:HEAD_ROWS].to_pylist() for column in self.columns]
+        count = min(HEAD_ROWS, _TOP_LINES + _HEAD_CELLS // max(len(self.columns), 1))
+        columns = [column[:count].to_pylist() for column in self.columns]
         return [without_empty_end(list(cells)) for cells in zip(*columns, strict=True)]
 
     def error(self, row: int, cause: str) -> DataError:
@@ -150,7 +154,7 @@ class Delimited:
 
     def _split_pieces(self, pieces: Iterable[str], separator: str) -> Iterator[Rows]:
         line, unfinished = self._first_line, ""
-        for piece in filter(None, pieces):
+        for piece in _join_short(pieces):
             text = unfinished + (piece if piece.endswith("\n") else piece + "\n")
             if separator == SPACES:
                 text = _single_spaces(text)
@@ -165,6 +169,20 @@ class Delimited:
                 line += text.count("\n") - unfinished.count("\n")
         if unfinished:
             raise DataError(self.location, line, "a quote is left open")
+
+
+def _join_short(pieces: Iterable[str]) -> Iterator[str]:
+    """The first piece, which has the titles, stays apart."""
+    rest, held, size = filter(None, pieces), [], 0
+    yield from islice(rest, 1)
+    for piece in rest:
+        held.append(piece)
+        size += len(piece)
+        if size >= min(_LEAST_LINES * held[0].find("\n"), _MOST_JOINED):
+            yield "".join(held)
+            held, size = [], 0
+    if held:
+        yield "".join(held)
 
 
 def split_line(line: str, separator: str) -> list[str]:

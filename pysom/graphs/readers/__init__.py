@@ -5,6 +5,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import pyarrow as pa
+
 from pysom.common.errors import DataError
 from pysom.common.options import FLAG, NONE, TEXT, check_options, one_of, pair_of, whole
 from pysom.common.types import PathLike
@@ -120,7 +122,9 @@ def read_graph(
     format = format or _find_format(start[:_START_BYTES], file)
     if ends is not None and format != "edgelist":
         raise file.error(None, f"its format is {format}, but ends is for edge lists")
-    graph = Graph(_READERS[format](file))
+    listing = _READERS[format](file)
+    pa.default_memory_pool().release_unused()  # Arrow would keep the room that the cells took
+    graph = Graph(listing)
     if not len(graph):
         raise DataError(path, None, "it holds no vertices")
     if vertices is not None:

@@ -27,6 +27,9 @@ def find_header(rows: Rows, text: Delimited, file: GraphFile) -> tuple[list[str]
     if file.header is False:
         return [], rows, []
     at = _position(rows, file)
+    if at is None and rows.separator != SPACES:
+        is_prose = [len(cells) == 1 and " " in cells[0] for cells in rows.head]
+        rows = skip_titles(rows, min([*is_prose, False].index(False), len(rows) - 1))
     if at is None:
         width = headers.usual_width([len(cells) for cells in rows.head])
         for line, cells in headers.commented_headers(text, rows.separator, width):
@@ -95,6 +98,8 @@ def _is_unlike_the_rest(rows: Rows, at: int, alone: bool = False) -> bool:
         return not rows.marked(1).any()
     if is_unnamed(top[0]) and len(top) > 2:
         return True
+    if top == [str(number) for number in range(len(top))]:  # pandas' names for unnamed columns
+        return all(is_word(cell) for cells in below for cell in cells[:2])
     if any(map(is_number, top)):
         return False
     if len(headers.with_row_names(top, rows[at + 1 :])) > len(top) and _numbers_rows(
@@ -131,7 +136,10 @@ def _is_lone_pair(rows: Rows, file: GraphFile) -> bool:
         return False
     if _are_column_words(top) or any(map(is_weight_name, top[2:])) or top[:2] == ["V1", "V2"]:
         return True
-    if len({len(name) for name in [*top[:2], *others]}) == 1 and top[:2] != ["u", "v"]:
+    if len({(len(name), name.isupper()) for name in [*top[:2], *others]}) == 1 and top[:2] != [
+        "u",
+        "v",
+    ]:
         return False  # letters, or codes of one length
     if is_lone[1:].any() or len(rows) < _LEAST_RECURRING:
         raise rows.error(0, "this line could be a header or an edge; set header to say which")

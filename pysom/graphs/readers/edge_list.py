@@ -17,6 +17,7 @@ from pysom.graphs.tables.edge_table import list_edges
 from pysom.graphs.tables.matrix import is_matrix, list_matrix
 
 _DICTIONARY = re.compile(r"(?<=[ \t,;|])\{(?:'.*)?\}[ \t]*$", re.MULTILINE)
+_UNCOMMENTED = re.compile(r"^[^#%\n].*", re.MULTILINE)
 _NOTE_AFTER_WORDS = re.compile(r'^([ \t]*[^\s#%]\S*[ \t]+\S[^\n]*?)[ \t]#[^"\n]*$', re.MULTILINE)
 _NOTE_AFTER_NUMBERS = re.compile(r"^([0-9][0-9.,;| \t]*)[ \t]#(?: .*)?$", re.MULTILINE)
 _KONECT = re.compile(r"%\s*(sym|asym|bip)\s+\w+")
@@ -58,16 +59,19 @@ class _Dictionaries:
     def __init__(self, weight: str | int | None) -> None:
         self.key = weight if isinstance(weight, str) and weight != "auto" else "weight"
         self._value = re.compile(rf"'{re.escape(self.key)}': (?:np\.\w+\()?'?([^,}})']*)")
-        self.were_found = self.had_key = False
+        self.were_found: bool | None = None  # on the first line that is not a comment
+        self.had_key = False
 
     def to_weights(self, text: str) -> str:
-        if "{" not in text:
+        if self.were_found is None and (first := _UNCOMMENTED.search(text)):
+            self.were_found = bool(_DICTIONARY.search(first[0]))
+        if not self.were_found:
             return text
-        return _DICTIONARY.sub(self._weight, text)
+        return _DICTIONARY.sub(self._weight, text.replace("{}\n", "NA\n"))
 
     def _weight(self, dictionary: re.Match[str]) -> str:
         value = self._value.search(dictionary[0])
-        self.were_found, self.had_key = True, self.had_key or value is not None
+        self.had_key |= value is not None
         return value[1] if value else "NA"
 
     def settle(self, file: GraphFile) -> GraphFile:

@@ -78,16 +78,6 @@ class GraphFile:
     def bad_weight(self, line: Any, text: str, value: float) -> DataError:
         return self.error(line, describe_bad_weight(text, value))
 
-    def index_vertices(self, ids: Sequence[Any], lines: Sequence[int] | Array) -> dict[Any, int]:
-        index: dict[Any, int] = {}
-        for position, vertex in enumerate(ids):
-            if vertex is None:
-                raise self.error(lines[position], "this vertex has no id")
-            if index.setdefault(vertex, position) != position:
-                cause = f"the id {vertex} is already taken, on line {lines[index[vertex]]}"
-                raise self.error(lines[position], cause)
-        return index
-
     def no_such_vertex(self, line: Any, vertex: object) -> DataError:
         if vertex is None:
             return self.error(line, "this edge lacks its source or target")

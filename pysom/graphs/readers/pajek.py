@@ -9,7 +9,7 @@ import numpy as np
 from pysom.common.types import Array
 from pysom.graphs.edges import Edges, Listing, attribute_array
 from pysom.graphs.readers.graph_file import GraphFile, as_number
-from pysom.graphs.readers.numbered import Listed, read_pairs
+from pysom.graphs.readers.numbered import NO_EDGES, Listed, read_lists, read_pairs
 
 _SECTION = re.compile(r"^[ \t]*\*(\w+)(.*)\n?", re.MULTILINE)
 _VERTEX = re.compile(r'\s*([0-9]{1,18})(?:\s+(?:"(.*?)"(?!\S)|([^\s"]\S*))(.*))?\s*')
@@ -56,7 +56,7 @@ def read(file: GraphFile) -> Listing:
     if names is None:
         raise file.error(None, "it has no *Vertices line")
     sources, targets, weights = (
-        np.concatenate(part) for part in zip(_listed([], []), *parts, strict=True)
+        np.concatenate(part) for part in zip(NO_EDGES, *parts, strict=True)
     )
     edges = Edges(
         len(names), sources, targets, weights if has_weights else None, "column 3", is_directed
@@ -112,10 +112,6 @@ def _vertices(
     return names, attributes
 
 
-def _listed(sources: list[int], targets: list[int]) -> Listed:
-    return np.array(sources, np.int32), np.array(targets, np.int32), np.full(len(sources), np.nan)
-
-
 def _pairs(body: str, line: int, counts: _Counts, file: GraphFile) -> Listed:
     """Lines of source, target, weight and drawing options. The weight may be left out."""
     if re.search(r"[:A-Za-z]", body):
@@ -124,18 +120,7 @@ def _pairs(body: str, line: int, counts: _Counts, file: GraphFile) -> Listed:
 
 
 def _lists(body: str, line: int, counts: _Counts, file: GraphFile) -> Listed:
-    """Lines of a source and all its targets."""
-    sources: list[int] = []
-    targets: list[int] = []
-    for number, text in _lines(body, line):
-        words = [word.removeprefix("-") for word in text.split()]  # Pajek ignores the sign
-        for word in words:
-            if not (word.isdecimal() and len(word) < 19 and 1 <= int(word) <= counts.vertices):
-                raise file.no_such_vertex(number, word)
-        source, *others = (int(word) - 1 for word in words)
-        sources += [source] * len(others)
-        targets += others
-    return _listed(sources, targets)
+    return read_lists(body, line, counts.vertices, file)
 
 
 def _matrix(body: str, line: int, counts: _Counts, file: GraphFile) -> Listed:

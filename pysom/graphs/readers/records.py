@@ -1,5 +1,7 @@
 """Vertices or edges as the core's parsers of GML and XML give them."""
 
+from itertools import repeat
+
 import numpy as np
 
 from pysom.common.memory import require_memory
@@ -40,9 +42,22 @@ def find_ends(
     nodes: Records, ids: Array, edges: Records, ends: list[Array], file: GraphFile
 ) -> list[Array]:
     """The positions of the vertices that the columns ``ends`` name by the column ``ids``."""
-    index = file.index_vertices(nodes.texts[ids].tolist(), nodes.lines)
-    vertices = np.array([index.get(text, MISSING) for text in nodes.texts.tolist()], np.int32)
+    names = nodes.texts[ids].tolist()
+    index = dict(zip(names, range(len(names)), strict=True))
+    if None in index or len(index) < len(names):
+        _refuse_ids(names, nodes.lines, file)
+    vertices = np.fromiter(map(index.get, nodes.texts.tolist(), repeat(MISSING)), np.int32)
     for column in ends:
         if (unknown := np.flatnonzero(vertices[column] == MISSING)).size:
             raise file.no_such_vertex(edges.lines[unknown[0]], edges.texts[column[unknown[0]]])
     return [vertices[column] for column in ends]
+
+
+def _refuse_ids(names: list[str | None], lines: Array, file: GraphFile) -> None:
+    first_lines: dict[str, int] = {}
+    for name, line in zip(names, lines.tolist(), strict=True):
+        if name is None:
+            raise file.error(line, "this vertex has no id")
+        if name in first_lines:
+            raise file.error(line, f"the id {name} is already taken, on line {first_lines[name]}")
+        first_lines[name] = line

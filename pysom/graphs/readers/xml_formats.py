@@ -1,11 +1,11 @@
 """GraphML and GEXF. networkx would invent the vertices that a wrong edge names."""
 
-import codecs
 import re
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from lxml import etree
 
 from pysom import _core
 from pysom.common.errors import DataError, warn_of_data
@@ -33,8 +33,6 @@ def read(file: GraphFile) -> Listing:
     except _core.GraphSyntaxError as error:
         first_error = file.error(*error.args)
     # libxml2 either says what is wrong, or expands the document's own entities.
-    from lxml import etree
-
     root = parse_document(text.encode(), file.path, True, warn_of_data, "utf-8")
     try:
         return _build(_core.parse_xml_graph(etree.tostring(root, encoding="unicode")), file)
@@ -49,7 +47,7 @@ def _decode(file: GraphFile) -> str:
     declared = _DECLARED_ENCODING.match(start)
     encoding = declared[1].decode() if declared else "utf-8"
     try:
-        "".encode(codecs.lookup(encoding).name)
+        "".encode(encoding)
     except LookupError:
         raise file.error(1, f"it declares the encoding {encoding}, which is unknown") from None
     return "".join(replace(file, blocks=blocks, encoding=encoding).pieces())
@@ -72,7 +70,8 @@ def _build(parsed: tuple[Any, ...], file: GraphFile) -> Listing:
     attributes = {name: _typed(attribute, texts) for name, attribute in columns.items()}
     ids = nodes.strings("@id")
     labels = [nodes.strings("@label"), [text and text.strip() for text in nodes.strings("drawn")]]
-    labels += [texts[columns[key].column] for key in ("label", "Label", "name") if key in columns]
+    named = [columns[key].column for key in ("label", "Label", "name") if key in columns]
+    labels += [texts[column].tolist() for column in named]
     names = ids
     for column in filter(any, reversed(labels)):
         names = [label or name for label, name in zip(column, names, strict=True)]
@@ -86,7 +85,8 @@ def _build(parsed: tuple[Any, ...], file: GraphFile) -> Listing:
 def _attributes(records: Records, declarations: Records, kind: str) -> dict[str, _Attribute]:
     """Each attribute that some record has, or that has a default."""
     keys_by_name: dict[str, list[str]] = {}
-    defaults, numeric = {}, set()
+    defaults: dict[str, int] = {}
+    numeric: set[str] = set()
     undeclared = dict.fromkeys(key for key in records.keys if key.startswith("="))
     for key, name, owner, type_name, default in zip(
         declarations.strings("@id"),
@@ -105,7 +105,8 @@ def _attributes(records: Records, declarations: Records, kind: str) -> dict[str,
             # networkx declares one name twice where its values are of two types.
             keys_by_name.setdefault(name, []).append(f"={key}")
             defaults[name] = max(default, defaults.get(name, MISSING))
-            numeric |= {name} if type_name in _NUMERIC_TYPES else set()
+            if type_name in _NUMERIC_TYPES:
+                numeric.add(name)
     for key in undeclared:
         keys_by_name.setdefault(key[1:], []).append(key)
     return {

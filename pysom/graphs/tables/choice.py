@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -33,6 +33,7 @@ _NOT_A_WEIGHT = re.compile(
     r".*(time|date|year|type|label|key|index|interaction|relation|layer|sign).*|.*id|t|ts|day|month"
 )
 _UNIX_TIMES = (5e8, 2.2e9)  # from 1985 to 2039, in seconds
+_SAMPLE_ROWS = 2000  # enough to see what kind of values a column holds
 _MANY_ROWS = 10  # so many do not count 1, 2, 3... by chance
 _SHARED = 0.3  # of its distinct values, which a column of ends has in common with the other
 
@@ -88,28 +89,48 @@ def choose_ends(table: Table, choice: Choice) -> tuple[Column, Column]:
 
 def _ends_by_content(columns: list[Column]) -> tuple[Column, Column]:
     """The first two, unless they have no vertex in common and another two have."""
-    first, second, *others = columns[:5]
-    if not others:
-        return first, second
-    if len(first) >= _MANY_ROWS and first.counts_rows() and _overlap(second, others[0]):
-        if second.number_share < 1 or not _is_nameless(first):
-            return second, others[0]
-        raise _two_readings((first, second), (second, others[0]))
-    are_numbers = first.number_share == second.number_share == 1
-    if are_numbers and _has_fractions(first) == _has_fractions(second):
-        is_dated = _NOT_A_WEIGHT.fullmatch(name := plain_name(first.name)) and name[-2:] != "id"
-        return (second, others[0]) if is_dated else (first, second)
+    if len(columns) == 2:
+        return columns[0], columns[1]
+    first, second, third = columns[:3]
+    kinds = {column: _kind(column) for column in columns[:5]}
+    if _top(first).counts_rows() and first.counts_rows() and _overlap(second, third):
+        if kinds[second] == "text" or plain_name(first.name) in ("id", "index", "no", "edge"):
+            return second, third
+        if len(first) >= _MANY_ROWS:
+            raise _two_readings((first, second), (second, third))
+    if kinds[first] == kinds[second] != "text":
+        is_dated = _describes_edges(first) and not plain_name(first.name).endswith("id")
+        return (second, third) if is_dated else (first, second)
     if _is_relation(second):
-        return first, others[0]
-    if _shared_values(first, second):
+        return first, third
+    if _shared_values(_top(first), _top(second)):
         return first, second
-    for pair in combinations([first, second, *others], 2):
-        if _overlap(*pair) and (pair[0].number_share < 1 or _has_fractions(first)):
-            skipped = [column for column in (first, second) if column not in pair]
-            if all(map(_describes_edges, skipped)):
+    for pair in combinations(kinds, 2):
+        are_alike = kinds[pair[0]] == kinds[pair[1]]
+        if (
+            are_alike
+            and (kinds[pair[0]] == "text" or kinds[first] == "fractions")
+            and _overlap(*pair)
+        ):
+            if all(_describes_edges(column) for column in (first, second) if column not in pair):
                 return pair
             raise _two_readings((first, second), pair)
+    are_words = _is_nameless(second) and kinds[second] == kinds[third] == "text"
+    if are_words and len(second.strings.unique()) < len(third.strings.unique()):
+        raise _two_readings((first, second), (first, third))  # as in "A activates B"
     return first, second
+
+
+def _top(column: Column) -> Column:
+    return replace(column, cells=column.cells[:_SAMPLE_ROWS])
+
+
+def _kind(column: Column) -> str:
+    top = _top(column)
+    if top.number_share <= 0.5:
+        return "text"
+    has_fractions = pc.any(pc.match_substring_regex(top.strings, r"[.,]0*[1-9]\d*$")).as_py()
+    return "fractions" if has_fractions else "whole"
 
 
 def _describes_edges(column: Column) -> bool:
@@ -118,17 +139,13 @@ def _describes_edges(column: Column) -> bool:
 
 def _is_relation(middle: Column) -> bool:
     """Whether it says how the ends are linked, as in "A pp B" or "1 -> 2"."""
-    kinds = middle.strings.unique().to_pylist()
+    kinds = _top(middle).strings.unique().to_pylist()
     is_called_so = re.search("type|interaction|relation", middle.name.lower())
     return bool(is_called_so) or all(re.fullmatch(r"p[pdr]|[-<>=]+", kind) for kind in kinds)
 
 
 def _is_nameless(column: Column) -> bool:
     return is_unnamed(column.name) or bool(_NAMELESS.fullmatch(plain_name(column.name)))
-
-
-def _has_fractions(column: Column) -> bool:
-    return bool(pc.any(pc.match_substring_regex(column.strings[:1000], r"[.,]0*[1-9]\d*$")).as_py())
 
 
 def _shared_values(one: Column, other: Column) -> int:
@@ -159,8 +176,8 @@ def choose_weight(table: Table, ends: tuple[Column, Column], choice: Choice) -> 
     by_name = {plain_name(column.name): column for column in reversed(others)}
     named = [by_name[name] for name in WEIGHT_NAMES if name in by_name]
     if named := named or [column for column in others if is_weight_name(column.name)]:
-        is_plain = plain_name(named[0].name).startswith("weight")
-        return named[0] if is_plain or named[0].number_share > 0 else None
+        is_plain = "weight" in named[0].name.lower()
+        return named[0] if is_plain or _kind(named[0]) != "text" else None
     position = max(table.columns.index(end) for end in ends if end is not table.row_names)
     if position + 1 == len(table.columns):
         return None
@@ -168,14 +185,14 @@ def choose_weight(table: Table, ends: tuple[Column, Column], choice: Choice) -> 
     if _is_nameless(following):
         _refuse_times(following)
         return following
-    if not _describes_edges(following) and following.number_share == 1:
+    if not _describes_edges(following) and _kind(following) != "text":
         doubt = f"{following.title} was not used; if it holds the weights, set weight to its name"
         warn_of_data(f"{table.origin.location}: {doubt}")
     return None
 
 
 def _refuse_times(column: Column) -> None:
-    texts = column.strings[:1000].to_pylist()
+    texts = _top(column).texts()
     if all(text.isdecimal() and len(text) < 14 for text in texts):
         values = np.array([*map(int, texts)])
         for seconds in (values, values / 1000):

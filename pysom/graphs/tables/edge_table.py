@@ -1,6 +1,7 @@
 """A table with a row for each edge."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
@@ -64,8 +65,15 @@ def read_weights(column: Column) -> Array:
 
 
 def plain_names(names: Sequence[str]) -> Sequence[str]:
-    """If all are whole numbers, 1.0 is 1. Otherwise, as among versions, they stay as typed."""
-    if not re.search("[.,+]", "".join(names)):
+    """One spelling for each name, or the same list if all have it already.
+
+    An accent may be stored apart from its letter, and a space may be a non-breaking one. If all
+    names are whole numbers, 1.0 is 1; otherwise, as among versions, it stays as typed.
+    """
+    joined = "\n".join(names)
+    if "\xa0" in joined or not unicodedata.is_normalized("NFC", joined):
+        return [unicodedata.normalize("NFC", name).replace("\xa0", " ") for name in names]
+    if not any(mark in joined for mark in ".,+"):
         return names
     floats = {name: Decimal(name.replace(",", ".")) for name in names if _FLOAT.fullmatch(name)}
     if any(value != int(value) for value in floats.values()) or not all(

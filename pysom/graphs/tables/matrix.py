@@ -42,6 +42,8 @@ def is_matrix(table: Table, choice: Choice) -> bool:
         return True
     if named_ends(table.names) or any(map(is_weight_name, names[:_SURELY_WIDE])):
         return False
+    if not size:
+        return False
     if not is_square:
         _refuse_oblong(table)
         return False
@@ -71,11 +73,14 @@ def _is_small_matrix(values: Array, has_side: bool, table: Table) -> bool:
 
 
 def _refuse_oblong(table: Table) -> None:
-    """People by events, or a matrix cut short: nearly every edge would end at 0 or 1."""
+    """People by events, or a matrix that is cut short or has a row of totals."""
     columns = table.columns[1:_SURELY_WIDE]
     cells = [cell for column in columns for cell in column.strings[:200].to_pylist()]
-    plain = set(plain_names([cell for cell in cells if cell]))
-    if len(columns) > 2 and len(table) > 2 and plain <= {"0", "1"}:
+    is_binary = len(columns) > 2 and set(plain_names([*filter(None, cells)])) <= {"0", "1"}
+    side = table.columns[0] if table.row_names is None else table.row_names
+    shared = set(table.names) & set(side.strings[: 2 * len(table.names)].to_pylist())
+    has_names_twice = not _counted(table.names) and len(shared) > max(1, len(table.names) / 2)
+    if len(table) > 2 and (is_binary or has_names_twice):
         shape = f"{len(table):,} rows and {len(table.columns):,} columns"
         cause = f"it looks like a matrix, but is not square: it has {shape}"
         raise DataError(table.origin.location, None, f"{cause}; if it lists edges, set ends")

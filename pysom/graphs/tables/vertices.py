@@ -38,6 +38,7 @@ def join_vertices(
 ) -> tuple[list[str], dict[str, Array]]:
     """The names and attributes. Vertices that only the table has come after the others."""
     identities = [names] + ([[*map(str, attributes["id"])]] if "id" in attributes else [])
+    identities = [list(plain_names(ids)) for ids in identities]
     if is_frame(vertices):
         table = from_frame(vertices, "the table of vertices")
     elif isinstance(vertices, str | os.PathLike):
@@ -57,7 +58,11 @@ def join_vertices(
     own = np.concatenate([np.arange(len(ids)), np.full(len(added), -1)])
     joined = {name: _take(values, own) for name, values in attributes.items()}
     others = [column for column in table.columns if column is not key]
-    joined |= {column.name: _take(column.values(), rows) for column in others}
+    counts: Counter[str] = Counter()
+    for column in others:
+        counts[column.name] += 1
+        suffix = f" {counts[column.name]}" if counts[column.name] > 1 else ""
+        joined[column.name + suffix] = _take(column.values(), rows)
     names = [*names, *added]
     if (labels := _find_labels(others)) is not None:
         joined.setdefault("id", np.array([*ids, *added], dtype=object))
