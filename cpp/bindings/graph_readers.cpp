@@ -35,7 +35,8 @@ py::tuple number_ends(Names& names, const TextBuffers& first, const TextBuffers&
   std::vector<Id> from(sources.size()), to(sources.size());
   without_gil([&] {
     for (Index edge = 0; edge < sources.size(); ++edge) {
-      from[edge] = names.intern(sources[edge]);
+      const bool repeats = edge > 0 && sources[edge] == sources[edge - 1];  // most lists are sorted
+      from[edge] = repeats ? from[edge - 1] : names.intern(sources[edge]);
       to[edge] = names.intern(targets[edge]);
     }
   });

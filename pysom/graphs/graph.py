@@ -9,9 +9,7 @@ from pysom import _core
 from pysom.common.errors import plural
 from pysom.common.types import Array
 from pysom.graphs.conversion import USUAL_WEIGHT, from_matrix, list_graph
-from pysom.graphs.edges import Edges, Report
-
-__all__ = ["Edges", "Graph", "Report", "as_graph"]
+from pysom.graphs.edges import Edges
 
 
 class Graph:
@@ -71,10 +69,16 @@ class Graph:
             if len(values) != size:
                 raise ValueError(f"{key} has {len(values)} entries for {size} vertices.")
         if vertices is not None:
-            from pysom.graphs.tables.vertices import join_vertices  # it loads Arrow
+            self.add_vertex_table(vertices)
 
-            self.names, self.attributes = join_vertices(self.names, self.attributes, vertices)
-            self.adjacency.resize(len(self), len(self))
+    def add_vertex_table(self, vertices: Any, **options: Any) -> None:
+        """Join a DataFrame or a file to the vertices. ``options`` are for reading the file."""
+        from pysom.graphs.tables.vertices import join_vertices  # it loads Arrow
+
+        self.names, self.attributes = join_vertices(
+            self.names, self.attributes, vertices, **options
+        )
+        self.adjacency.resize(len(self), len(self))
 
     def __len__(self) -> int:
         return len(self.names)

@@ -32,9 +32,14 @@ class Table:
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
 
+    @property
+    def every_column(self) -> list[Column]:
+        """With the row names first."""
+        return self.columns if self.row_names is None else [self.row_names, *self.columns]
+
     def find(self, wanted: str | int) -> Column:
         """A column by its name, in any case, or by its number in the file, from 1."""
-        every = [self.row_names, *self.columns] if self.row_names is not None else self.columns
+        every = self.every_column
         text = str(wanted)
         for fold in (str, str.casefold) if isinstance(wanted, str) else ():
             found = [column for column in every if fold(column.name) == fold(text)]

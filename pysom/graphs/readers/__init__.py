@@ -128,11 +128,9 @@ def read_graph(
     if not len(graph):
         raise DataError(path, None, "it holds no vertices")
     if vertices is not None:
-        options = {"decimal": decimal, "encoding": encoding, "storage_options": storage_options}
-        graph.names, graph.attributes = join_vertices(
-            graph.names, graph.attributes, vertices, **options
+        graph.add_vertex_table(
+            vertices, decimal=decimal, encoding=encoding, storage_options=storage_options
         )
-        graph.adjacency.resize(len(graph), len(graph))
     return graph
 
 

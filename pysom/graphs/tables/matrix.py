@@ -77,7 +77,7 @@ def _refuse_oblong(table: Table) -> None:
     columns = table.columns[1:_SURELY_WIDE]
     cells = [cell for column in columns for cell in column.strings[:200].to_pylist()]
     is_binary = len(columns) > 2 and set(plain_names([*filter(None, cells)])) <= {"0", "1"}
-    side = table.columns[0] if table.row_names is None else table.row_names
+    side = table.every_column[0]
     shared = set(table.names) & set(side.strings[: 2 * len(table.names)].to_pylist())
     has_names_twice = not _counted(table.names) and len(shared) > max(1, len(table.names) / 2)
     if len(table) > 2 and (is_binary or has_names_twice):

@@ -27,7 +27,7 @@ def read_vertex_table(
     location = os.path.expanduser(os.fspath(path))
     blocks = list(file_blocks(location, storage_options))
     table = parse_table(blocks, location, **options)
-    first = table.columns[0] if table.row_names is None else table.row_names
+    first = table.every_column[0]
     if table.has_header and first.name in known and first.name not in first.texts():
         return parse_table(blocks, location, header=False, **options)
     return table

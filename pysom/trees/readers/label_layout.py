@@ -132,12 +132,8 @@ def without_row_numbers(table: Table) -> Table:
     return table if is_key or is_named else replace(table, row_names=None)
 
 
-def _every_column(table: Table) -> list[Column]:
-    return [*([] if table.row_names is None else [table.row_names]), *table.columns]
-
-
 def name_column(table: Table, finder: NameFinder) -> Column:
-    every = _every_column(table)
+    every = table.every_column
     columns = [column for column in every if plain_name(column.name) not in _PLAIN_CLASS_HEADERS]
     sampled = np.arange(0, len(table), -(-len(table) // _SAMPLE_ROWS))
     for rows in (sampled, np.arange(len(table)))[: 1 + (len(sampled) < len(table))]:
@@ -170,7 +166,7 @@ def _likeliest(matching: list[tuple[int, Column]], table: Table) -> Column:
     most = max(count for count, _ in matching)
     rivals = called or [pair for pair in textual if 2 * pair[0] >= most] or matching
     best = max(rivals, key=lambda pair: pair[0])[1]
-    every = _every_column(table)
+    every = table.every_column
     if best.number_share < 1 or called:
         return best
     rivals = [pair for pair in rivals if 2 * pair[0] > most]
@@ -185,7 +181,7 @@ def _likeliest(matching: list[tuple[int, Column]], table: Table) -> Column:
 
 
 def class_column(table: Table, named: Column) -> Column:
-    others = [column for column in table.columns if column is not named] or _every_column(table)[:1]
+    others = [column for column in table.columns if column is not named] or table.every_column[:1]
     for usual in (_PLAIN_CLASS_HEADERS, CLASS_HEADERS):
         called = [column for column in others if plain_name(column.name) in usual]
         if len(called) == 1:
