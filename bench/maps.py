@@ -1,85 +1,17 @@
-"""The maps for vectors, matrices and documents, and the diffusion kernel."""
+"""The maps for matrices, and the diffusion kernel."""
 
 import tracemalloc
-from contextlib import suppress
 
 import numpy as np
-from minisom import MiniSom
 from scipy.linalg import expm
 from scipy.sparse.csgraph import laplacian
 from sklearn.datasets import make_blobs
-from sklearn.metrics import euclidean_distances, roc_auc_score
-from sklearn.metrics.cluster import contingency_matrix
+from sklearn.metrics import euclidean_distances
 from sklearn.metrics.pairwise import rbf_kernel
-from xpysom import XPySom
 
 import pysom
 from bench import baselines, data
-from bench.measure import duration, fastest, one_thread, ratio, row, speedups, table, timed
-from pysom.maps.grid import Grid
-
-Somoclu = None
-with suppress(ImportError):
-    from somoclu import Somoclu
-
-SIDE, EPOCHS = 20, 10
-
-
-def _xpysom(X, seed):
-    som = XPySom(SIDE, SIDE, X.shape[1], random_seed=seed, xp=np)
-    som.train(X, EPOCHS)
-    return som.get_weights()
-
-
-def _somoclu(X, _):
-    som = Somoclu(SIDE, SIDE)
-    som.train(X, epochs=EPOCHS)
-    return som.codebook
-
-
-def _minisom(X, seed):
-    som = MiniSom(SIDE, SIDE, X.shape[1], sigma=SIDE / 5, random_seed=seed)
-    som.train(X, EPOCHS, use_epochs=True)
-    return som.get_weights()
-
-
-def _pysom(X, seed, n_jobs):
-    som = pysom.SOM(shape=(SIDE, SIDE), n_epochs=EPOCHS, random_state=seed, n_jobs=n_jobs)
-    return som.fit(X).codebook_
-
-
-def map_errors(X, codebook):
-    """Quantization and topographic error, by one definition for every library."""
-    distances = euclidean_distances(X.astype(np.float64), codebook.reshape(SIDE * SIDE, -1))
-    best = np.argpartition(distances, 1, axis=1)
-    misplaced = ~Grid((SIDE, SIDE)).touch(best[:, 0], best[:, 1])
-    return distances.min(axis=1).mean(), misplaced.mean()
-
-
-def vectors():
-    header = "Library", "Time", "Against xpysom", "Quantization error", "Topographic error"
-    table("20,000 float32 vectors in 30 blobs, 20 x 20, 10 epochs", "Features", *header)
-    for width in (3, 64, 784):
-        X = make_blobs(20_000, width, centers=30, random_state=0)[0].astype(np.float32)
-        runs = {"xpysom": [_xpysom], "pysom": [_pysom, 1], "pysom, two threads": [_pysom, 2]}
-        if width == 64:
-            runs["MiniSom"] = [_minisom]
-            if Somoclu:
-                runs["somoclu"] = [_somoclu]
-        times = []
-        for name, (fit, *arguments) in runs.items():
-            seeds = range(1 if name in ("MiniSom", "somoclu") else 5)
-            with one_thread():
-                fits = [timed(fit, X, seed, *arguments) for seed in seeds]
-            times.append(seconds := min(seconds for seconds, _ in fits))
-            errors = np.mean([map_errors(X, codebook) for _, codebook in fits], axis=0)
-            cells = (
-                duration(seconds),
-                ratio(times[0], seconds),
-                f"{errors[0]:.4g}",
-                f"{errors[1]:.3f}",
-            )
-            row(width, name, *cells)
+from bench.measure import duration, fastest, one_thread, row, speedups, table
 
 
 def _compare(name, baseline, ours, *extra):
@@ -147,41 +79,6 @@ def diffusion():
     case("Complete, 1,500 vertices", dense, 0.1)
 
 
-def documents():
-    table("`TreeSOM`", "Task", "Mean of 5 seeds", "Range", "Fit")
-    X, y, X_test, y_test = data.inex()
-    errors, times = [], []
-    for seed in range(5):
-        seconds, som = timed(pysom.TreeSOM(shape=(20, 20), random_state=seed).fit, X, y)
-        used = np.unique(som.labels_)
-        majority = np.full(400, -1)  # an item on a unit with no name counts as an error
-        majority[used] = np.unique(y)[contingency_matrix(y, som.labels_).argmax(axis=0)]
-        errors.append(np.mean(majority[som.predict(X_test)] != y_test))
-        times.append(seconds)
-    spread = f"{min(errors):.2%} to {max(errors):.2%}"
-    name = "INEX 2005 test error at 20 x 20, units named by majority"
-    row(name, f"{np.mean(errors):.2%}", spread, duration(np.median(times)))
-
-
-def outliers():
-    title = "`score_samples`: ROC area for a few items of each class, planted among the others"
-    table(title, "Corpus", "Planted", "Mean", "Range")
-    for name, (X, y), count in [
-        ("444 real XML files of 11 kinds", pysom.read_xml(data.folder() / "xml-kinds"), 3),
-        ("INEX 2005 train", data.inex()[:2], 10),
-    ]:
-        rng, areas = np.random.default_rng(0), []
-        for kind in np.unique(y):
-            usual, odd = np.flatnonzero(y != kind), rng.permutation(np.flatnonzero(y == kind))
-            items = X[np.r_[usual, odd[:count]]]
-            scores = pysom.TreeSOM(random_state=0).fit(items).score_samples(items)
-            areas.append(roc_auc_score(np.arange(len(items)) < len(usual), scores))
-        row(name, count, f"{np.mean(areas):.2f}", f"{min(areas):.2f} to {max(areas):.2f}")
-
-
 def run():
-    vectors()
     matrices()
     diffusion()
-    documents()
-    outliers()

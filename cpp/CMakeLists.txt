@@ -1,4 +1,4 @@
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS common/*.cpp maps/*.cpp trees/*.cpp graphs/*.cpp)
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS common/*.cpp files/*.cpp maps/*.cpp trees/*.cpp graphs/*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "simd_kernels")
 add_library(pysom_core STATIC ${core_sources})
 target_include_directories(pysom_core PUBLIC .)

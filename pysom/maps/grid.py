@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
-from scipy.spatial import KDTree
 
 from pysom import _core
 from pysom.common.types import Array, Sparse
@@ -54,6 +53,8 @@ class Grid:
 
     def pairs(self, distance: float = 1.0) -> Array:
         """(pairs, 2): the units u < v at most ``distance`` apart, sorted."""
+        from scipy.spatial import KDTree  # slow to import, and most commands do without
+
         tree = KDTree(self.positions, boxsize=self.core.periods() if self.toroidal else None)
         pairs: Array = tree.query_pairs(distance + 1e-9, output_type="ndarray")
         return pairs[np.lexsort(pairs.T[::-1])]

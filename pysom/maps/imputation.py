@@ -13,7 +13,7 @@ from pysom.maps.tables import TableLayout
 
 # A unit's say falls by the factor e for each such share by which its squared distance exceeds the
 # winner's. Several near units give a steadier value than the winner alone.
-SOFTNESS = 0.1
+SOFTNESS = 0.25
 
 
 def estimates(items: Array, points: Array, codebook: Array, hits: Array, threads: int) -> Array:

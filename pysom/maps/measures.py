@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.metrics import pairwise_distances, pairwise_kernels
 from sklearn.utils.validation import check_array
 
 from pysom.common.memory import require_memory
@@ -99,6 +98,8 @@ class Measure:
 
     def against(self, items: Any, reference: Any, learnt: dict[str, Array]) -> Any:
         """(items, training items)."""
+        from sklearn.metrics import pairwise_distances, pairwise_kernels  # slow to import
+
         if self.is_estimator:
             return self._with_threads(copy(reference)).transform(items)
         shape, params = (n_rows(items), n_rows(reference)), self.params | learnt

@@ -30,7 +30,7 @@ def as_numbers(X: Any, estimator: object) -> Array | Sparse:
             rows.sum_duplicates()
         return rows
     if np.ma.isMaskedArray(X):
-        X = X.astype(np.result_type(X.dtype, np.float32)).filled(np.nan)
+        X = np.ma.filled(X.astype(np.result_type(X.dtype, np.float32)), np.nan)
     convert = partial(convert, dtype=[np.float64, np.float32], order="C")
     try:
         return convert(X)
@@ -102,7 +102,7 @@ def _row_digests(block: Array | Sparse, weights: Array) -> set[int]:
     return {zlib.crc32(content(row)) for row in np.flatnonzero(weights).tolist()}
 
 
-def _filled_parts(block: Array, weights: Array) -> tuple[Array, Array]:
+def _filled_parts(block: Array, weights: Array) -> tuple[Any, Any]:
     is_filled = ~np.isnan(block)
     return is_filled.any(axis=1), is_filled.any(axis=0, where=weights[:, None] > 0)
 

@@ -22,10 +22,12 @@ from pysom.maps.training import SQUARED_DISTANCE, WEIGHT, Learner, Plan, Trained
 STRAY_FACTOR = 5.0
 # Strays get at most one unit in this many, and a map with fewer units gives up none in use.
 UNITS_PER_STRAY_SEAT = 16
-# A unit is looked into if it has this share of the map's squared error. It holds separate groups if
-# parting them removes this share of its scatter, and the squared gap between them exceeds both that
-# scatter and this multiple of the map's mean squared error.
-TROUBLED_SHARE, LEAST_GAIN, LEAST_GAP = 0.04, 0.2, 1.5
+# A unit is looked into if it has this share of the map's squared error.
+TROUBLED_SHARE = 0.04
+# It holds separate groups if parting them removes this share of its scatter, and the squared gap
+# between them is this many times the scatter of the tighter group. A few items can be close by
+# chance, so they must lie STRAY_FACTOR times the map's usual error away.
+LEAST_GAIN, LEAST_GAP = 0.2, 8.0
 # On a small map with no empty unit, one is spare if its loss is under this share of the gain.
 SMALL_MAP, MOST_LOSS = 36, 0.25
 SAMPLED_ITEMS, MIDDLE_ITEMS, MOST_ROUNDS = 64, 48, 12
@@ -119,10 +121,13 @@ def _part_groups(
     if not len(troubled) or not (len(empty) or 2 < grid.n_units <= SMALL_MAP):
         return False
     labels, has_parted = np.where(weights > 0, learner.winners()[0], -1), False
-    least_gap = LEAST_GAP * errors.sum() / hits.sum()
+    mean_error, one_item = errors.sum() / hits.sum(), min(1, weights[weights > 0].mean())
+    few = max(stray_weight(hits.sum()), 2.5 * one_item)
     for unit in troubled[np.argsort(-errors[troubled], kind="stable")]:
         items, shares = _members(labels, weights, unit)
-        is_apart, gain = _separate_group(space.squared_between(items), shares, least_gap)
+        is_apart, gain = _separate_group(
+            space.squared_between(items), shares, few / hits[unit], mean_error
+        )
         if not gain:
             continue
         if len(empty):
@@ -157,8 +162,13 @@ def _loss(learner: Repairable, labels: Array, weights: Array, unit: int) -> floa
     return float(shares @ (nearest[:, 1] - nearest[:, 0]))
 
 
-def _separate_group(squared: Array, shares: Array, least_gap: float) -> tuple[Array, float]:
-    """Which items form a group apart, and the scatter that parting removes: 0 if there is none."""
+def _separate_group(
+    squared: Array, shares: Array, few: float, mean_error: float
+) -> tuple[Array, float]:
+    """Which items form a group apart, and the scatter that parting removes: 0 if there is none.
+
+    ``few`` is the share of this unit that a few items make up.
+    """
     if len(shares) < 2:
         return np.zeros(len(shares), bool), 0.0
     # The group is sought around the outermost item.
@@ -173,10 +183,16 @@ def _separate_group(squared: Array, shares: Array, least_gap: float) -> tuple[Ar
 
     near, far = scatters(terms, shares[order]), scatters(terms[::-1, ::-1], shares[order][::-1])
     whole, parted = near[-1], near[:-1] + far[-2::-1]
-    is_apart = np.isin(np.arange(len(order)), order[: parted.argmin() + 1])
-    gap = squared[np.ix_(is_apart, ~is_apart)].min()
-    is_separate = parted.min() < (1 - LEAST_GAIN) * whole and gap > max(whole, least_gap)
-    return is_apart, float(whole - parted.min()) if is_separate else 0.0
+    last = int(parted.argmin())
+    is_apart = np.isin(np.arange(len(order)), order[: last + 1])
+    gap, share = squared[np.ix_(is_apart, ~is_apart)].min(), shares[is_apart].sum()
+    least_gap = STRAY_FACTOR**2 * mean_error
+    if few < share < 1 - few:
+        least_gap = LEAST_GAP * min(near[last] / share, far[-2 - last] / (1 - share))
+    is_separate = parted[last] < (1 - LEAST_GAIN) * whole and gap > max(
+        whole, mean_error, least_gap
+    )
+    return is_apart, float(whole - parted[last]) if is_separate else 0.0
 
 
 def _seat_strays(
@@ -184,7 +200,7 @@ def _seat_strays(
 ) -> Array:
     """Each heap of strays takes an empty unit near its winner or, failing that, the least used."""
     labels, hits = learner.winners()
-    n_seats = grid.n_units // UNITS_PER_STRAY_SEAT or min(1, np.count_nonzero(hits == 0))
+    n_seats = grid.n_units // UNITS_PER_STRAY_SEAT or int(not hits.all())
     items = spread_rows(strays.items, SAMPLED_ITEMS)
     squared, heads = space.squared_between(items), [0]
     while len(heads) < n_seats and (gaps := squared[heads].min(axis=0)).max() > strays.reach**2:

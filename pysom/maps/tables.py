@@ -106,7 +106,7 @@ def lay_out(table: "Table", finds_row_numbers: bool = True) -> TableLayout:
             values = column.numbers()
             if np.isnan(values).all():
                 left_out[name] = "being empty"
-            elif finds_row_numbers and len(table.columns) > 1 and _numbers_rows(name, values):
+            elif finds_row_numbers and len(table.columns) > 1 and _numbers_rows(column, values):
                 left_out[name] = "since it only numbers the rows"
                 row_numbers.append(name)
             else:
@@ -143,13 +143,12 @@ def _by_name(table: "Table") -> dict[str, "Column"]:
     return by_name
 
 
-def _numbers_rows(name: str, values: Array) -> bool:
+def _numbers_rows(column: "Column", values: Array) -> bool:
     if (values != np.trunc(values)).any() or np.isinf(values).any():
         return False
-    if _IDENTIFIER.fullmatch(name):
+    if _IDENTIFIER.fullmatch(column.name):
         return len(np.unique(values)) == len(values)
-    counts_up = values[0] in (0, 1) and bool((np.diff(values) == 1).all())
-    return counts_up and len(values) >= LEAST_NUMBERED_ROWS
+    return column.counts_rows() and len(values) >= LEAST_NUMBERED_ROWS
 
 
 def _numbers(column: "Column") -> Array:

@@ -130,7 +130,7 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseMap):
         fit = fit_rows(rows, used_weights, plan, make_rng(self.random_state))
         self.scale_, self.layout_, self.column_labels_ = scales, source.layout, source.labels
         self.n_features_in_, self.names_ = rows.shape[1], source.names
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if source.has_text_labels:
             self.feature_names_in_ = np.array(source.labels, dtype=object)
         self.stray_units_ = fit.trained.stray_units

@@ -5,13 +5,14 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 from sklearn.base import clone
-from sklearn.datasets import make_blobs
+from sklearn.datasets import load_wine, make_blobs
 from sklearn.metrics import adjusted_rand_score
 
 from pysom import SOM, KernelSOM, MedianSOM, RelationalSOM
 from pysom.maps import vector_training
 from pysom.maps.grid import Grid
 from pysom.maps.training import Plan
+from pysom.maps.vector_data import LocalRows
 
 MAPS = [
     SOM(),
@@ -95,3 +96,13 @@ def test_a_few_rows_that_repeat_are_as_many_clusters(som, count):
     som = clone(som).set_params(random_state=0).fit(X)
     assert adjusted_rand_score(y, som.clusters()) == 1
     assert adjusted_rand_score(y, som.clusters(count)) == 1
+
+
+def test_ordinary_data_follow_the_batch_rule_alone():
+    X = load_wine().data
+    X = X / X.std(axis=0)
+    som = SOM(random_state=0).fit(X)
+    start = vector_training.first_codebook(
+        LocalRows(X, 1), np.ones(len(X)), som.make_plan(som.grid_), np.random.default_rng(0)
+    )
+    assert_array_equal(SOM(init=start).fit(X).codebook_, som.codebook_)

@@ -28,7 +28,7 @@ def make_encoding(
         if not label_weight + slot_weight:
             raise ValueError("mu=(0, 0) makes all inputs equal; give one part some weight.")
     else:
-        share = AUTOMATIC_MU[encoding] if isinstance(mu, str) else np.float64(mu)
+        share = AUTOMATIC_MU[encoding] if isinstance(mu, str) else np.asarray(mu, np.float64)
         label_weight = share / nodes.label_variance
         slot_weight = (1 - share) / max(grid.shape) ** 2
     siblings = encoding == "siblings"
