@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "common/parallel.hpp"
+#include "maps/search/nearest.hpp"
 
 namespace pysom {
 
@@ -41,8 +42,10 @@ void SparseSearch<T>::pack(Matrix<const T> codebook, Index patch) {
   for (Index slot = 0; slot < kPatch; ++slot) {
     const T* row = rows[slot] = codebook[units[units[slot] == kNone ? 0 : slot]];
     if (units[slot] == kNone) continue;
-    for (Index k = 0; k < n; ++k)
-      low[k] = std::min(low[k], row[k]), high[k] = std::max(high[k], row[k]);
+    for (Index k = 0; k < n; ++k) {
+      low[k] = std::min(low[k], row[k]);
+      high[k] = std::max(high[k], row[k]);
+    }
     for (Index k = 0; k < n; ++k) weighted[k] = metric_[k] * row[k];
     norms_[patch * kPatch + slot] = simd::kernels<T>().dot(weighted.data(), row, n);
   }
@@ -73,12 +76,13 @@ simd::TopTwo SparseSearch<T>::nearest(Query& query) const {
   query.patches.resize(n_patches_);
   query.bounds.resize(padded_patches_);
   query.scores.resize(units_.size());
-  T self = 0;
+  double precise_self = 0;
   for (Index j = 0; j < count; ++j) {
     const T weighted = metric_[query.features[j]] * query.values[j];
     query.coefficients[j] = -2 * weighted;
-    self += weighted * query.values[j];
+    precise_self += double(weighted) * query.values[j];
   }
+  const T self = T(precise_self);
   T* const bounds = query.bounds.data();
   T* const scores = query.scores.data();
   kernels.box_distances(origin_gaps_.data(), boxes_.data(), metric_.data(), query.features.data(),
@@ -102,6 +106,9 @@ simd::TopTwo SparseSearch<T>::nearest(Query& query) const {
     return units_[query.patches[at / kPatch] * kPatch + at % kPatch];
   };
   const simd::TopTwo best = kernels.top_two(scores, kept * kPatch);
+  // Vector labels, which come in double, may lie so far from 0 that the terms cancel.
+  if (sizeof(T) == 8 && self + scores[best.second] < kTrustedShare * self)
+    return measure_all(query);
   Id winner = unit_at(best.first), runner_up = unit_at(best.second);
   if (scores[best.second] == best.least) {  // a tie, and patches are not in the order of units
     runner_up = std::numeric_limits<Id>::max();
@@ -115,7 +122,27 @@ simd::TopTwo SparseSearch<T>::nearest(Query& query) const {
   const auto on_map = [&](Id unit) {
     return unit == kNone || unit == std::numeric_limits<Id>::max() ? 0 : unit;
   };
-  return {on_map(winner), on_map(runner_up), best.least};
+  return {on_map(winner), on_map(runner_up), std::max(0.0, precise_self + best.least)};
+}
+
+template <class T>
+simd::TopTwo SparseSearch<T>::measure_all(const Query& query) const {
+  std::vector<T> input(n_features_);
+  for (Index j = 0; j < std::ssize(query.features); ++j) input[query.features[j]] = query.values[j];
+  NearestTwo best;
+  for (Index patch = 0; patch < n_patches_; ++patch) {
+    const T* prototypes = prototypes_.data() + patch * n_features_ * kPatch;
+    T squared[kPatch] = {};
+    for (Index k = 0; k < n_features_; ++k)
+      for (Index slot = 0; slot < kPatch; ++slot) {
+        const T gap = input[k] - prototypes[k * kPatch + slot];
+        squared[slot] += metric_[k] * gap * gap;
+      }
+    for (Index slot = 0; slot < kPatch; ++slot)
+      if (const Id unit = units_[patch * kPatch + slot]; unit != kNone)
+        best.offer(unit, squared[slot]);
+  }
+  return {best.first, best.second, best.least};
 }
 
 template class SparseSearch<float>;

@@ -28,12 +28,13 @@ class SparseSearch {
   SparseSearch(const Grid& grid, Matrix<const T> codebook, std::span<const double> metric,
                int threads);
 
-  // The two nearest units. `least` is the squared distance to the first, less that to the origin.
+  // The two nearest units. `least` is the squared distance to the first.
   simd::TopTwo nearest(Query& query) const;
 
  private:
   static constexpr Index kPatch = simd::kPad;
   void pack(Matrix<const T> codebook, Index patch);
+  simd::TopTwo measure_all(const Query& query) const;
   void score(const Query& query, Index patch, T* out) const;
 
   Index n_features_, n_patches_ = 0, padded_patches_;

@@ -158,3 +158,12 @@ def test_the_classifier_takes_the_nearest_root_on_the_map(documents):
     for row, predicted in zip(gaps, model.predict(X[1::2]), strict=True):
         names, votes = np.unique(y[::2][row == row.min()], return_counts=True)
         assert predicted == names[votes.argmax()]
+
+
+def test_labels_far_from_zero_win_their_nearest_unit():
+    labels = np.random.default_rng(0).normal(size=(200, 2)) + np.array([1.7e9, 0])
+    forest = textbook.trees.forest([(tuple(label), ()) for label in labels])
+    som = SOMSD(shape=(7, 7), random_state=0).fit(forest)
+    squared = np.square(labels[:, None] - som.codebook_[:, :2]).sum(axis=2)
+    assert som.labels_.tolist() == squared.argmin(axis=1).tolist()
+    assert len(set(som.labels_)) > 30

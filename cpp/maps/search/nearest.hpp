@@ -16,6 +16,9 @@ namespace pysom {
 template <class T>
 constexpr T kLeastSquare = T(sizeof(T) == 4 ? 1e-30 : 1e-290);
 
+// In double, |x|^2 - 2 x.m + |m|^2 is trusted while it keeps this share of its terms: nine digits.
+constexpr double kTrustedShare = 1e-6;
+
 // The power of two that brings typical values near 1, if their squares could leave float's range.
 template <class T>
 T safe_scale(std::vector<T> magnitudes) {

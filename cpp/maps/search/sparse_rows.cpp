@@ -6,9 +6,6 @@
 namespace pysom {
 namespace {
 
-// |x|^2 - 2 x.m + |m|^2 is trusted while it keeps this share of its terms: nine digits or so.
-constexpr double kTrustedShare = 1e-6;
-
 struct Scratch {
   Aligned<double> scores;
   std::vector<double> dense;

@@ -97,15 +97,16 @@ Assignment assign_inputs(const NodeInputs& inputs, const InputSpace& space,
     parallel_blocks(std::ssize(members), block, threads, [&](Index begin, Index end, int worker) {
       auto& query = queries[worker];
       for (Id input : members.subspan(begin, end - begin)) {
-        query.features.clear(), query.values.clear();
-        const double self = encoder.encode(input, result.winners, [&](Id feature, double value) {
+        query.features.clear();
+        query.values.clear();
+        encoder.encode(input, result.winners, [&](Id feature, double value) {
           query.features.push_back(feature);
           query.values.push_back(T(value));
         });
-        const auto [first, second, score] = search.nearest(query);
+        const auto [first, second, squared] = search.nearest(query);
         result.winners[input] = first;
         result.runners_up[input] = second;
-        result.distances[input] = std::sqrt(std::max(0.0, self + score));
+        result.distances[input] = std::sqrt(squared);
       }
     });
     const Id* stand_in = stand_ins.data();
