@@ -46,7 +46,9 @@ Sparse<T> build_rows(Index n_rows, Index n_columns, int threads, Fill fill) {
     const Index count = std::min(wave, n_rows - first);
     parallel_blocks(count, height, threads, [&](Index begin, Index end, int worker) {
       Sparse<T> block = std::move(blocks[begin / height]);
-      block.offsets.resize(1), block.columns.clear(), block.values.clear();
+      block.offsets.resize(1);
+      block.columns.clear();
+      block.values.clear();
       sums[worker].reserve(n_columns);
       for (Index row = begin; row < end; ++row) {
         fill(first + row, sums[worker], block);

@@ -14,8 +14,6 @@ from pysom.maps.search import Search, column_medians, distances_between
 from pysom.maps.training import WEIGHT, Plan, Stage, Trained, train
 from pysom.maps.vector_data import LocalRows, RowData, Rows, VectorData
 
-__all__ = ["VectorData"]
-
 # While the radius is wide, many units share each item, so fewer items serve.
 ITEMS_PER_UNIT, EARLY_SHARE, WIDE_RADIUS = 40, 0.2, 1.0
 # For a later batch. The prototypes are nearly right already, so a few epochs settle its winners.

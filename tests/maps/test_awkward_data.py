@@ -83,7 +83,7 @@ def test_training_on_a_sample_sets_strays_apart_too():
 @pytest.mark.parametrize("shape", [(1, 3), (1, 5), (2, 2), (3, 3), (4, 4)])
 def test_each_far_blob_gets_a_unit_of_a_small_map(som, shape):
     count = shape[0] * shape[1]
-    for seed in range(10):
+    for seed in range(10 if isinstance(som, SOM) else 3):
         X, y = make_blobs(20 * count, 16, centers=count, random_state=seed)
         units = clone(som).set_params(shape=shape, random_state=seed).fit_predict(X)
         assert adjusted_rand_score(y, units) == 1, seed

@@ -164,7 +164,9 @@ void train_inputs_online(const NodeInputs& inputs, const InputSpace& space,
   Aligned<double> products(units), gains(units);
   for (Index item : order)
     inputs.for_each_in(item, [&](Id input, double count) {
-      features.clear(), values.clear(), coefficients.clear();
+      features.clear();
+      values.clear();
+      coefficients.clear();
       const double self = encoder.encode(input, winners, [&](Id feature, double value) {
         features.push_back(feature);
         values.push_back(value);
