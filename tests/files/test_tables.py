@@ -12,7 +12,7 @@ from saved_forms import every_form
 
 from pysom import DataError, DataWarning
 from pysom.files.tables import from_frame, parse_table, read_table
-from pysom.files.tables.rows import Delimited
+from pysom.files.tables.delimited import Delimited
 
 NAN = np.nan
 

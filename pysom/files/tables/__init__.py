@@ -1,8 +1,8 @@
 """The one reader of tables: delimited text and Parquet.
 
-``rows`` splits text into cells, ``headers`` finds what stands above the data, and ``columns`` turns
-cells into numbers. Readers that know more of their files, as those of edge lists and label files
-do, choose the header themselves from the same parts.
+``delimited`` splits text into cells, ``headers`` finds what stands above the data, and ``columns``
+turns cells into numbers. Readers that know more of their files, as those of edge lists and label
+files do, choose the header themselves from the same parts.
 """
 
 import os
@@ -18,8 +18,9 @@ from pysom.files.decoding import decode_blocks
 from pysom.files.streams import peek
 from pysom.files.tables import headers
 from pysom.files.tables.columns import Column
+from pysom.files.tables.delimited import Delimited
 from pysom.files.tables.numbers import is_number
-from pysom.files.tables.rows import Delimited, Rows
+from pysom.files.tables.rows import Rows
 from pysom.files.tables.separators import SPACES
 from pysom.files.tables.table import (
     PARQUET_MAGIC,

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import islice, pairwise
 
+from pysom.files.tables.delimited import Delimited, split_line
 from pysom.files.tables.numbers import is_number, is_word
-from pysom.files.tables.rows import Delimited, Rows, split_line
+from pysom.files.tables.rows import Rows
 from pysom.files.tables.separators import SPACES
 
 MOST_TITLES = 10

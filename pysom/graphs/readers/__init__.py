@@ -16,7 +16,6 @@ from pysom.graphs.graph import Graph
 from pysom.graphs.readers import edge_list, gml, lists, matrix_market, pajek, xml_formats
 from pysom.graphs.readers.graph_file import GraphFile
 from pysom.graphs.tables.choice import Choice
-from pysom.graphs.tables.vertices import join_vertices
 
 _READERS = {
     "edgelist": edge_list.read,

@@ -5,9 +5,10 @@ import re
 import numpy as np
 
 from pysom.files.tables import headers, skip_titles
+from pysom.files.tables.delimited import Delimited
 from pysom.files.tables.headers import is_unnamed, plain_name
 from pysom.files.tables.numbers import is_number, is_word
-from pysom.files.tables.rows import COMMENT_MARKS, Delimited, Rows
+from pysom.files.tables.rows import COMMENT_MARKS, Rows
 from pysom.files.tables.separators import SPACES
 from pysom.graphs.readers.graph_file import GraphFile
 from pysom.graphs.tables.choice import is_weight_name, named_ends

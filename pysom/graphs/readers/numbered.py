@@ -6,7 +6,8 @@ import pyarrow.compute as pc
 
 from pysom.common.types import Array
 from pysom.files.tables.columns import Column, Origin
-from pysom.files.tables.rows import Cells, Delimited
+from pysom.files.tables.delimited import Delimited
+from pysom.files.tables.rows import Cells
 from pysom.files.tables.separators import SPACES
 from pysom.graphs.readers.graph_file import GraphFile
 from pysom.graphs.tables.edge_table import read_weights

@@ -10,9 +10,10 @@ import pyarrow.compute as pc
 from pysom.common.errors import DataError
 from pysom.common.types import Array
 from pysom.files.tables import Column, Table, headers
+from pysom.files.tables.delimited import Delimited, split_line
 from pysom.files.tables.headers import is_unnamed, plain_name
 from pysom.files.tables.numbers import is_number
-from pysom.files.tables.rows import COMMENT_MARKS, Delimited, Rows, split_line
+from pysom.files.tables.rows import COMMENT_MARKS, Rows
 from pysom.files.tables.separators import SPACES
 from pysom.files.tables.table import from_rows
 from pysom.trees.readers.label_names import NO_ITEM, NameFinder
