@@ -8,18 +8,28 @@ Content::Content(std::shared_ptr<const Forest> forest, std::span<const std::uint
                  const Alphabet& alphabet)
     : forest_(std::move(forest)),
       words_(cut_words(forest_->labels, text_labels, alphabet)),
-      is_text_(forest_->n_subtrees()),
-      spans_(forest_->n_subtrees()) {
+      nodes_(forest_->n_subtrees()) {
   for (Id node = 0; node < forest_->n_subtrees(); ++node) {
-    Span& span = spans_[node];
-    is_text_[node] = text_labels[label(node)] && forest_->children(node).empty();
-    if (is_text(node) && !words(node).empty())
-      span = {node, node, Id(std::min<Index>(std::ssize(words(node)), kManyWords))};
+    Node& own = nodes_[node];
+    own.label = forest_->node_labels[node];
+    own.is_text = forest_->children(node).empty() && text_labels[own.label];
+    if (own.is_text && !words_[own.label].empty()) {
+      const auto words = words_[own.label];
+      own.n_words = Id(std::min<Index>(std::ssize(words), kManyWords));
+      own.first_word = words.front();
+      own.last_word = words.back();
+      own.first_leaf = own.last_leaf = node;
+    }
     for (Id child : forest_->children(node)) {
-      if (spans_[child].n_words == 0) continue;
-      if (span.n_words == 0) span.first_leaf = spans_[child].first_leaf;
-      span.last_leaf = spans_[child].last_leaf;
-      span.n_words = std::min(span.n_words + spans_[child].n_words, kManyWords);
+      const Node& below = nodes_[child];
+      if (below.n_words == 0) continue;
+      if (own.n_words == 0) {
+        own.first_word = below.first_word;
+        own.first_leaf = below.first_leaf;
+      }
+      own.last_word = below.last_word;
+      own.last_leaf = below.last_leaf;
+      own.n_words = std::min(own.n_words + below.n_words, kManyWords);
     }
   }
 }

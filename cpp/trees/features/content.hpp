@@ -15,10 +15,13 @@ struct Skeleton {
 
 class Content {
  public:
-  // What is known of the words beneath a node.
-  struct Span {
-    Id first_leaf = kNone, last_leaf = kNone;  // those of the first and last word
-    Id n_words = 0;                            // stops at kManyWords
+  // All that a parent asks of a child, in half a cache line: children lie far apart.
+  struct alignas(32) Node {
+    Id label = kNone;
+    bool is_text = false;
+    Id n_words = 0;  // beneath it; stops at kManyWords
+    Id first_word = kNone, last_word = kNone;
+    Id first_leaf = kNone, last_leaf = kNone;  // that hold those words
   };
   static constexpr Id kManyWords = 1 << 20;
 
@@ -28,10 +31,13 @@ class Content {
 
   const Forest& forest() const { return *forest_; }
   const Strings& vocabulary() const { return words_.words; }
-  bool is_text(Id node) const { return is_text_[node]; }
-  Id label(Id node) const { return forest_->node_labels[node]; }
-  std::span<const Id> words(Id leaf) const { return words_[label(leaf)]; }
-  const Span& span(Id node) const { return spans_[node]; }
+  bool is_text(Id node) const { return nodes_[node].is_text; }
+  Id label(Id node) const { return nodes_[node].label; }
+  std::span<const Id> words(Id leaf) const {
+    const Node& own = nodes_[leaf];
+    return own.n_words == 1 ? std::span(&own.first_word, 1) : words_[own.label];
+  }
+  const Node& operator[](Id node) const { return nodes_[node]; }
 
   // A hash of each subtree. Text counts by its words, or not at all.
   std::vector<Hash> subtree_hashes(bool with_text) const;
@@ -40,8 +46,7 @@ class Content {
  private:
   std::shared_ptr<const Forest> forest_;
   LabelWords words_;
-  std::vector<std::uint8_t> is_text_;
-  std::vector<Span> spans_;
+  std::vector<Node> nodes_;
 };
 
 }  // namespace pysom

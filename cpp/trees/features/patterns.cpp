@@ -46,7 +46,7 @@ class Finder {
         return placed_words(node, seed_, kNone);
       case Pattern::kDeepWords:
         for (Id child : forest_.children(node))
-          if (content_.span(child).n_words <= kShortText)
+          if (content_[child].n_words <= kShortText)
             placed_words(child, combine(seed_, label_hash(node)), label(node));
         return;
       case Pattern::kWordPairs:
@@ -114,10 +114,10 @@ class Finder {
   void pairs_across_children(Id node) {
     Id last = kNone;
     for (Id child : forest_.children(node)) {
-      const Content::Span& span = content_.span(child);
-      if (span.n_words == 0) continue;
-      if (last != kNone) pair(last, content_.words(span.first_leaf).front(), span.first_leaf);
-      last = content_.words(span.last_leaf).back();
+      const Content::Node& own = content_[child];
+      if (own.n_words == 0) continue;
+      if (last != kNone) pair(last, own.first_word, own.first_leaf);
+      last = own.last_word;
     }
   }
 
@@ -126,7 +126,7 @@ class Finder {
   }
 
   void phrase(Id node) {
-    const Id n_words = content_.span(node).n_words;
+    const Id n_words = content_[node].n_words;
     if (n_words > 0 && n_words <= kPhraseWords)
       add(combine(seed_, subtrees_[node]), node, {node, kNone, kNone});
   }
@@ -150,27 +150,27 @@ class Finder {
   }
 
   void ends(Id root) {
-    const Content::Span& span = content_.span(root);
-    if (span.n_words == 0) return;
-    const Id first = content_.words(span.first_leaf).front();
-    const Id last = content_.words(span.last_leaf).back();
+    const Content::Node& own = content_[root];
+    if (own.n_words == 0) return;
+    const Id first = own.first_word;
+    const Id last = own.last_word;
     const Hash opening = combine(seed_, word_hash(first));
-    add(opening, span.first_leaf, {first, kNone, kNone});
-    add(combine(seed_ + 1, word_hash(last)), span.last_leaf, {kNone, kNone, last});
+    add(opening, own.first_leaf, {first, kNone, kNone});
+    add(combine(seed_ + 1, word_hash(last)), own.last_leaf, {kNone, kNone, last});
     if (const Id second = second_word(root); second != kNone)
-      add(combine(opening, word_hash(second)), span.first_leaf, {first, second, kNone});
+      add(combine(opening, word_hash(second)), own.first_leaf, {first, second, kNone});
   }
 
   Id second_word(Id node) const {
-    if (content_.span(node).n_words < 2) return kNone;
+    if (content_[node].n_words < 2) return kNone;
     while (!content_.is_text(node)) {
       bool has_passed_first = false;
       for (Id child : forest_.children(node)) {
-        const Content::Span& span = content_.span(child);
-        if (span.n_words == 0) continue;
-        if (has_passed_first) return content_.words(span.first_leaf).front();
+        const Content::Node& own = content_[child];
+        if (own.n_words == 0) continue;
+        if (has_passed_first) return own.first_word;
         has_passed_first = true;
-        if (span.n_words > 1) {
+        if (own.n_words > 1) {
           node = child;
           break;
         }
@@ -187,12 +187,15 @@ class Finder {
   Hash label_hash(Id node) const { return forest_.labels.hashes[label(node)]; }
   Hash word_hash(Id word) const { return content_.vocabulary().hashes[word]; }
 
-  void add(Hash key, Id owner, const Parts& parts) {
+  [[gnu::always_inline]] void add(Hash key, Id owner, const Parts& parts) {
     const auto [id, is_new] =
         table_.insert(key, [&](Id other) { return result.keys[other] == key; });
     if (is_new) result.keys.push_back(key);
     result.patterns.push_back(id);
-    if (!traced_) return;
+    if (traced_) trace(owner, parts, is_new);
+  }
+
+  void trace(Id owner, const Parts& parts, bool is_new) {
     result.owners.push_back(owner);
     if (is_new) result.parts.insert(result.parts.end(), parts.begin(), parts.end());
   }
@@ -214,6 +217,8 @@ Occurrences find_patterns(const Content& content, Pattern pattern, bool traced) 
   for (Index item = 0; item < forest.size(); ++item) is_visited[forest.root(item)] = true;
   Finder finder(content, pattern, traced);
   finder.result.offsets.reserve(forest.n_subtrees() + 1);
+  // Only what is written takes memory, and growing a vector would write it twice.
+  finder.result.patterns.reserve(2 * forest.child_ids.size());
   for (Id node = 0; node < forest.n_subtrees(); ++node) {
     if (node % 4096 == 0) checkpoint();
     if (is_visited[node]) finder.visit(node);
@@ -225,6 +230,8 @@ Occurrences find_patterns(const Content& content, Pattern pattern, bool traced) 
 Sparse<float> count_patterns(const Forest& forest, const Occurrences& found, bool of_roots) {
   Sparse<float> counts;
   counts.n_columns = std::ssize(found.keys);
+  counts.columns.reserve(2 * forest.counts.columns.size());
+  counts.values.reserve(2 * forest.counts.columns.size());
   std::vector<float> sums(counts.n_columns);
   std::vector<Id> touched(counts.n_columns + 1);
   for (Index item = 0; item < forest.size(); ++item) {

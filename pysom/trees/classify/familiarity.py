@@ -52,7 +52,9 @@ class Familiarity:
     def accepts(self, contents: Contents) -> Array:
         known, totals = _known(contents.by_rules(self.text_rules), self.keys)
         reaches_bar = (_shares(known, totals) >= self.least_known).all(axis=1)
-        accepted: Array = reaches_bar & known.any(axis=1)
+        # A few unrelated training items set no bar at all, but some label must still be known.
+        has_known_label = (known[:, 0] > 0) | (totals[:, 0] == 0)
+        accepted: Array = reaches_bar & has_known_label
         return accepted
 
 

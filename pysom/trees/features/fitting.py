@@ -112,6 +112,10 @@ def _sample(forest: Forest, targets: Sparse | None, rng: np.random.Generator) ->
     order = rng.permutation(len(forest))
     size = len(sample_by_nodes(forest, order[:SAMPLE_ITEMS], SAMPLE_NODES, LEAST_SAMPLE_ITEMS))
     if targets is not None and size < len(order):
+        # Rare classes get more than their share of places, or they might get none.
+        chances = (targets != 0) @ (targets.getnnz(axis=0) + 1.0) ** -0.5
+        chances = np.maximum(chances, len(order) ** -0.5)
+        order = np.argsort(rng.exponential(size=len(order)) / chances)
         # Items of the classes that turn up first go first.
         met = targets[order].indices
         firsts = met[np.sort(np.unique(met, return_index=True)[1])]
@@ -200,7 +204,7 @@ def _kept(blocks: list[Block], pays: Array, options: FeatureOptions) -> tuple[Bl
             if block.name in asked_for
             else block
             for block, does_pay in zip(blocks, pays, strict=True)
-            if does_pay or block.name in asked_for
+            if does_pay or block.name in asked_for or not pays.any()
         ]
     total = sum(block.share for block in blocks)
     return tuple(replace(block, share=block.share / total) for block in blocks)
