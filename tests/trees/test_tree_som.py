@@ -91,9 +91,7 @@ def test_kinds_that_no_sample_holds_still_stand_apart(monkeypatch):
     monkeypatch.setattr(training, "FOUNDER_SAMPLE", 20)
     X, y = collection([1500, 1500, 1500, *[2] * 8])
     som = fit(X)
-    assert adjusted_rand_score(y[:4500], som.clusters()[:4500]) == 1
-    assert som.clusters()[4500:].min() == 3
-    assert som.clusters().max() >= 9  # the sketch may confuse two of the eight
+    assert adjusted_rand_score(y, som.clusters()) == 1
     assert set(som.score_samples().argsort()[:16]) == set(range(4500, 4516))
 
 

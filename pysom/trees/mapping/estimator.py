@@ -23,11 +23,14 @@ from pysom.trees.mapping.kinds import find_kinds
 from pysom.trees.mapping.neighbours import MOST_JUDGES, Documents
 from pysom.trees.mapping.oddities import Company, Oddity, find_oddities
 from pysom.trees.mapping.projection import fit_projection, rough_crowding
-from pysom.trees.mapping.shares import choose_space
+from pysom.trees.mapping.shares import choose_space, tags_of
 from pysom.trees.mapping.traits import describe_clusters, find_traits
 from pysom.trees.somsd.estimator import SOMSD
 from pysom.trees.somsd.mask import SOM_RULE, fresh_som
 from pysom.trees.words.vectors import VECTORS, VectorsOption, open_vectors
+
+# The mask is a small part of the features, so a quick map of nodes serves as well as a full one.
+NODE_MAP = {"shape": (30, 30), "n_epochs": 6}
 
 
 class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseMap):
@@ -58,8 +61,8 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseMap):
     >>> groups = som.clusters()
     >>> bool(groups[0] == groups[1] != groups[2] == groups[3])
     True
-    >>> print(som.explain(["(book title isbn price)"])[0].rare)
-    ['price']
+    >>> som.kneighbors(["(cd track track track)"], n_neighbors=1)[1].tolist()
+    [[3]]
     """
 
     option_rules: ClassVar[dict[str, Rule]] = {
@@ -107,7 +110,8 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseMap):
         distinct, rows = forest.distinct()
         weights, vectors = np.bincount(rows, given), open_vectors(self.vectors)
 
-        space, contents = choose_space(distinct, weights, fresh_som(self), vectors, rng, threads)
+        node_map = fresh_som(self).set_params(**NODE_MAP if self.som is None else {})
+        space, contents = choose_space(distinct, weights, node_map, vectors, rng, threads)
         features = Features(space, contents, threads)
         matrix, keys = features.matrix(), features.keys
         crowds = rough_crowding(matrix, keys, weights, rng)
@@ -117,12 +121,16 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseMap):
         del matrix
 
         founders = training.find_founders(points, weights, crowds, rng)
-        grid = self.make_grid(training.count_for_shape(np.count_nonzero(weights), len(founders)))
+        grid = self.make_grid(
+            training.count_for_shape(int(np.count_nonzero(weights)), len(founders))
+        )
         plan = self.make_plan(grid)
         codebook, trained = training.fit_map(points, weights, crowds, founders, plan, rng)
         masses = weights / np.median(given[given > 0])
         documents = Documents(points, masses, trained.labels, rows, list(forest.names))
-        kinds = find_kinds(projection.in_full(points), masses, trained.labels, codebook)
+        kinds = find_kinds(
+            projection.in_full(points), tags_of(contents), masses, trained.labels, codebook
+        )
 
         self.traits_ = find_traits(features, documents, kinds)
         self.reading_, self.space_, self.projection_ = forest.reading, space, projection
@@ -176,7 +184,9 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseMap):
     def describe(self, n_clusters: int | None = None) -> list[Cluster]:
         """The name, size, traits and typical members of each of ``clusters(n_clusters)``."""
         documents = self._documents("describe")
-        return describe_clusters(self.traits_, documents, self.unit_clusters(n_clusters))
+        clusters = describe_clusters(self.traits_, documents, self.unit_clusters(n_clusters))
+        sizes = np.bincount(self.clusters(n_clusters), minlength=len(clusters))
+        return [replace(cluster, size=int(sizes[cluster.number])) for cluster in clusters]
 
     def kneighbors(self, X: Any = None, n_neighbors: int = 5) -> tuple[Array, Array]:
         """The distances and positions of the most similar training documents, the nearest first.
@@ -191,7 +201,7 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseMap):
         found = documents.kneighbors(points, self.codebook_, n_neighbors + extra, threads)
         distances, items = found[0][rows], found[1][rows]
         if X is not None:
-            return distances, items
+            return distances, items if documents.positions is None else documents.positions[items]
         is_other = items != np.arange(len(rows))[:, None]
         is_other[is_other.all(axis=1), -1] = False
         return distances[is_other].reshape(len(rows), -1), items[is_other].reshape(len(rows), -1)
@@ -205,8 +215,8 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseMap):
         if X is not None:
             return self.predict_with_scores(X)[1]
         documents, threads = self._documents("score_samples()"), count_threads(self.n_jobs)
-        scores = documents.scores(documents.points, self.codebook_, self.projection_, threads)
-        return np.asarray(scores[documents.rows])
+        points, rows = self._points(None)
+        return np.asarray(documents.scores(points, self.codebook_, self.projection_, threads)[rows])
 
     def predict_with_scores(self, X: Any) -> tuple[Array, Array]:
         """``predict`` and ``score_samples`` in one, which reads the documents once."""
@@ -229,8 +239,9 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseMap):
             unit_rows(projections), self.codebook_, count, threads
         )
         names = [[documents.names[item] for item in each] for each in near[:, :2].tolist()]
-        company = Company(distances, names, groups[self.labels_[near]])
-        oddities = find_oddities(features, company, self.traits_, groups, self.describe())
+        company = Company(distances, names, groups[documents.units[documents.rows[near]]])
+        clusters = describe_clusters(self.traits_, documents, groups)
+        oddities = find_oddities(features, company, self.traits_, groups, clusters)
         return [oddities[row] for row in rows.tolist()]
 
     def _documents(self, action: str) -> Documents:
@@ -252,6 +263,10 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseMap):
 
     def _points(self, X: Any) -> tuple[Array, Array]:
         if X is None and self.documents_ is not None:
+            if self.documents_.positions is not None:
+                raise ValueError(
+                    "A map fitted with Dask holds only a sample of its documents. Pass X."
+                )
             return self.documents_.points, self.documents_.rows
         _, projections, rows = self._project(X)
         return unit_rows(projections), rows

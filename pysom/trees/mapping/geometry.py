@@ -6,8 +6,8 @@ from scipy import sparse
 from pysom.common.threads import serial_blas
 from pysom.common.types import Array, Sparse
 
-# Documents, or groups of them, that are less alike than this are of different kinds. From 0.2 to
-# 0.4 the results differ little on collections of XML, HTML and JSON.
+# Documents, or groups of them, that are less alike than this are of different kinds. From 0.25 to
+# 0.35 the results differ little on collections of XML, HTML and JSON.
 LEAST_KINSHIP = 0.3
 CROWD_SAMPLE, BLOCK_ITEMS = 512, 1024
 
@@ -45,4 +45,5 @@ def crowding(points: Array, weights: Array, rng: np.random.Generator) -> Array:
     near = [np.square(np.square(points[rows] @ others)) @ parts for rows in blocks_of(len(points))]
     crowds: Array = np.concatenate(near).astype(np.float64)
     crowds[sample] = (crowds[sample] - parts).clip(min=0)
-    return crowds + shares.clip(min=shares[shares > 0].min())
+    crowds += shares.clip(min=shares[shares > 0].min())
+    return crowds

@@ -12,7 +12,7 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
 from pysom.common.threads import serial_blas
-from pysom.common.types import Array
+from pysom.common.types import Array, Sparse
 from pysom.maps.clusters import by_size, cut, ward_merges
 from pysom.maps.vector_training import nearest_units
 from pysom.trees.mapping.geometry import LEAST_KINSHIP, summing
@@ -20,11 +20,18 @@ from pysom.trees.mapping.geometry import LEAST_KINSHIP, summing
 # A kind's documents weigh its size to the power -2/3, so that further cuts do not all go to the
 # largest kind.
 SIZE_DISCOUNT = 2 / 3
+# The mask and the sketch can make unrelated documents look alike. Without a tag in common they are
+# at most this alike, and so of different kinds.
+MOST_WITHOUT_TAGS = 0.2
 MOST_AUTOMATIC_CUTS = 40
-SILHOUETTE_MARGIN = 0.02  # more clusters must be better by this much
+CUT_COST = 0.007  # what each further cut must add to the silhouette
 LEAST_GROUP = 5  # fewer documents are strays, which say nothing of how well a kind divides
-# A lone group is judged against a rival at this distance: a tight one stays whole, a loose one not.
-LONE_RIVAL = 0.5
+# A splinter has less than this share of the largest group's size, and is nearer to it than this.
+SPLINTER_SHARE, FOREIGN_DISTANCE = 0.05, 0.8
+# A rival counts as at most this far, so that remote strays do not make a loose group look sound.
+# A group with no rival is judged against a nearer one: it stays whole only if it is tight.
+FARTHEST_RIVAL, LONE_RIVAL = 0.75, 0.5
+LEAST_SCALE = 0.5  # of a silhouette, or the slightest gap between heaps of copies would be perfect
 BETWEEN_KINDS = 1e9  # a squared distance that no cut inside a kind can reach
 
 
@@ -47,8 +54,8 @@ class Kinds:
 
 
 @serial_blas()
-def find_kinds(points: Array, masses: Array, units: Array, codebook: Array) -> Kinds:
-    """From the documents' vectors, how many documents each stands for, and their units."""
+def find_kinds(points: Array, tags: Sparse, masses: Array, units: Array, codebook: Array) -> Kinds:
+    """From the documents' vectors and tags, how many documents each stands for, and their units."""
     hits = np.bincount(units, masses, len(codebook))
     used = np.flatnonzero(hits)
     sizes = hits[used]
@@ -60,7 +67,10 @@ def find_kinds(points: Array, masses: Array, units: Array, codebook: Array) -> K
     means = summing(places[units], (masses / sizes[places[units]]).astype(np.float32), len(used))
     centres = (means @ points).astype(np.float64)
     likeness = centres @ centres.T  # the mean similarity of two units' documents
-    tree = hierarchy.linkage(squareform(_cosine_distances(likeness), checks=False), "average")
+    unit_tags = means @ tags
+    by_tags = _cosine_distances((unit_tags @ unit_tags.T).toarray()) - MOST_WITHOUT_TAGS
+    distances = np.maximum(_cosine_distances(likeness), by_tags)
+    tree = hierarchy.linkage(squareform(distances, checks=False), "average")
     kinds = hierarchy.fcluster(tree, 1 - LEAST_KINSHIP, "distance") - 1
 
     weights = sizes / np.bincount(kinds, sizes)[kinds] ** SIZE_DISCOUNT
@@ -70,7 +80,7 @@ def find_kinds(points: Array, masses: Array, units: Array, codebook: Array) -> K
     n_kinds = int(kinds.max()) + 1
     counts = range(n_kinds, min(len(used), n_kinds + MOST_AUTOMATIC_CUTS) + 1)
     widths = np.array([_silhouette(likeness, sizes, weights, cut(merges, n)) for n in counts])
-    count = counts[int(np.argmax(widths >= widths.max() - SILHOUETTE_MARGIN))]
+    count = counts[int(np.argmax(widths - CUT_COST * np.array(counts)))]
     return Kinds(places, sizes, _join_small_first(merges, count, likeness, sizes), count)
 
 
@@ -82,19 +92,25 @@ def _cosine_distances(products: Array) -> Array:
 
 
 def _silhouette(likeness: Array, sizes: Array, weights: Array, groups: Array) -> float:
-    """The weighted mean over units, by cosine distance. Small groups count as 0, and are no rivals."""
+    """The weighted mean over units, by cosine distance.
+
+    Strays, and splinters of the largest group, count as 0 and are no rivals.
+    """
     totals = np.bincount(groups, sizes)
-    is_large = totals >= max(LEAST_GROUP, np.sqrt(sizes.sum()) / 2)
-    if not is_large.any():
+    means = summing(groups, sizes / totals[groups], len(totals))
+    to_units = means @ likeness
+    is_foreign = _cosine_distances(means @ to_units.T)[totals.argmax()] > FOREIGN_DISTANCE
+    is_rival = (totals >= LEAST_GROUP) & (is_foreign | (totals >= SPLINTER_SHARE * totals.max()))
+    if not is_rival.any():
         return 0.0
-    distances = 1 - summing(groups, sizes / totals[groups], len(totals)) @ likeness
-    counted = np.flatnonzero(is_large[groups])
+    distances, counted = 1 - to_units, np.flatnonzero(is_rival[groups])
     own = groups[counted]
     # A document's distance to itself is left out.
     inside = distances[own, counted] * totals[own] / (totals[own] - 1)
     distances[own, counted] = np.inf
-    outside = distances[is_large][:, counted].min(axis=0) if is_large.sum() > 1 else LONE_RIVAL
-    widths = (outside - inside) / np.maximum(np.maximum(inside, outside), 1e-6)
+    limit = FARTHEST_RIVAL if is_rival.sum() > 1 else LONE_RIVAL
+    outside = distances[is_rival][:, counted].min(axis=0).clip(max=limit)
+    widths = (outside - inside) / np.maximum(inside, outside).clip(min=LEAST_SCALE)
     return float(weights[counted] @ widths / weights.sum())
 
 

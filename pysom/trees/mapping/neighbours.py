@@ -28,6 +28,7 @@ class Documents:
     units: Array
     rows: Array  # of each document
     names: list[str]
+    positions: Array | None = None  # in a larger corpus, if the documents are a sample of it
 
     @serial_blas()
     def nearest_rows(self, queries: Array, codebook: Array, count: int, threads: int) -> Array:
@@ -122,7 +123,7 @@ def _measured(queries: Array, points: Array, rows: Array, threads: int) -> Found
 
     def measure(block: slice) -> Array:
         gaps = (points[column] - queries[block] for column in rows[block].T)
-        return np.sqrt(np.column_stack([np.einsum("ij,ij->i", gap, gap) for gap in gaps]))
+        return np.column_stack([np.sqrt(np.einsum("ij,ij->i", gap, gap)) for gap in gaps])
 
     parts = ordered_map(measure, blocks_of(len(queries)), threads)
     distances = np.concatenate([np.empty((0, rows.shape[1])), *parts])

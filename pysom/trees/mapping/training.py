@@ -8,6 +8,7 @@ import math
 from dataclasses import replace
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
 from pysom.common.threads import serial_blas
 from pysom.common.types import Array
@@ -16,7 +17,7 @@ from pysom.maps.grid import Grid, automatic_shape
 from pysom.maps.training import Plan, Trained, sum_up
 from pysom.maps.vector_data import LocalRows
 from pysom.maps.vector_training import fit_vectors_on_sample, nearest_units
-from pysom.trees.mapping.geometry import LEAST_KINSHIP, blocks_of, draw
+from pysom.trees.mapping.geometry import LEAST_KINSHIP, blocks_of, draw, unit_rows
 
 # Weights are divided by this power of the crowding. More would blur the kinds that are large.
 CROWD_POWER = 0.25
@@ -24,8 +25,13 @@ FOUNDER_SAMPLE, MOST_FOUNDERS, UNITS_PER_FOUNDER = 4000, 500, 3
 # A document is badly placed if its squared distance to its prototype exceeds both this number and
 # this multiple of the median. Two unrelated documents that share a unit are each 0.5 from it.
 LEAST_MISFIT, MEDIAN_MULTIPLE = 0.45, 2.0
-MOST_CANDIDATES = 4000
+MOST_CANDIDATES = 3000
+FILLED_SHARE = 0.7  # of the units left empty; the others show the borders between kinds
+LEAST_ERROR = 0.01  # below it, a document is as good as on its prototype
 SPARED_SHARE = 1 / 3  # of the units, so that most of the map stays in order
+SORTING_RADII = (2.5, 2.0, 1.6, 1.3, 1.0, 1.0, 0.8)
+OWN_DISCOUNT = 0.5  # or a prototype would always resemble its present place most
+MOST_SORTED_UNITS = 2500  # sorting costs their cube, and a larger map has room close at hand
 
 
 @serial_blas()
@@ -59,7 +65,8 @@ def fit_map(
     """The codebook, and results that count each document with its own weight."""
     codebook, trained = fit_vectors_on_sample(points, weights / crowds**CROWD_POWER, plan, rng)
     if isinstance(plan.init, str):
-        _make_room(codebook, points, weights, trained.labels.copy(), founders, plan.grid)
+        has_moved = _make_room(codebook, points, weights, trained.labels, founders, plan.grid)
+        codebook = _rearranged(codebook, plan.grid) if has_moved else codebook
     data = LocalRows(points, plan.threads).data(weights, plan.grid, 1)
     learner = CodebookLearner(data, codebook, plan.grid, plan.threads)
     last = sum_up(learner, replace(plan, n_epochs=1), learner.assign().sum(axis=0)[None])
@@ -72,28 +79,58 @@ def fit_map(
 @serial_blas()
 def _make_room(
     codebook: Array, points: Array, weights: Array, labels: Array, founders: Array, grid: Grid
-) -> None:
-    """Move spare prototypes to founders that share a unit, and to badly placed documents."""
-    errors = _squared_errors(points, codebook, labels)
+) -> bool:
+    """Move spare prototypes to where they are needed, and return whether any were moved.
+
+    First come founders that share a unit, then badly placed documents, and then, while empty units
+    last, those whose errors weigh most.
+    """
+    errors = _squared_errors(points, codebook, labels) * (weights > 0)
     limit = max(LEAST_MISFIT, MEDIAN_MULTIPLE * float(np.median(errors[weights > 0])))
     sharing = np.delete(founders, np.unique(labels[founders], return_index=True)[1])
-    misfits = np.flatnonzero((errors > limit) & (weights > 0))
-    misfits = misfits[np.argsort(-errors[misfits], kind="stable")[:MOST_CANDIDATES]]
-    items = np.concatenate([sharing, misfits[~np.isin(misfits, sharing)]])
-    candidates, errors = points[items], errors[items]
-    spare = _SpareUnits(codebook, np.bincount(labels[weights > 0], minlength=grid.n_units), grid)
+    worst, costliest = (
+        np.argsort(-e, kind="stable")[:MOST_CANDIDATES] for e in (errors, weights * errors)
+    )
+    items = np.concatenate([sharing, worst, costliest])
+    items = items[np.sort(np.unique(items, return_index=True)[1])]
+    items = items[weights[items] > 0]
+    spare = _SpareUnits(codebook, np.bincount(labels, weights, grid.n_units), grid)
+    candidates, errors, weights = points[items], errors[items], weights[items]
     seats = np.full(len(items), -1)
-    for at, item in enumerate(items.tolist()):
-        if at >= len(sharing) and errors[at] <= limit:
-            continue
-        if (unit := spare.take(labels[item], errors[at])) is None:
-            continue
-        to_new = 2 - 2 * candidates @ candidates[at]
-        is_nearer = to_new < errors
-        is_nearer[at] = True
-        seats[is_nearer], errors[is_nearer], codebook[unit] = unit, to_new[is_nearer], points[item]
+
+    def seat(at: int) -> None:
+        if (unit := spare.take(labels[items[at]], errors[at])) is not None:
+            to_new = 2 - 2 * candidates @ candidates[at]
+            is_nearer = to_new < errors
+            is_nearer[at] = True
+            seats[is_nearer], errors[is_nearer] = unit, to_new[is_nearer]
+
+    for at in range(len(items)):
+        if at < len(sharing) or errors[at] > limit:
+            seat(at)
+    for _ in range(int(FILLED_SHARE * spare.is_empty.sum())):
+        if errors[at := int((weights * errors).argmax())] > LEAST_ERROR:
+            seat(at)
     for unit in np.unique(seats[seats >= 0]).tolist():
-        codebook[unit] = candidates[seats == unit].mean(axis=0)
+        codebook[unit] = np.average(
+            candidates[seats == unit], axis=0, weights=weights[seats == unit]
+        )
+    return bool((seats >= 0).any())
+
+
+@serial_blas()
+def _rearranged(codebook: Array, grid: Grid) -> Array:
+    """The same prototypes, with like ones side by side again.
+
+    The map is blurred, and each prototype is assigned the place whose surroundings it resembles.
+    """
+    for radius in SORTING_RADII if grid.n_units <= MOST_SORTED_UNITS else ():
+        directions = unit_rows(codebook)
+        blurred = unit_rows(
+            grid.smooth(directions.astype(np.float64), radius) - OWN_DISCOUNT * directions
+        )
+        codebook = codebook[linear_sum_assignment(-blurred.astype(np.float32) @ directions.T)[1]]
+    return codebook
 
 
 def _squared_errors(points: Array, codebook: Array, labels: Array) -> Array:

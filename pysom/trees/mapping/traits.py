@@ -29,10 +29,12 @@ PLAINNESS = {
     "siblings": 0.75,
 }
 TEXT_BLOCKS = ("words", "placed_words")
+FEW_WORDS = 1000  # among more, most belong to a single document, and those describe nothing
 LEAST_SHARE, USUAL_SHARE = 0.1, 0.9  # of a cluster's documents that have a trait
 LEAST_STRENGTH = 0.05
-# What a cluster has says more than what it lacks, which counts only if most others have it.
-ABSENCE_WEIGHT, LEAST_ABSENCE = 0.4, 0.5
+# What a cluster has says more than what it lacks. That counts only if most others have it, and
+# nothing that the cluster has is as strong as TELLING.
+ABSENCE_WEIGHT, LEAST_ABSENCE, TELLING = 0.4, 0.5, 0.9
 LENGTH_COST = 0.001  # of a trait's strength, for each character
 # How many traits of each block are named for each cluster, and for each single unit.
 NAMED_CUTS, PER_CLUSTER, PER_UNIT, USUAL_PER_CLUSTER = (1, 2, 4, 8, 16, 32, 64), 12, 2, 40
@@ -51,7 +53,9 @@ class Traits:
     def merits(self, by_block: dict[str, float]) -> Array:
         """Of each named trait: that of its block, less a little for a long name."""
         lengths = np.array([len(name) for name in self.names])
-        return np.array([by_block[block] for block in self.blocks]) * (1 - LENGTH_COST * lengths)
+        merits: Array = np.array([by_block[block] for block in self.blocks])
+        merits *= 1 - LENGTH_COST * lengths
+        return merits
 
 
 def readable_blocks(features: Features) -> Iterator[tuple[str, int, Sparse]]:
@@ -78,8 +82,8 @@ def find_traits(features: Features, documents: Documents, kinds: Kinds) -> Trait
         total = np.bincount(counts.indices, counts.data, has.shape[1])
         readable.append(start + np.arange(len(total)))
         totals.append(total.astype(np.intp))
-        # A word of a single document describes nothing, and most words are such.
-        shared = np.flatnonzero(total > (block in TEXT_BLOCKS))
+        is_prose = block in TEXT_BLOCKS and len(total) > FEW_WORDS
+        shared = np.flatnonzero(total >= (2 if is_prose else 1))
         counts, total = counts[:, shared], total[shared]
         picks = [_strongest(counts, total, sizes, cut, PER_CLUSTER) for cut in (*cuts, automatic)]
         picks.append(_strongest(counts, total, sizes, np.arange(n_units), PER_UNIT))
@@ -168,7 +172,8 @@ def describe_clusters(traits: Traits, documents: Documents, unit_clusters: Array
     plainness = traits.merits(PLAINNESS)
     for number, size in enumerate(sizes):
         strengths = _strength(counts[number].toarray()[0], total, size, sizes.sum())
-        merits = np.where(strengths < -LEAST_ABSENCE, -ABSENCE_WEIGHT * strengths, strengths)
+        is_lacked = (strengths < -LEAST_ABSENCE) & (strengths.max(initial=0) < TELLING)
+        merits = np.where(is_lacked, -ABSENCE_WEIGHT * strengths, strengths)
         merits *= plainness
         best = np.argsort(-merits, kind="stable")[: 5 * SHOWN_TRAITS]
         best = best[merits[best] > LEAST_STRENGTH]
