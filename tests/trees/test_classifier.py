@@ -59,6 +59,20 @@ def test_the_solver_converges_where_momentum_alone_would_diverge():
     assert_allclose(duals / (2 * cost), signs * (1 - signs * scores).clip(min=0), atol=0.1)
 
 
+def test_a_given_kernel_equals_the_named_one(documents):
+    X, y = documents[0][::3], documents[1][::3]
+    gram = TreeKernel("sst", decay=0.4).fit_transform(X)
+    expected = TreeClassifier("sst", C=1, decay=0.4, random_state=0).fit(X, y).predict_proba(X)
+    given = TreeClassifier("precomputed", C=1, random_state=0)
+    assert_allclose(given.fit(gram, y).predict_proba(gram), expected, atol=0.05)
+    assert given.answer(gram).familiar is None
+    assert cross_val_score(given, gram, y, cv=2).mean() > 0.6
+    given.set_params(kernel=lambda a, b: TreeKernel("sst", decay=0.4).fit(b).transform(a))
+    assert_allclose(given.fit(X, y).predict_proba(X), expected, atol=0.05)
+    with pytest.raises(ValueError, match="no explicit features"):
+        given.explain(X)
+
+
 def test_a_kernel_model_keeps_only_its_support_trees():
     X = [f"(a b c{' d' * (i % 4)})" for i in range(8)] + ["(x y)", "(x (y z))"]
     model = TreeClassifier("pt", C=100, decay=0.8).fit(X + ["(a b)"], [0] * 8 + [1, 1, 0])

@@ -8,8 +8,8 @@ import numpy as np
 from pysom.common.types import Array
 from pysom.trees.classify import calibration, svm
 from pysom.trees.classify.familiarity import Familiarity
-from pysom.trees.classify.kernel_model import KernelModel
 from pysom.trees.classify.linear_model import LinearModel
+from pysom.trees.classify.training import TreeModel
 from pysom.trees.features.counting import Contents
 from pysom.trees.features.space import Features
 from pysom.trees.forest.container import Forest
@@ -51,7 +51,7 @@ def in_pieces(forest: Forest, n_classes: int) -> Iterator[Forest]:
 
 
 def score_and_judge(
-    model: LinearModel | KernelModel, familiarity: Familiarity | None, forest: Forest, threads: int
+    model: TreeModel, familiarity: Familiarity | None, forest: Forest, threads: int
 ) -> tuple[Array, Array | None]:
     """(items, machines) scores, and whether each item is familiar."""
     distinct, rows = forest.distinct()

@@ -1,11 +1,11 @@
 """The classifier of trees."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_array, check_is_fitted
 
 from pysom.common import options
 from pysom.common.options import AUTO, NONE, Rule, instance_of, number, one_of, whole
@@ -14,7 +14,8 @@ from pysom.common.types import Array, Seed
 from pysom.trees.classify import calibration, svm
 from pysom.trees.classify.answers import Answers, answers_from, in_pieces, score_and_judge
 from pysom.trees.classify.classes import check_classes, class_weights, classed_weights
-from pysom.trees.classify.explaining import explain_decisions
+from pysom.trees.classify.explaining import NO_FEATURES, explain_decisions
+from pysom.trees.classify.kernel_model import KERNEL, PrecomputedModel
 from pysom.trees.classify.training import (
     MaskOptions,
     Model,
@@ -22,14 +23,16 @@ from pysom.trees.classify.training import (
     distinct_examples,
     train_kernel,
     train_linear,
+    train_precomputed,
 )
 from pysom.trees.explain import Explanation
 from pysom.trees.features.counting import Contents
 from pysom.trees.features.estimator import BLOCKS, BlocksOption, feature_options
 from pysom.trees.features.fitting import FeatureOptions
+from pysom.trees.forest.container import Forest
 from pysom.trees.forest.conversion import as_forest
 from pysom.trees.forest.reading import Reading
-from pysom.trees.kernels.estimator import DECAY, KINDS, TreeKernel
+from pysom.trees.kernels.estimator import DECAY, TreeKernel
 from pysom.trees.somsd.estimator import SOMSD
 from pysom.trees.somsd.mask import SOM_RULE, ActivationMask, fresh_som
 from pysom.trees.words.vectors import VECTORS, VectorsOption
@@ -52,11 +55,13 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
 
     Parameters
     ----------
-    kernel : str, TreeKernel or ActivationMask
+    kernel : str, TreeKernel, ActivationMask or callable
         "auto" learns from :class:`TreeFeatures`: words, patterns of labels and the Activation
         Mask, weighed to suit the classes. "activation_mask" is the mask alone. Both cost time and
         memory in proportion to the nodes. "st", "sst" and "pt" are the normalised tree kernels,
-        which compare trees pair by pair. An object keeps its own settings.
+        which compare trees pair by pair. An object keeps its own settings. A function
+        takes two Forests and returns their kernel matrix. With "precomputed", X is that matrix,
+        with a column for each training item.
     C : float or "auto"
         The cost of errors.
     blocks : "auto", list or dict
@@ -100,8 +105,9 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
     model_: Model
 
     option_rules: ClassVar[dict[str, Rule]] = {
-        "kernel": one_of(*LINEAR_KERNELS, *KINDS)
-        | instance_of(TreeKernel | ActivationMask, "a TreeKernel or ActivationMask"),
+        "kernel": one_of(*LINEAR_KERNELS)
+        | instance_of(ActivationMask, "an ActivationMask")
+        | KERNEL,
         "C": AUTO | number(1e-12, 1e12),
         "blocks": BLOCKS,
         "epsilon": AUTO | number(0, 1e6),
@@ -114,7 +120,7 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
 
     def __init__(
         self,
-        kernel: str | TreeKernel | ActivationMask = "auto",
+        kernel: str | TreeKernel | ActivationMask | Callable[[Forest, Forest], Any] = "auto",
         *,
         C: float | str = "auto",
         blocks: BlocksOption = "auto",
@@ -144,11 +150,15 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Train on a Forest, or on bracketed strings. Items with None or NaN in y are left out."""
         search, linear = self.make_search(), self.linear_options()
-        forest = as_forest(X)
-        classes, codes = check_classes(y, len(forest))
-        weights = classed_weights(options.check_weights(sample_weight, len(forest)), codes)
+        forest = None if self.kernel == "precomputed" else as_forest(X)
+        n_items = len(check_array(X) if forest is None else forest)
+        classes, codes = check_classes(y, n_items)
+        weights = classed_weights(options.check_weights(sample_weight, n_items), codes)
         totals = np.bincount(codes.clip(min=0), weights, len(classes))
         weights *= class_weights(self.class_weight, classes, totals)[codes]
+        if forest is None:
+            trained = train_precomputed(X, codes, weights, len(classes), search)
+            return self.store(trained, classes, Reading())
         distinct, examples = distinct_examples(forest, codes, weights, len(classes))
         if linear is None:
             trained = train_kernel(
@@ -164,6 +174,8 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
             unused = ["decay"]
         elif self.kernel == "activation_mask" or isinstance(self.kernel, ActivationMask):
             unused = ["decay", "blocks", "vectors"]
+        elif self.kernel == "precomputed" or callable(self.kernel):
+            unused = ["decay", "blocks", "vectors", "epsilon", "som"]
         else:
             unused = ["blocks", "epsilon", "som"]
         if isinstance(self.kernel, ActivationMask) and self.kernel.som is not None:
@@ -175,6 +187,11 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
                     f"kernel={self.kernel!r} has no use for {name}. Leave {name} out, or choose "
                     "another kernel."
                 )
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = self.kernel == "precomputed"
+        return tags
 
     def make_search(self) -> svm.Search:
         self.check_options()
@@ -199,22 +216,20 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
 
     def store(self, trained: Trained, classes: Array, reading: Reading) -> Self:
         self.model_, self.classes_, self.reading_ = trained.model, classes, reading
-        self.best_params_ = {
-            "C": trained.choice.cost,
-            ("epsilon" if trained.shares else "decay"): trained.choice.setting,
-        }
+        self.best_params_ = {"C": trained.choice.cost, **trained.model.settings}
         self.shares_ = trained.shares
         self.validation_error_ = trained.choice.validation_error
         self.sharpness_: float | None = trained.choice.sharpness
         self.familiarity_ = trained.familiarity
         return self
 
-    def _model(self) -> Model:
-        return self.model_.with_vectors(self.vectors) if self.shares_ else self.model_
-
     def _scores(self, X: Any, judges: bool = False) -> Iterator[tuple[Array, Array | None]]:
         check_is_fitted(self)
-        model, threads = self._model(), count_threads(self.n_jobs)
+        threads = count_threads(self.n_jobs)
+        if isinstance(self.model_, PrecomputedModel):
+            yield self.model_.scores(X, threads), None
+            return
+        model = self.model_.with_vectors(self.vectors)
         for piece in in_pieces(as_forest(X, self.reading_), len(self.classes_)):
             yield score_and_judge(model, self.familiarity_ if judges else None, piece, threads)
 
@@ -273,8 +288,10 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         """
         check_is_fitted(self)
         (NONE | whole(0)).check("top", top)
+        if isinstance(self.model_, PrecomputedModel):
+            raise ValueError(NO_FEATURES)
         forest, threads = as_forest(X, self.reading_), count_threads(self.n_jobs)
-        model, explanations = self._model(), []
+        model, explanations = self.model_.with_vectors(self.vectors), []
         for first in range(0, len(forest), EXPLAINED_AT_ONCE):
             piece = forest[first : first + EXPLAINED_AT_ONCE]
             explanations += explain_decisions(model, self.classes_, piece, top, threads)

@@ -10,12 +10,17 @@ from pysom.trees.classify.contributions import block_parts, node_parts, stored_w
 from pysom.trees.classify.entries import expand, find_entries, rows_of
 from pysom.trees.classify.kernel_model import KernelModel
 from pysom.trees.classify.linear_model import LinearModel, weight_rows
+from pysom.trees.classify.training import TreeModel
 from pysom.trees.explain import Contribution, Explanation
 from pysom.trees.features.space import Features
 from pysom.trees.forest.container import Forest
 from pysom.trees.forest.outline import Outliner, shorten
 
 PATH_STEPS = 8
+NO_FEATURES = (
+    "This kernel has no explicit features to explain with. "
+    'Train with the kernel "auto", "activation_mask" or "st".'
+)
 
 
 @dataclass(frozen=True)
@@ -96,20 +101,17 @@ def _strongest(
 
 
 def explain_decisions(
-    model: LinearModel | KernelModel, classes: Array, forest: Forest, top: int | None, threads: int
+    model: TreeModel, classes: Array, forest: Forest, top: int | None, threads: int
 ) -> list[Explanation]:
     if isinstance(model, LinearModel):
         features = model.space.features(forest, threads)
         scores = model.scores_of(features)
         parts = list(_linear_parts(model, features, scores.argmax(axis=1)))
-    elif model.kernel.kind == "st":
+    elif isinstance(model, KernelModel) and model.kernel.kind == "st":
         scores = model.scores(forest, threads)
         parts = [_subtree_kernel_parts(model, forest, scores.argmax(axis=1))]
     else:
-        raise ValueError(
-            f'The "{model.kernel.kind}" kernel has no explicit features to explain with. '
-            'Train with the kernel "auto", "activation_mask" or "st".'
-        )
+        raise ValueError(NO_FEATURES)
     explanations, names = [], classes.tolist()
     for item, machine in enumerate(scores.argmax(axis=1).tolist()):
         decision, intercept = float(scores[item, machine]), float(model.intercept[machine])

@@ -83,15 +83,10 @@ def solve(
 ) -> tuple[Sparse, Array]:
     """The duals (machines, rows), and scores (scored rows, machines).
 
-    ``data`` is a CSR matrix of features or a dense Gram matrix, in float32; or a solver that takes
-    this function's other arguments. ``offsets`` (rows, machines) are added to the scores.
+    ``data`` is a CSR matrix of features or a dense Gram matrix, in float32.
+    ``offsets`` (rows, machines) are added to the scores.
     The intercept is ``bias`` times the sum of a machine's duals.
     """
-    if callable(data):
-        solution: tuple[Sparse, Array] = data(
-            examples, cost, threads, start=start, scored_rows=scored_rows
-        )
-        return solution
     targets = targets_for(examples.n_classes)
     weights = sparse.csr_matrix(
         (examples.weights, (examples.rows, examples.classes)),

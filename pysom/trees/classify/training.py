@@ -9,7 +9,7 @@ import numpy as np
 from pysom.common.types import Array
 from pysom.trees.classify import kernel_model, svm
 from pysom.trees.classify.familiarity import Familiarity, Tally, fit_familiarity
-from pysom.trees.classify.kernel_model import KernelModel
+from pysom.trees.classify.kernel_model import FunctionModel, KernelModel, PrecomputedModel
 from pysom.trees.classify.linear_model import LinearModel, fit_linear_model
 from pysom.trees.features.counting import Contents
 from pysom.trees.features.fitting import FeatureOptions, fit_on_sample, fit_space
@@ -17,11 +17,11 @@ from pysom.trees.features.space import FeatureSpace, mask_space
 from pysom.trees.features.targets import by_distinct_item, one_hot
 from pysom.trees.features.text import TextRule, choose_text_rule
 from pysom.trees.forest.container import Forest
-from pysom.trees.kernels.estimator import TreeKernel
 from pysom.trees.somsd.estimator import SOMSD
 from pysom.trees.words.vectors import VectorsOption
 
-Model: TypeAlias = LinearModel | KernelModel
+TreeModel: TypeAlias = LinearModel | KernelModel | FunctionModel
+Model: TypeAlias = TreeModel | PrecomputedModel
 
 
 @dataclass(frozen=True)
@@ -106,9 +106,13 @@ def train_kernel(
     examples: svm.Examples,
     search: svm.Search,
 ) -> Trained:
-    is_named = isinstance(kernel, str)
-    decays = kernel_model.DECAYS[kernel] if is_named else [kernel.decay]
-    decays = decays if isinstance(decay, str) else [decay]
-    kernel = TreeKernel(kernel) if is_named else kernel
-    model, choice = kernel_model.fit_kernel_model(kernel, decays, forest, examples, search)
+    model, choice = kernel_model.fit_kernel(kernel, decay, vectors, forest, examples, search)
     return Trained(model, choice, learn_familiarity(Contents(forest, text_rules_for(forest))))
+
+
+def train_precomputed(
+    gram: Any, codes: Array, weights: Array, n_classes: int, search: svm.Search
+) -> Trained:
+    rows = np.flatnonzero(weights)
+    examples = svm.Examples(rows, codes[rows], weights[rows], len(codes), n_classes)
+    return Trained(*kernel_model.fit_precomputed(gram, examples, search), familiarity=None)

@@ -24,7 +24,8 @@ def weigh_kernels(grams: Array, start: Array, targets: Array) -> Array:
     Each row of ``grams`` is the lower triangle of a Gram matrix, in float32, with at most 1 on
     its diagonal. ``targets`` is (items, any), and centred.
     """
-    size, weights, noise = len(targets), start / start.sum(), FIRST_NOISE
+    size, noise = len(targets), FIRST_NOISE
+    weights: Array = start / start.sum()
     lower = np.tri(size, dtype=bool)
     # An entry below the diagonal stands for two.
     copies = (2 - np.eye(size, dtype=np.float32))[lower]

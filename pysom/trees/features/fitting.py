@@ -30,7 +30,9 @@ PRESENCE_START = 0.3  # of a block that ignores repeats, relative to one that co
 # A block pays if it makes up this much of the differences between items, and this fraction of its
 # part in the work. Any other changes hardly a decision.
 LEAST_INFLUENCE, LEAST_INFLUENCE_PER_WORK = 0.01, 0.2
-LEAST_SHARE = 0.02  # of a block that the user asked for
+# Of a block that the user asked for. Word vectors are smooth, and with few items would get more
+# weight than they earn on new ones.
+LEAST_SHARE, MOST_MEANING_SHARE = 0.02, 0.25
 
 # Weighing costs the cube of the items. A few hundred are enough for a few dozen weights.
 SAMPLE_ITEMS, LEAST_SAMPLE_ITEMS, SAMPLE_NODES = 480, 100, 150_000
@@ -206,5 +208,20 @@ def _kept(blocks: list[Block], pays: Array, options: FeatureOptions) -> tuple[Bl
             for block, does_pay in zip(blocks, pays, strict=True)
             if does_pay or block.name in asked_for or not pays.any()
         ]
+        blocks = _with_meaning_limited(blocks)
     total = sum(block.share for block in blocks)
     return tuple(replace(block, share=block.share / total) for block in blocks)
+
+
+def _with_meaning_limited(blocks: list[Block]) -> list[Block]:
+    meaning = sum(block.share for block in blocks if block.name in MEANING_BLOCKS)
+    others = sum(block.share for block in blocks if block.name not in MEANING_BLOCKS)
+    most = others * MOST_MEANING_SHARE / (1 - MOST_MEANING_SHARE)
+    if not 0 < most < meaning:
+        return blocks
+    return [
+        replace(block, share=block.share * most / meaning)
+        if block.name in MEANING_BLOCKS
+        else block
+        for block in blocks
+    ]

@@ -1,6 +1,7 @@
 """Features from word vectors, through which a word that training never saw still counts."""
 
 from dataclasses import dataclass
+from itertools import compress
 from unicodedata import normalize
 
 import numpy as np
@@ -33,7 +34,7 @@ class Meaning:
     def by_word(self, block: str, tree: TreeContent, threads: int) -> Sparse | Array:
         """What one occurrence of each column of the block "words" adds to this block."""
         points = _embed(self.vectors, tree, threads)
-        is_known = points.any(axis=1)
+        is_known = np.count_nonzero(points, axis=1) > 0
         points = (points - self.centre) * is_known[:, None]
         if block == "mean_vector":
             return points
@@ -60,8 +61,12 @@ def damped_words(tree: TreeContent) -> Sparse:
 
 def _embed(vectors: WordVectors, tree: TreeContent, threads: int) -> Array:
     vocabulary = tree.core.words()
-    words = tree.trace("words").parts[:, 0].tolist()
-    return vectors.embed([normalize("NFC", vocabulary[word]) for word in words], threads)
+    words = [normalize("NFC", vocabulary[word]) for word in tree.trace("words").parts[:, 0]]
+    # Numbers are many, mean little, and are as slow to embed as words.
+    is_embedded = np.array([not word.isdecimal() for word in words], bool)
+    points = np.zeros((len(words), vectors.size), np.float32)
+    points[is_embedded] = vectors.embed(list(compress(words, is_embedded)), threads)
+    return points
 
 
 def fit_meaning(
