@@ -34,7 +34,6 @@ find_package(Eigen3 REQUIRED NO_MODULE HINTS ${cmeel_prefixes})
 message(STATUS "Eigen ${Eigen3_VERSION}: ${Eigen3_DIR}")
 
 add_subdirectory(cpp)
-target_sources(pysom_core PRIVATE cpp/files/xml_cutter.cpp)
 
 if(PYSOM_TESTS)
   enable_testing()
@@ -54,8 +53,8 @@ if(SKBUILD)
     COMMAND "${Python_EXECUTABLE}" -c "import lxml; print(';'.join(lxml.get_include()), end='')"
     OUTPUT_VARIABLE lxml_includes COMMAND_ERROR_IS_FATAL ANY)
   cython_transpile(pysom/trees/readers/_builder.pyx LANGUAGE CXX
-                   MODULE_NAME pysom.trees.readers._builder OUTPUT_VARIABLE xml_source)
-  python_add_library(_builder MODULE WITH_SOABI "${xml_source}")
+                   MODULE_NAME pysom.trees.readers._builder OUTPUT_VARIABLE builder_source)
+  python_add_library(_builder MODULE WITH_SOABI "${builder_source}")
   target_include_directories(_builder PRIVATE ${lxml_includes})
   target_link_libraries(_builder PRIVATE pysom_core)
   install(TARGETS _builder DESTINATION pysom/trees/readers)

@@ -76,15 +76,16 @@ sanitize: $(VENV)/.developing
 		$(BIN)/python -S -P -m pytest --capture=sys -m 'not processes' tests
 
 # Needs Clang with libFuzzer. Run it with -j to fuzz several targets at once.
-fuzz: $(addprefix fuzz-core-,trees conllu gml) $(addprefix fuzz-python-,graph labels xml model)
+fuzz: $(addprefix fuzz-core-,trees conllu cutter gml graphml) \
+	$(addprefix fuzz-python-,graph labels table xml html json code archive model)
 FUZZ := -max_total_time=$(FUZZ_SECONDS) -max_len=2048 -timeout=60 -dict=tests/fuzz/words.dict \
 	-artifact_prefix=build/
 
 build/fuzz-parsers: $(CPP_FILES)
 	@mkdir -p build
 	clang++ -std=c++20 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -Icpp -o $@ \
-		tests/fuzz/parsers.cpp cpp/common/parallel.cpp cpp/graphs/readers/gml.cpp \
-		$(wildcard cpp/trees/forest/*.cpp cpp/trees/readers/*.cpp)
+		tests/fuzz/parsers.cpp cpp/common/parallel.cpp \
+		$(wildcard $(addsuffix /*.cpp,cpp/files cpp/graphs/readers cpp/trees/forest cpp/trees/readers))
 
 fuzz-core-%: build/fuzz-parsers
 	PYSOM_FUZZ=$* $< $(FUZZ)

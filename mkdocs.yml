@@ -30,7 +30,10 @@ nav:
       - maps.md
       - graphs.md
   - pictures.md
-  - formats.md
+  - Files:
+      - formats.md
+      - tables-and-labels.md
+      - graph-files.md
   - dask.md
   - migrating.md
   - benchmarks.md

@@ -7,6 +7,7 @@ from .graphs.diffusion import diffusion_kernel as diffusion_kernel
 from .graphs.graph import Graph as Graph
 from .graphs.graph_som import GraphSOM as GraphSOM
 from .graphs.readers import read_graph as read_graph
+from .graphs.writing import write_graph as write_graph
 from .maps.kernel import KernelSOM as KernelSOM
 from .maps.kernel import RelationalSOM as RelationalSOM
 from .maps.matrices import kernel_to_dissimilarity as kernel_to_dissimilarity

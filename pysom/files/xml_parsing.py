@@ -75,9 +75,7 @@ def _parser(encoding: str | None) -> Any:
     return parsers[key]
 
 
-def parse_document(
-    data: bytes, location: str, keeps_text: bool, note: Note, encoding: str | None = None
-) -> Any:
+def parse_document(data: bytes, location: str, note: Note, encoding: str | None = None) -> Any:
     """The root element. ``encoding`` overrides the one that the document declares."""
     prolog = Prolog()
     if data[:2] in UTF16_STARTS:

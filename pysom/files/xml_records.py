@@ -26,14 +26,14 @@ class Piece(NamedTuple):
         """In the file."""
         return self.first_line + max(0, line_in_piece - self.repeated_lines - 1)
 
-    def parse(self, location: str, keeps_text: bool, note: Note) -> Any:
+    def parse(self, location: str, note: Note) -> Any:
         def moved(match: re.Match[str]) -> str:
             line = int(match[1])
             is_own = line > self.repeated_lines + 1 or self.first_line == 1
             return f" line {self.line(line)}" if is_own else ""
 
         try:
-            return parse_document(self.data, location, keeps_text, note, self.encoding)
+            return parse_document(self.data, location, note, self.encoding)
         except DataError as error:
             cause = re.sub(r" line (\d+)", moved, error.cause)
             raise DataError(location, self.line(error.line or 1), cause) from None

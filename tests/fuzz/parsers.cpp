@@ -1,7 +1,8 @@
-// libFuzzer on the core's parsers. PYSOM_FUZZ names one: trees, conllu, gml or graphml.
+// libFuzzer on the core's parsers. PYSOM_FUZZ names one: trees, conllu, cutter, gml or graphml.
 
 #include <cstdlib>
 
+#include "files/xml_cutter.hpp"
 #include "graphs/readers/gml.hpp"
 #include "graphs/readers/xml_graph.hpp"
 #include "trees/forest/brackets.hpp"
@@ -39,6 +40,19 @@ void fuzz_conllu(std::string_view text, unsigned flags) {
   parser.release().forest.validate_and_hash();
 }
 
+// However the stream is parted into blocks, the pieces are the same.
+void fuzz_cutter(std::string_view text, unsigned flags) {
+  const auto pieces = [&](std::size_t block) {
+    XmlCutter cutter({"r"}, 1);
+    std::string all;
+    for (std::size_t at = 0; at < text.size() + block; at += block)
+      for (const XmlPiece& piece : cutter.feed(text.substr(std::min(at, text.size()), block)))
+        all += std::to_string(piece.first_line) + piece.text;
+    return all;
+  };
+  if (pieces(1 + flags % 16) != pieces(text.size() + 1)) std::abort();
+}
+
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
@@ -50,6 +64,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       fuzz_trees(text, data[0]);
     else if (target == "conllu")
       fuzz_conllu(text, data[0]);
+    else if (target == "cutter")
+      fuzz_cutter(text, data[0]);
     else if (target == "graphml")
       parse_xml_graph(text);
     else

@@ -6,11 +6,13 @@ Any input must give a result, a DataError or a MemoryError.
 import gc
 import io
 import json
+import shutil
 import sys
 import tempfile
 import warnings
 import zipfile
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from types import FunctionType
 
@@ -19,12 +21,21 @@ import numpy as np
 
 import pysom
 import pysom.graphs.readers.graph_file
-import pysom.trees.readers.formats.xml
+import pysom.trees.readers.functions
 import pysom.trees.readers.label_file
 from pysom import saving
 from pysom.files.tables import read_table
 
 TREES = ["(a (b c) d)", "(a b b)", "(x (y z))"]
+
+
+def _packed(kind):
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "in").mkdir()
+        Path(folder, "in/a.xml").write_text("<a/>")
+        return Path(shutil.make_archive(f"{folder}/all", kind, folder, "in")).read_bytes()[:2048]
+
+
 SEEDS = {
     "graph": [
         b'Title\nsource;target;weight\n"a b";c;2,5\nc;d;1\n',
@@ -42,6 +53,13 @@ SEEDS = {
     "xml": [
         b'\7<!DOCTYPE a SYSTEM "d" [<!ENTITY e "<b/>">]><a xmlns:n="u"><r k="&uuml;">&e; t</r></a>'
     ],
+    "html": [b"\7<meta charset=koi8-r><r k=a>b<script>c</script><img src='data:a,b'></html><p>"],
+    "json": [
+        b'\x09[{"k": 1, "a": [2.5, {"r": null}]}]',
+        b'\5{"r": [{"k": "a"}]}\n{"b": "\\ud800"}\n',
+    ],
+    "code": [b"\1def r(x):\n  return f'a\\n{x}' # c\n"],
+    "archive": [_packed(kind) for kind in ("zip", "tar", "gztar")],
     "model": [bytes(range(start, start + 12)) for start in range(20)],
 }
 FIXTURES = sorted((Path(__file__).parents[1] / "models").glob("*/*.pysom"))
@@ -100,14 +118,28 @@ def fuzz_model(path, data):
             getattr(model.set_params(n_jobs=1), method)(*arguments)
 
 
-def fuzz_xml(path, data):
+def fuzz_documents(form, path, data):
     flags = data[0] if data else 0
     path.write_bytes(data[1:])
-    options = {"record": "r" if flags & 4 else None, "class_attribute": "k" if flags & 8 else None}
-    X, _ = pysom.read_xml(
-        path, text=bool(flags & 1), attributes=bool(flags & 2), n_jobs=1, **options
+    options = {"text": bool(flags & 1), "attributes": bool(flags & 2), "n_jobs": 1}
+    options |= {"record": "r" if flags & 4 else None, "on_error": "skip" if flags & 16 else "raise"}
+    options |= (
+        {"language": "python"}
+        if form == "code"
+        else {"class_attribute": "k" if flags & 8 else None}
     )
-    assert pysom.Forest.from_strings(X.to_strings()).n_nodes == X.n_nodes
+    X, _ = pysom.read(path, form, **options)
+    assert len(X.names) == len(X.to_strings())
+
+
+fuzz_xml, fuzz_html, fuzz_json, fuzz_code = (
+    partial(fuzz_documents, form) for form in ("xml", "html", "json", "code")
+)
+
+
+def fuzz_archive(path, data):
+    path.write_bytes(data)
+    pysom.read(path, "xml", n_jobs=1)
 
 
 def fuzz_graph(path, data):

@@ -33,7 +33,7 @@ def read(file: GraphFile) -> Listing:
     except _core.GraphSyntaxError as error:
         first_error = file.error(*error.args)
     # libxml2 either says what is wrong, or expands the document's own entities.
-    root = parse_document(text.encode(), file.path, True, warn_of_data, "utf-8")
+    root = parse_document(text.encode(), file.path, warn_of_data, "utf-8")
     try:
         return _build(_core.parse_xml_graph(etree.tostring(root, encoding="unicode")), file)
     except _core.GraphSyntaxError:

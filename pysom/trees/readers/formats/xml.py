@@ -18,7 +18,7 @@ def read(file: File, options: Options, items: Items) -> Iterator[None]:
     location, note = file.entry.location, items.omissions.notes.append
     if options.records is None:
         data = file.content(xml_parsing.MAX_DOCUMENT, xml_parsing.TOO_LARGE)
-        root = xml_parsing.parse_document(data, location, options.text, note)
+        root = xml_parsing.parse_document(data, location, note)
         items.name_built(file, [file.entry.name], add_elements([root], items.builder, options))
         return
     tags, count = RecordTags(options.records), 0
@@ -26,7 +26,7 @@ def read(file: File, options: Options, items: Items) -> Iterator[None]:
     def read_pieces(pieces: list[Piece]) -> tuple[_core.Forest, list[str | None]]:
         builder, classes = Builder(), []
         for piece in pieces:
-            root = piece.parse(location, options.text, note)
+            root = piece.parse(location, note)
             classes += add_elements(tags.outermost(root), builder, options)
         return _core.Forest.from_capsule(builder.finish()), classes
 
