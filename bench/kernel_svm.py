@@ -9,14 +9,14 @@ import pysom
 from bench.measure import duration, in_new_process, memory_mb, row, table, timed
 from pysom.trees.classify import kernel_search
 
-PHRASES, TAGS, RULES, WORDS, DEPTH = 8, 20, 12, 400, 4
+PHRASES, TAGS, RULES, WORDS, DEPTH = 8, 20, 12, 400, 5
 HELD_OUT = 5000
 
 
 def parse_trees(count, n_classes=2):
     """Trees of a random grammar, whose rules and words each class uses with its own frequencies."""
     rng = random.Random(0)
-    symbols = [*range(PHRASES)] * 2 + [*range(PHRASES, PHRASES + TAGS)]
+    symbols = [*range(PHRASES)] * 3 + [*range(PHRASES, PHRASES + TAGS)]
     rules = [
         [rng.choices(symbols, k=rng.choice((2, 2, 3))) for _ in range(RULES)]
         for _ in range(PHRASES)

@@ -4,18 +4,16 @@ import numpy as np
 
 import pysom
 from bench import data
-from bench.baselines import pairwise_kernel
 from bench.measure import duration, fastest, in_new_process, memory_mb, ratio, row, speedups, table
+from bench.pairwise import pairwise_kernel
 
 
 def compare(name, X, kinds):
-    """PT has no baseline of its own, and is set against that of SST."""
     for kind in kinds:
-        if kind != "pt":
-            baseline, expected = pairwise_kernel(X, kind)
-            raw = pysom.tree_kernel(X, kind=kind, normalize=False)
-            np.testing.assert_allclose(np.tril(raw), expected, rtol=1e-9)
-            del raw, expected
+        baseline, expected = pairwise_kernel(X, kind)
+        raw = pysom.tree_kernel(X, kind=kind, normalize=False)
+        np.testing.assert_allclose(np.tril(raw), expected, rtol=1e-9)
+        del raw, expected
         one, two = (fastest(pysom.tree_kernel, X, kind=kind, n_jobs=n)[0] for n in (1, 2))
         row(name, kind.upper(), duration(baseline), *speedups(baseline, one, two))
 
@@ -31,6 +29,11 @@ def unshared_trees(count):
         return f"(N{rng.integers(6)} {' '.join(grow(depth - 1) for _ in range(width))})"
 
     return pysom.Forest.from_strings([grow(3) for _ in range(count)])
+
+
+def wide_trees(count, width, n_labels):
+    labels = np.random.default_rng(0).integers(n_labels, size=(count, width))
+    return pysom.Forest.from_strings(f"(r t{' t'.join(map(str, row))})" for row in labels)
 
 
 def one_against_many(name, X):
@@ -57,6 +60,8 @@ def run():
     compare("INEX 2005 train", inex, ["st", "sst", "pt"])
     compare("TREC train", trec, ["st", "sst", "pt"])
     compare("3,000 that share no subtree", unshared_trees(3000), ["st", "sst", "pt"])
+    compare("50 of 600 children, 20 labels", wide_trees(50, 600, 20), ["pt"])
+    compare("50 of 600 children, 2 labels", wide_trees(50, 600, 2), ["pt"])
     one_against_many("One against INEX 2005, fitted", inex)
     one_against_many("One against TREC, fitted", trec)
     table("Memory at 20,000 parse trees", "Kernel", "Beyond the result")

@@ -2,6 +2,7 @@
 
 #include "bindings/arrays.hpp"
 #include "trees/kernels/kernels.hpp"
+#include "trees/kernels/weighing.hpp"
 
 namespace pysom::bindings {
 namespace {
@@ -11,6 +12,16 @@ void fill(const KernelColumns& columns, const KernelInput* rows, Exact<T> out, i
   const auto matrix = output_of(out);
   without_gil(
       [&] { rows ? columns.cross(*rows, matrix, threads) : columns.gram(matrix, threads); });
+}
+
+template <class Array>
+Exact<double> weigh(Array values, const py::object& duals, int threads) {
+  const SparseIn<double> weights(duals);
+  const auto matrix = matrix_of(values);
+  Exact<double> scores({matrix.rows, weights.view.rows()});
+  const auto out = output_of(scores);
+  without_gil([&] { weigh_columns(matrix, weights.view, out, threads); });
+  return scores;
 }
 
 KernelOptions make_options(const std::string& kind, const std::string& leaves, double decay,
@@ -56,6 +67,8 @@ void register_tree_kernels(py::module_& module) {
           }))
       .def("fill", &fill<float>, "rows"_a, "out"_a.noconvert(), "threads"_a)
       .def("fill", &fill<double>, "rows"_a, "out"_a.noconvert(), "threads"_a);
+  module.def("weigh_columns", &weigh<Exact<float>>, "values"_a.noconvert(), "duals"_a, "threads"_a);
+  module.def("weigh_columns", &weigh<In<double>>, "values"_a, "duals"_a, "threads"_a);
   module.def("subtree_log_weights", [](const Forest& forest, const KernelOptions& options) {
     return to_array(subtree_log_weights(forest, options));
   });

@@ -1,7 +1,7 @@
 from typing import overload
 
 from pysom._core.forest import Forest
-from pysom.common.types import Array
+from pysom.common.types import Array, Sparse
 
 class KernelOptions:
     def __init__(
@@ -22,4 +22,5 @@ class KernelColumns:
     ) -> None: ...
     def fill(self, rows: KernelInput | None, out: Array, threads: int) -> None: ...
 
+def weigh_columns(values: Array, duals: Sparse, threads: int) -> Array: ...
 def subtree_log_weights(forest: Forest, options: KernelOptions) -> Array: ...

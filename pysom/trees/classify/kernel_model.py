@@ -10,11 +10,12 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.utils.validation import check_array
 
+from pysom import _core
 from pysom.common.options import Rule, instance_of, one_of
 from pysom.common.types import Array, Sparse
 from pysom.trees.classify import svm
 from pysom.trees.classify.kernel_search import choose_weights, fit_duals, make_definite
-from pysom.trees.classify.working_set import scores_in_blocks, weigh_columns
+from pysom.trees.classify.working_set import scores_in_blocks
 from pysom.trees.forest.container import Forest
 from pysom.trees.kernels.estimator import KINDS, TreeKernel
 from pysom.trees.kernels.matrices import kernel_matrix
@@ -51,7 +52,7 @@ class KernelModel:
 
     def scores(self, forest: Forest, threads: int) -> Array:
         matrix = partial(kernel_matrix, self.kernel.settings(), dtype=np.float64, threads=threads)
-        scores: Array = scores_in_blocks(matrix, forest, self.kernel.trees_, self.duals)
+        scores: Array = scores_in_blocks(matrix, forest, self.kernel.trees_, self.duals, threads)
         scores += self.intercept
         return scores
 
@@ -75,7 +76,9 @@ class FunctionModel(_GivenKernelModel):
         return self
 
     def scores(self, forest: Forest, threads: int) -> Array:
-        scores = scores_in_blocks(partial(_call, self.function), forest, self.support, self.duals)
+        scores = scores_in_blocks(
+            partial(_call, self.function), forest, self.support, self.duals, threads
+        )
         scores += self.intercept
         return scores
 
@@ -90,7 +93,7 @@ class PrecomputedModel(_GivenKernelModel):
                 f"X has {values.shape[1]} features, but TreeClassifier is expecting "
                 f"{self.duals.shape[1]} features as input: a kernel value for each training item."
             )
-        scores = weigh_columns(values, self.duals)
+        scores = _core.weigh_columns(values, self.duals, threads)
         scores += self.intercept
         return scores
 

@@ -13,6 +13,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
+from pysom import _core
 from pysom.common.progress import progress
 from pysom.common.types import Array, Sparse
 from pysom.trees.classify import svm
@@ -23,25 +24,18 @@ MatrixFunction: TypeAlias = Callable[[Forest | None, Forest], Array]
 
 TOLERANCE = 0.1  # on the largest projected gradient, as in LIBLINEAR
 MOST_PASSES = 60  # about six are usual
-BLOCK_VALUES = 1 << 24
+BLOCK_VALUES = 1 << 23
 
 
-def weigh_columns(values: Array, duals: Sparse) -> Array:
-    """``values @ duals.T`` in float64, which a sum of large opposed duals needs."""
-    step = max(1, (1 << 17) // max(values.shape[1], 1))  # the transposed copy stays in the cache
-    scores = np.empty((len(values), duals.shape[0]))
-    for first in range(0, len(values), step):
-        scores[first : first + step] = (duals @ values[first : first + step].T).T
-    return scores
-
-
-def scores_in_blocks(matrix: MatrixFunction, rows: Forest, columns: Forest, duals: Sparse) -> Array:
+def scores_in_blocks(
+    matrix: MatrixFunction, rows: Forest, columns: Forest, duals: Sparse, threads: int
+) -> Array:
     """(rows, machines): the decision values of these duals, one for each of the columns."""
     step = max(1, BLOCK_VALUES // max(len(columns), 1))
     scores = np.zeros((len(rows), duals.shape[0]))
     for first in range(0, len(rows) if len(columns) else 0, step):
         block = rows if step >= len(rows) else rows[first : first + step]
-        scores[first : first + step] = weigh_columns(matrix(block, columns), duals)
+        scores[first : first + step] = _core.weigh_columns(matrix(block, columns), duals, threads)
     return scores
 
 
@@ -64,24 +58,25 @@ def solve_by_working_sets(
     ridge: float,
 ) -> Sparse:
     """The duals (machines, rows). ``ridge`` is added to the Gram matrix's diagonal."""
+    threads = search.threads
     positive, negative = _side_weights(examples, cost)
     duals, scores = np.zeros((2, *positive.shape))
 
     def improve(rows: Array) -> None:
         gram, old = matrix(None, forest[rows]), sparse.csr_matrix(duals[rows].T)
         gram[np.diag_indices_from(gram)] += ridge
-        offsets = scores[rows] - weigh_columns(gram, old) - duals[rows].sum(axis=0)
+        offsets = scores[rows] - _core.weigh_columns(gram, old, threads) - duals[rows].sum(axis=0)
         own = restricted(examples, rows)
         new, _ = svm.solve(
-            gram, own, cost, search.threads, start=old, offsets=offsets, tolerance=TOLERANCE / 2
+            gram, own, cost, threads, start=old, offsets=offsets, tolerance=TOLERANCE / 2
         )
         change = (new - old).tocsr()
         duals[rows] = new.toarray().T
-        scores[rows] += weigh_columns(gram, change)
+        scores[rows] += _core.weigh_columns(gram, change, threads)
         del gram
         moved, others = np.unique(change.indices), np.setdiff1d(np.arange(len(forest)), rows)
         scores[others] += scores_in_blocks(
-            matrix, forest[others], forest[rows[moved]], change[:, moved]
+            matrix, forest[others], forest[rows[moved]], change[:, moved], threads
         )
         scores[:] += change.sum(axis=1).A1
 
