@@ -4,10 +4,12 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+import textbook.smoothed
 import textbook.trees
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn import config_context
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
@@ -81,6 +83,27 @@ def test_wide_trees_overflow_only_when_raw():
         tree_kernel(X, **COUNTS)
     with pytest.raises(ValueError, match="float32"):
         tree_kernel([wide(200)], dtype="float32", **COUNTS)
+
+
+@pytest.mark.parametrize("decay", [1e-20, 0.1, 0.9, 1.2])
+def test_partial_trees_of_many_widths_equal_the_plain_recurrence(decay):
+    rng = np.random.default_rng(0)
+    rows = [rng.integers(4, size=width) for width in [130, *rng.integers(1, 30, 40), 70, 90]]
+    X = [f"(r {' '.join(map(str, row))})" for row in rows]
+    gram = tree_kernel(X, kind="pt", decay=decay, normalize=False)
+    for at in (0, 17, -1):
+        expected = [textbook.smoothed.fan_kernel(rows[at], row, decay, 0.4) for row in rows]
+        assert_allclose(gram[at], expected, rtol=1e-11)
+
+
+def test_it_gives_a_data_frame_when_asked():
+    X = pd.Series(["(a b)", "(a c)"], index=["p", "q"])
+    pipeline = make_pipeline(TreeKernel()).set_output(transform="pandas")
+    for frame in (pipeline.fit_transform(X), pipeline.transform(X)):
+        assert (list(frame.index), list(frame)) == (["p", "q"], ["treekernel0", "treekernel1"])
+    with config_context(transform_output="pandas"):
+        assert isinstance(tree_kernel(X), np.ndarray)
+        assert pysom.TreeClassifier("sst").fit(X, [0, 1]).predict(X).tolist() == [0, 1]
 
 
 def test_a_chain_of_100_000_labels_needs_no_recursion():
