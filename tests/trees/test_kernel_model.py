@@ -47,14 +47,19 @@ def test_a_sample_keeps_the_rarest_class(noisy, monkeypatch):
 
 def test_a_function_and_a_matrix_give_the_named_kernels_model(noisy, tmp_path):
     (X, y), new = (part[:300] for part in noisy), noisy[0][300:]
-    expected = TreeClassifier(TreeKernel(), C=3).fit(X, y).decision_function(new)
-    by_function = TreeClassifier(tree_kernel, C=3).fit(X, y)
+    expected = TreeClassifier(TreeKernel(), C=3, random_state=0).fit(X, y).decision_function(new)
+    by_function = TreeClassifier(tree_kernel, C=3, random_state=0).fit(X, y)
     assert_allclose(by_function.decision_function(new), expected, atol=0.05)
     gram = tree_kernel(X)
-    pysom.save(TreeClassifier("precomputed", C=3).fit(gram, y), tmp_path / "model")
+    pysom.save(TreeClassifier("precomputed", C=3, random_state=0).fit(gram, y), tmp_path / "model")
     by_matrix = pysom.load(tmp_path / "model")
     assert_allclose(by_matrix.decision_function(tree_kernel(new, X)), expected, atol=0.05)
-    assert cross_val_score(TreeClassifier("precomputed"), gram, y, cv=2).min() > 0.7
+    by_folds = cross_val_score(TreeClassifier("precomputed", C=3, random_state=0), gram, y, cv=2)
+    assert_allclose(
+        by_folds,
+        cross_val_score(TreeClassifier(TreeKernel(), C=3, random_state=0), X, y, cv=2),
+        atol=0.02,
+    )
     with pytest.raises(ValueError, match="expecting 300 features"):
         by_matrix.predict(gram[:, :5])
 

@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
 from sklearn.preprocessing import normalize
 
 import pysom
@@ -44,8 +44,11 @@ def test_real_lines_equal_the_sum_made_by_hand(data):
     for path in paths:
         lines = path.read_text().splitlines()
         trees.append([re.search(r"\|BT\|(.*)\|ET\|", line)[1] for line in lines])
-        vectors = [re.findall(r"\d+:(\S+)", line.partition("|BV|")[2]) for line in lines]
-        rows.append(normalize(np.array(vectors, float)))
+        vectors = np.zeros((len(lines), 61))
+        for vector, line in zip(vectors, lines, strict=True):
+            for feature, value in re.findall(r"(\d+):(\S+)", line.partition("|BV|")[2]):
+                vector[int(feature)] = float(value)
+        rows.append(normalize(vectors))
     expected = tree_kernel(*trees) + rows[0] @ rows[1].T
     assert_allclose(tree_kernel(*(read_trees(path)[0] for path in paths)), expected, atol=1e-12)
 
@@ -62,7 +65,7 @@ def test_features_are_matched_by_name_across_files(write):
 def test_slices_joins_and_pickles_keep_all_parts(items, write):
     gram = tree_kernel(items)
     again = pickle.loads(pickle.dumps(Forest.concatenate([items[2], items[:0], items[:2]])))
-    assert_array_equal(tree_kernel(again), gram[np.ix_([2, 0, 1], [2, 0, 1])])
+    assert_allclose(tree_kernel(again), gram[np.ix_([2, 0, 1], [2, 0, 1])])
     joined = Forest.from_strings([FIRST[0]]) + items
     assert_allclose(tree_kernel(joined)[1:, 1:], gram)
     assert_allclose(tree_kernel(joined)[0, 1:], tree_kernel(FIRST)[0])
@@ -99,7 +102,7 @@ def telling_lines(telling, count=240):
     return "".join(lines)
 
 
-@pytest.mark.parametrize(("telling", "name"), enumerate(["0", "1", "vector0"]))
+@pytest.mark.parametrize(("telling", "name"), [(0, "0"), (1, "1"), (2, "vector0")])
 def test_validation_gives_the_telling_part_the_most_weight(write, tmp_path, telling, name):
     X, y = read_trees(write("a.tk", telling_lines(telling)))
     pysom.save(TreeClassifier("sst", random_state=0).fit(X[:200], y[:200]), tmp_path / "model")

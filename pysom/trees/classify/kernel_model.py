@@ -194,11 +194,3 @@ def _require_symmetry(gram: Array) -> None:
     some = slice(0, None, -(-len(gram) // _ROWS_CHECKED))
     if np.abs(gram[some] - gram[:, some].T).max() > _ASYMMETRY * np.abs(gram[some]).max():
         raise ValueError("The kernel matrix of the training items must be symmetric.")
-
-
-def fit_kernel_model(
-    kernel: TreeKernel, decays: Any, forest: Forest, examples: svm.Examples, search: svm.Search
-) -> tuple[Any, svm.Choice]:
-    if len(decays) > 1:
-        return fit_kernel(kernel.kind, "auto", None, forest, examples, search)
-    return fit_kernel(kernel, decays[0], None, forest, examples, search)

@@ -12,6 +12,7 @@ from pysom.common.errors import DataError, plural
 from pysom.common.types import Array
 from pysom.trees.forest import objects
 from pysom.trees.forest.feature_vectors import FeatureVectors, stack_vectors
+from pysom.trees.forest.joining import side_by_side
 from pysom.trees.forest.reading import ONE_TREE, Reading
 
 MAX_WRITTEN_NODES = 100_000_000
@@ -99,9 +100,9 @@ class Forest:
             return self
         if len(self) and self.reading.lacks(trained):
             raise ValueError(
-                f"Each item of the training data had {_listing(trained)}, but those of X have "
-                f"{_listing(self.reading)}. Read both from the same kind of file, with the same "
-                "option tree."
+                f"Each item of the training data had {trained.describe_parts()}, but those of X "
+                f"have {self.reading.describe_parts()}. Read both from the same kind of file, with "
+                "the same option tree."
             )
         return self._with_parts(trained.tree_names, trained.vector_names)
 
@@ -109,7 +110,7 @@ class Forest:
         own, core = self.reading.tree_names, self.marked_core
         if own != tree_names and max(len(own), len(tree_names)) > 1:
             cores = {name: tree.marked_core for name, tree in zip(own, self.trees(), strict=True)}
-            core = _side_by_side([cores.get(name) for name in tree_names], len(self))
+            core = side_by_side([cores.get(name) for name in tree_names], len(self))
         vectors = {
             name: self.feature_vectors.get(name) or FeatureVectors.zeros(len(self))
             for name in vector_names
@@ -295,7 +296,7 @@ class Forest:
         ['(r a b c/d e)']
         """
         self.require_text_labels("collapse")
-        core = _side_by_side([tree.core.collapse() for tree in self.trees()], len(self))
+        core = side_by_side([tree.core.collapse() for tree in self.trees()], len(self))
         result = Forest(
             core, self.names, replace(self.reading, collapsed=True), self.feature_vectors
         )
@@ -313,20 +314,3 @@ class Forest:
             equals = vectors.first_equal_rows(equals)
         firsts, positions = np.unique(equals, return_inverse=True)
         return (self if len(firsts) == len(self) else self[firsts]), positions
-
-
-def _side_by_side(cores: list[_core.Forest | None], n_items: int) -> _core.Forest:
-    """One tree of each core in each item. None stands for a tree that all items lack."""
-    present = [core for core in cores if core is not None]
-    if len(cores) == len(present) == 1:
-        return present[0]
-    table = np.full((n_items, len(cores)), -1)
-    is_present = [core is not None for core in cores]
-    table[:, is_present] = np.arange(n_items * len(present)).reshape(len(present), n_items).T
-    return _core.Forest.concatenate(present).join_trees(table)
-
-
-def _listing(reading: Reading) -> str:
-    count = len(reading.tree_names)
-    trees = f"the trees {', '.join(reading.tree_names)}" if count > 1 else "one tree"
-    return " and ".join([trees, *(f"the vector {name}" for name in reading.vector_names)])

@@ -30,6 +30,11 @@ class Reading:
         """An item's trees, and then its feature vectors."""
         return self.tree_names + self.vector_names
 
+    def describe_parts(self) -> str:
+        count = len(self.tree_names)
+        trees = f"the trees {', '.join(self.tree_names)}" if count > 1 else "one tree"
+        return " and ".join([trees, *(f"the vector {name}" for name in self.vector_names)])
+
     def conflict(self, other: "Reading") -> str | None:
         """The options that make the two Forests' trees incomparable, as text."""
         names = ["collapsed", "label_size"]
