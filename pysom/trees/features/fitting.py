@@ -103,9 +103,13 @@ def fit_space(
     counts = space.count(sample, threads)
     variants = [_variants(*pair) for pair in zip(space.blocks, counts, strict=True)]
     pays = np.array([each.matrix.nnz > 0 for each in counts])
+    power = 1.0
     if options.shares is None and targets is not None:
         variants, pays = _weighed(variants, counts, targets[chosen], threads)
-    blocks = _kept([_blend(each) for each in variants], pays, options)
+        # More items than the sample's can make use of weaker blocks, so the shares are evened out.
+        power = max(0.5, (len(chosen) / len(forest)) ** (1 / 3))
+    blended = [replace(block, share=block.share**power) for block in map(_blend, variants)]
+    blocks = _kept(blended, pays, options)
     has_mask = any(block.name == "mask" for block in blocks)
     return replace(space, blocks=blocks, som=space.som if has_mask else None), contents
 
