@@ -5,7 +5,7 @@ far fewer, and only its last steps look at single vertices again. The communitie
 knots into connected pieces, and those are grown into the few thousand cells that go on the map.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -24,31 +24,66 @@ UNSETTLED_GAIN = 0.003
 FAINT_MODULARITY, DETOUR_RESOLUTION = 0.4, 0.7
 
 
+@dataclass(frozen=True)
+class _Draft:
+    """Each vertex's knot and community. It holds no network, which can rival the graph in size."""
+
+    knots: Array
+    groups: Array
+    resolution: float
+
+    @classmethod
+    def of(cls, level: Level) -> "_Draft":
+        return cls(level.of_vertices, level.groups[level.of_vertices], level.resolution)
+
+
 def find_communities(network: Network, resolution: float | None, rng: np.random.Generator) -> Level:
     """Connected groups of high modularity, made of cells. A resolution of None is chosen here."""
+    draft, is_chosen = _move_knots(network, resolution, rng)
+    pieces = _polish(network, draft, rng)
+    if coarser := _try_coarser(network, pieces, rng):
+        del pieces
+        pieces = _polish(network, coarser, rng)
+    cells = _as_cells(pieces, rng)
+    if is_chosen or not (other := better_resolution(network, pieces, cells, rng)):
+        return cells
+    draft = _Draft.of(other)
+    del pieces, other
+    return _as_cells(_polish(network, draft, rng), rng)
+
+
+def _move_knots(
+    network: Network, resolution: float | None, rng: np.random.Generator
+) -> tuple[_Draft, bool]:
+    """The first communities, and whether their resolution is final."""
     knots = network.move_nodes(network.singletons(), max(KNOT_RESOLUTION, resolution or 0), rng)
     coarse = network.contracted(knots)
-    start = Level(knots, coarse, coarse.singletons(), resolution or 1.0)
-    if resolution is None and (distinct := distinct_knots(network, start, rng)):
-        return _as_cells(_move_vertices(network, distinct, rng), rng)
-    start = replace(start, groups=coarse.improve(start.groups, start.resolution, rng))
-    pieces = _move_vertices(network, start, rng)
-    del coarse, start  # large, in a large graph
-    if better := _try_coarser(network, pieces, rng):
-        pieces = better
-    cells = _as_cells(pieces, rng)
-    if resolution is None and (other := better_resolution(network, pieces, cells, rng)):
-        return _as_cells(_move_vertices(network, other, rng), rng)
-    return cells
+    level = Level(knots, coarse, coarse.singletons(), resolution or 1.0)
+    if resolution is None and (distinct := distinct_knots(network, level, rng)):
+        return _Draft.of(distinct), True
+    groups = coarse.improve(level.groups, level.resolution, rng)
+    return _Draft(knots, groups[knots], level.resolution), resolution is not None
 
 
-def _move_vertices(network: Network, start: Level, rng: np.random.Generator) -> Level:
-    """Better communities, whose nodes are the connected pieces into which they cut the old."""
-    groups = network.move_nodes(start.groups[start.of_vertices], start.resolution, rng)
-    return _polish(network, start.of_vertices, groups, start.resolution, rng)
+def _polish(network: Network, draft: _Draft, rng: np.random.Generator) -> Level:
+    """Better communities, whose nodes are the connected pieces into which they cut the knots."""
+    resolution = draft.resolution
+    groups = network.move_nodes(draft.groups, resolution, rng)
+    for _ in range(min(POLISHED_TIES // (network.core.n_ties + 1), MOST_POLISHINGS)):
+        groups = network.move_parts(groups, resolution, rng)
+    rounds_left = MOST_POLISHINGS
+    while True:
+        pieces, coarse = cut_oversized(network, network.connected_pieces(groups, draft.knots), rng)
+        before = groups_of_parts(groups, pieces)
+        after = coarse.connected_pieces(coarse.improve(before, resolution, rng))
+        gain = coarse.modularity(after, resolution) - coarse.modularity(before, resolution)
+        if gain < UNSETTLED_GAIN or not rounds_left:
+            return Level(pieces, coarse, after, resolution)
+        del coarse
+        groups, rounds_left = network.improve(after[pieces], resolution, rng), rounds_left - 1
 
 
-def _try_coarser(network: Network, found: Level, rng: np.random.Generator) -> Level | None:
+def _try_coarser(network: Network, found: Level, rng: np.random.Generator) -> _Draft | None:
     """Better communities by way of a lower resolution, if the graph's are faint.
 
     Large faint groups get cut into shreds, each tied too tightly by chance to merge with another.
@@ -61,23 +96,7 @@ def _try_coarser(network: Network, found: Level, rng: np.random.Generator) -> Le
     groups = network.move_nodes(groups, resolution, rng)
     if network.modularity(groups, resolution) <= found.network.modularity(found.groups, resolution):
         return None
-    return _polish(network, found.of_vertices, groups, resolution, rng)
-
-
-def _polish(
-    network: Network, knots: Array, groups: Array, resolution: float, rng: np.random.Generator
-) -> Level:
-    for _ in range(min(POLISHED_TIES // (network.core.n_ties + 1), MOST_POLISHINGS)):
-        groups = network.move_parts(groups, resolution, rng)
-    for _ in range(MOST_POLISHINGS):
-        pieces, coarse = cut_oversized(network, network.connected_pieces(groups, knots), rng)
-        before = groups_of_parts(groups, pieces)
-        after = coarse.connected_pieces(coarse.improve(before, resolution, rng))
-        gain = coarse.modularity(after, resolution) - coarse.modularity(before, resolution)
-        if gain < UNSETTLED_GAIN:
-            break
-        groups = network.improve(after[pieces], resolution, rng)
-    return Level(pieces, coarse, after, resolution)
+    return _Draft(found.of_vertices, groups, resolution)
 
 
 def _as_cells(pieces: Level, rng: np.random.Generator) -> Level:
