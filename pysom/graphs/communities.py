@@ -14,11 +14,10 @@ from pysom.graphs.network import Level, Network, groups_of_parts
 from pysom.graphs.pieces import cut_oversized, grow
 from pysom.graphs.resolution import better_resolution, distinct_knots
 
-# High enough that a knot seldom spreads over two communities, and low enough that it can fill one.
-KNOT_RESOLUTION = 16.0
 # Rounds on single vertices add a little modularity, so small graphs get as many as this work buys.
 POLISHED_TIES, MOST_POLISHINGS = 400_000, 6
-# Any graph gets another if moving its pieces gains this much, as where groups are faint.
+# If moving the pieces gains this much, as where a knot has spread over two groups, the vertices
+# move again and the pieces are cut anew.
 UNSETTLED_GAIN = 0.003
 # Below this modularity, chance alone could have made the groups of a sparse graph.
 FAINT_MODULARITY, DETOUR_RESOLUTION = 0.4, 0.7
@@ -56,7 +55,7 @@ def _move_knots(
     network: Network, resolution: float | None, rng: np.random.Generator
 ) -> tuple[_Draft, bool]:
     """The first communities, and whether their resolution is final."""
-    knots = network.move_nodes(network.singletons(), max(KNOT_RESOLUTION, resolution or 0), rng)
+    knots = network.move_nodes(network.singletons(), resolution or 1.0, rng)
     coarse = network.contracted(knots)
     level = Level(knots, coarse, coarse.singletons(), resolution or 1.0)
     if resolution is None and (distinct := distinct_knots(network, level, rng)):
@@ -80,7 +79,7 @@ def _polish(network: Network, draft: _Draft, rng: np.random.Generator) -> Level:
         if gain < UNSETTLED_GAIN or not rounds_left:
             return Level(pieces, coarse, after, resolution)
         del coarse
-        groups, rounds_left = network.improve(after[pieces], resolution, rng), rounds_left - 1
+        groups, rounds_left = network.move_nodes(after[pieces], resolution, rng), rounds_left - 1
 
 
 def _try_coarser(network: Network, found: Level, rng: np.random.Generator) -> _Draft | None:

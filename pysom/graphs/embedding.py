@@ -21,8 +21,8 @@ from pysom.graphs.network import Network
 EXACT_CELLS, RANDOM_COLUMNS = 512, 32
 LEAST_STEP, GROWTH = 4.0, 1.35
 SERIES_ERROR = 3e-3
-# A sheet can show about this many directions.
-TARGET_RANK = 8
+# With more directions than this left, the sheet of the map has to fold to reach them all.
+TARGET_RANK = 5
 # A chain would need a beta near n^2, so the sparse products are capped: by work, within bounds.
 WORK, FEWEST_PRODUCTS, MOST_PRODUCTS = 1.5e8, 40, 300
 # The faint ties of a dense network cost much and say little about where a cell belongs.

@@ -99,8 +99,8 @@ def _follow_estimates(
         estimate = estimate_resolution(network, level.groups)
         if not estimate or abs(estimate / level.resolution - 1) < SETTLED_CHANGE:
             break
-        start = network.singletons() if estimate > level.resolution else level.groups
-        level = replace(level, groups=network.improve(start, estimate, rng), resolution=estimate)
+        groups = network.improve(level.groups, estimate, rng)
+        level = replace(level, groups=groups, resolution=estimate)
         if network.modularity(level.groups) < least_modularity:
             return None
     return level

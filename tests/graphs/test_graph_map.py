@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse.csgraph import connected_components
+from scipy.spatial.distance import pdist
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -46,14 +47,12 @@ def test_each_community_lies_on_one_patch(graph, options):
     assert np.count_nonzero(som.hits_) > som.grid_.n_units / 2
 
 
-@pytest.mark.parametrize("size", [800, 12_000])
-def test_linked_communities_lie_near_each_other(size):
-    som = fit(nx.random_geometric_graph(size, (3.5 / size) ** 0.5, seed=0))
-    groups, ties = som.clusters(), som.cluster_edges().tocoo()
-    centres = np.array([som.positions_[groups == g].mean(axis=0) for g in range(ties.shape[0])])
-    distances = np.linalg.norm(centres[:, None] - centres, axis=2)
-    linked = distances[ties.row, ties.col][ties.row != ties.col]
-    assert linked.mean() < 0.6 * distances.mean()
+@pytest.mark.parametrize("size", [800, 6000])
+def test_the_map_of_a_plane_keeps_its_distances(size):
+    graph = nx.random_geometric_graph(size, (3.5 / size) ** 0.5, seed=0)
+    places = np.array([place for _, place in graph.nodes(data="pos")])
+    distances = pdist(places[:800]), pdist(fit(graph).positions_[:800])
+    assert np.corrcoef(distances)[0, 1] > 0.6
 
 
 @pytest.mark.parametrize(
