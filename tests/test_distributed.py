@@ -13,7 +13,7 @@ import pysom
 from pysom import SOM, SOMSD, ActivationMask, TreeClassifier, distributed
 from pysom.cli import main
 from pysom.common.threads import count_threads
-from pysom.distributed import classifier, fitting, loss, maps, spans
+from pysom.distributed import classifier, fitting, loss, maps, spans, tree_som
 
 pytestmark = [
     pytest.mark.processes,
@@ -151,6 +151,16 @@ def test_the_commands_take_a_scheduler(client, corpus, tmp_path, capsys):
         local = capsys.readouterr().out
         assert main([*command, str(corpus), *remote]) == 0
         assert capsys.readouterr().out == local
+
+
+def test_a_map_is_made_and_used_with_a_scheduler(client, corpus, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(tree_som, "SAMPLE_ITEMS", 100)
+    model, remote = str(tmp_path / "map.pysom"), ["--scheduler", client.scheduler.address]
+    assert main(["map", str(corpus), "-o", model, *remote]) == 0
+    assert main(["predict", model, str(corpus), "--explain"]) == 0
+    local = capsys.readouterr().out
+    assert main(["predict", model, str(corpus), "--explain", *remote]) == 0
+    assert capsys.readouterr().out == local
 
 
 def kill_a_worker_on_the_way(client, monkeypatch, owner, name):

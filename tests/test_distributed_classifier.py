@@ -119,7 +119,7 @@ def test_a_class_that_the_sample_lacks_is_learned(generated, monkeypatch):
         classifier, "draw_sample", lambda *given: samples.append(draw(*given)) or samples[0]
     )
     labels = [*y[:-100], *[None] * 100, "rare", "rare"]
-    model = distributed.fit(TreeClassifier(random_state=1), [*split(X), rare], labels)
+    model = distributed.fit(TreeClassifier(random_state=2), [*split(X), rare], labels)
     assert 0 not in samples[0].classes
     assert model.predict(["(item (ring gold) year)"]).tolist() == ["rare"]
 

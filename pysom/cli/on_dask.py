@@ -10,14 +10,15 @@ from pysom.cli import data
 from pysom.cli.messages import say
 from pysom.common.errors import plural
 from pysom.distributed import tasks
+from pysom.distributed.classes import own_classes
 from pysom.distributed.classifier import fit_classifier
 from pysom.distributed.fitting import load
 from pysom.distributed.partitions import Partition, Partitions
-from pysom.distributed.reading import partition
+from pysom.distributed.reading import partition, with_found_classes
+from pysom.files.contents import Contents
 from pysom.trees.classify.estimator import TreeClassifier
 from pysom.trees.forest.container import Forest
 from pysom.trees.forest.reading import Reading
-from pysom.trees.readers.label_file import read_labels
 from pysom.trees.readers.omissions import Omissions
 
 
@@ -34,27 +35,47 @@ def connect(address: str) -> Iterator[None]:
 
 
 def _partitions(
-    paths: Sequence[str], arguments: Namespace, reading: Reading | None, needs_classes: bool
+    contents: Contents,
+    paths: Sequence[str],
+    arguments: Namespace,
+    reading: Reading | None,
+    needs_classes: bool,
 ) -> Partitions:
-    with data.open_data(paths, arguments) as contents:
-        reader = data.choose_reader(contents, paths, arguments, reading, needs_classes)
-        partitions = partition(contents, reader, data.title_of(paths))
+    reader = data.choose_reader(contents, paths, arguments, reading, needs_classes)
+    partitions = partition(contents, reader, data.title_of(paths))
     return partitions.collapse() if data.collapses(arguments, reading) else partitions
+
+
+def _read(
+    partitions: Partitions, labels: str | None, arguments: Namespace, needs_classes: bool
+) -> list[tasks.Lazy]:
+    partitions = partitions.persist()
+    y = None if labels is None else data.classes_from_file(labels, partitions.names(), arguments)
+    parts = load(partitions, y, needs_classes)
+    count = tasks.add_up([tasks.lazy(len, part.forest) for part in parts])
+    say(arguments, f"Read {plural(count, 'tree')} in {plural(len(parts), 'partition')}.")
+    data.report_strays(partitions.leftovers())
+    return parts
 
 
 def _load(
     paths: Sequence[str], arguments: Namespace, labels: str | None, reading: Reading | None = None
 ) -> list[tasks.Lazy]:
-    partitions = _partitions(paths, arguments, reading, labels is None).persist()
-    y = None
-    if labels is not None:
-        y = read_labels(labels, partitions.names(), encoding=arguments.encoding or "utf-8")
-        data.report_unlabelled(y)
-    parts = load(partitions, y)
-    count = tasks.add_up([tasks.lazy(len, part.forest) for part in parts])
-    say(arguments, f"Read {plural(count, 'tree')} in {plural(len(parts), 'partition')}.")
-    data.report_strays(partitions.leftovers())
-    return parts
+    with data.open_data(paths, arguments) as contents:
+        partitions = _partitions(contents, paths, arguments, reading, labels is None)
+    return _read(partitions, labels, arguments, needs_classes=True)
+
+
+def load_unclassed(contents: Contents, arguments: Namespace) -> list[tasks.Lazy]:
+    """The command's data, of which some or all items may have no class."""
+    partitions = _partitions(contents, arguments.data, arguments, None, needs_classes=False)
+    parts = _read(partitions, arguments.labels, arguments, needs_classes=False)
+    assert partitions.reader is not None
+    return (
+        parts
+        if arguments.labels
+        else with_found_classes(parts, partitions.reader, allows_gaps=True)
+    )
 
 
 def train(
@@ -64,12 +85,8 @@ def train(
     check_classes: Callable[[Counter[Any]], None],
 ) -> None:
     parts = _load(paths, arguments, arguments.labels)
-    check_classes(tasks.add_up([tasks.lazy(Counter, tasks.lazy(_own_classes, p)) for p in parts]))
+    check_classes(tasks.add_up([tasks.lazy(Counter, tasks.lazy(own_classes, p)) for p in parts]))
     fit_classifier(model, parts)
-
-
-def _own_classes(part: Partition) -> list[Any]:
-    return [None] * len(part.forest) if part.classes is None else part.classes.tolist()
 
 
 def test(
@@ -81,7 +98,7 @@ def test(
 ) -> tuple[list[Any], list[Any]]:
     """The true classes, and the result of the work on each partition."""
     parts, shared = _load([path], arguments, labels, reading), tasks.share(work)
-    classes = tasks.compute([tasks.lazy(_own_classes, part) for part in parts])
+    classes = tasks.compute([tasks.lazy(own_classes, part) for part in parts])
     results = tasks.compute([shared(part.forest) for part in parts])
     return [name for own in classes for name in own], results
 
@@ -98,7 +115,8 @@ def for_each_partition(
 
     ahead = 2 * max(1, sum(get_client().nthreads().values()))
     (shared,) = tasks.persist([tasks.share(work)])
-    partitions = _partitions(arguments.data, arguments, reading, needs_classes=False)
+    with data.open_data(arguments.data, arguments) as contents:
+        partitions = _partitions(contents, arguments.data, arguments, reading, needs_classes=False)
     waiting, omissions, count = deque(partitions.parts), Omissions(arguments.skip_bad), 0
     running: deque[tasks.Lazy] = deque()
     while waiting or running:

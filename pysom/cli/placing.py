@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -10,9 +11,10 @@ from pysom.cli.data import open_data, read_in_pieces, title_of
 from pysom.cli.messages import UsageError
 from pysom.common.errors import DataError
 from pysom.common.types import Array
-from pysom.files.contents import Contents
 from pysom.maps.description import Cluster
+from pysom.maps.reasons import reasons as row_reasons
 from pysom.maps.vector import SOM
+from pysom.trees.forest.container import Forest
 from pysom.trees.mapping.estimator import TreeSOM
 from pysom.trees.readers.detection import is_table
 
@@ -31,42 +33,58 @@ def placement_columns(
     return dict(zip(COLUMNS, values, strict=True))
 
 
+def with_classes(
+    table: dict[str, Sequence[object]], classes: Sequence[object] | None
+) -> dict[str, Sequence[object]]:
+    """The clusters' names, which are long, stay last."""
+    if classes is None:
+        return table
+    *first, last = table.items()
+    return dict([*first, ("class", classes), last])
+
+
 def header(arguments: Namespace) -> list[str]:
     return [*COLUMNS, *(["reasons"] if arguments.explain else [])]
 
 
 def pieces(som: SOM | TreeSOM, arguments: Namespace) -> Iterator[list[Sequence[object]]]:
     """The rows under ``header``, a few thousand at a time."""
-    if arguments.scheduler:
-        raise UsageError("--scheduler is for classifiers, but the model is a map.")
     unit_clusters = som.unit_clusters(arguments.clusters)
     is_described = isinstance(som, SOM) or som.documents_ is not None
     clusters = som.describe(arguments.clusters) if is_described else []
-    with open_data(arguments.data, arguments) as contents:
-        placed = (
-            _place_rows(som, contents, arguments)
-            if isinstance(som, SOM)
-            else _place_documents(som, contents, arguments)
-        )
-        for names, units, scores, reasons in placed:
-            table = placement_columns(names, units, unit_clusters[units], clusters, scores)
-            columns = [*table.values(), *([map(str, reasons)] if arguments.explain else [])]
-            yield list(zip(*columns, strict=True))
+    placed = (
+        _place_rows(som, arguments) if isinstance(som, SOM) else _place_documents(som, arguments)
+    )
+    for names, units, scores, reasons in placed:
+        table = placement_columns(names, units, unit_clusters[units], clusters, scores)
+        columns = [*table.values(), *([map(str, reasons)] if arguments.explain else [])]
+        yield list(zip(*columns, strict=True))
 
 
-def _place_documents(som: TreeSOM, contents: Contents, arguments: Namespace) -> Iterator[Placed]:
+def _place_documents(som: TreeSOM, arguments: Namespace) -> Iterator[Placed]:
     if arguments.header is not None or arguments.decimal:
         raise UsageError("--header and --decimal are for tables, but the map is of documents.")
-    for forest in read_in_pieces(contents, som.reading_, arguments):
-        reasons = som.explain(forest) if arguments.explain else []
-        yield forest.names, *som.predict_with_scores(forest), reasons
+    work = partial(_place_forest, som, arguments.explain)
+    if arguments.scheduler:
+        from pysom.cli import on_dask
+
+        yield from on_dask.for_each_partition(work, som.reading_, arguments)
+        return
+    with open_data(arguments.data, arguments) as contents:
+        yield from map(work, read_in_pieces(contents, som.reading_, arguments))
 
 
-def _place_rows(som: SOM, contents: Contents, arguments: Namespace) -> Iterator[Placed]:
-    if not is_table(contents):
-        raise DataError(
-            title_of(arguments.data), None, "the map is of a table, but this is not one"
-        )
-    table = map_tables.read(contents, arguments)
-    reasons = map_tables.reasons(som, np.asarray(som.encode(table))) if arguments.explain else []
+def _place_forest(som: TreeSOM, explains: bool, forest: Forest) -> Placed:
+    return forest.names, *som.predict_with_scores(forest), som.explain(forest) if explains else []
+
+
+def _place_rows(som: SOM, arguments: Namespace) -> Iterator[Placed]:
+    if arguments.scheduler:
+        raise UsageError("--scheduler is for documents, but the map is of a table.")
+    with open_data(arguments.data, arguments) as contents:
+        if not is_table(contents):
+            cause = "the map is of a table, but this is not one"
+            raise DataError(title_of(arguments.data), None, cause)
+        table = map_tables.read(contents, arguments)
+    reasons = row_reasons(som, np.asarray(som.encode(table))) if arguments.explain else []
     yield map_tables.row_names(som, table), som.predict(table), som.score_samples(table), reasons

@@ -22,14 +22,23 @@ def _count_classes(part: Partition) -> Counter[Any]:
     return Counter(value for value in own_classes(part) if is_class(value))
 
 
+def _parse(typed: list[Any], parts: Sequence[Lazy]) -> Any:
+    may_be_numbers = all(tasks.compute([part.may_be_numbers for part in parts]))
+    return parse_classes(typed) if may_be_numbers else typed
+
+
+def parsed_classes(parts: Sequence[Lazy]) -> dict[Any, Any]:
+    """The class that each value of the partitions stands for; empty if they have none."""
+    typed = list(tasks.add_up([tasks.lazy(_count_classes, part) for part in parts]))
+    return dict(zip(typed, np.array(_parse(typed, parts), object).tolist(), strict=True))
+
+
 def merge_classes(parts: Sequence[Lazy]) -> tuple[Array, dict[Any, int], Array]:
     """The classes, the position of each value that stands for one, and their sizes."""
     counts = tasks.add_up([tasks.lazy(_count_classes, part) for part in parts])
     if not counts:
         raise ValueError("The data have no classes. Put each class in a sub-folder, or pass y.")
-    may_be_numbers = all(tasks.compute([part.may_be_numbers for part in parts]))
-    values = parse_classes(list(counts)) if may_be_numbers else list(counts)
-    classes, codes = check_classes(values, len(counts), least=1)
+    classes, codes = check_classes(_parse(list(counts), parts), len(counts), least=1)
     positions = dict(zip(counts, codes.tolist(), strict=True))
     has_class = codes != NO_CLASS
     sizes = np.bincount(codes[has_class], np.array([*counts.values()])[has_class])

@@ -1,6 +1,5 @@
 """Fitting and predicting on partitions."""
 
-from copy import copy
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -17,16 +16,18 @@ from pysom.distributed.maps import as_row_blocks, fit_som, fit_somsd
 from pysom.distributed.partitions import Partition, Partitions, as_partitions
 from pysom.distributed.reading import with_found_classes
 from pysom.distributed.tasks import Lazy
+from pysom.distributed.tree_som import fit_tree_som
 from pysom.maps.vector import SOM
 from pysom.trees.classify.estimator import TreeClassifier
+from pysom.trees.mapping.estimator import TreeSOM
 from pysom.trees.somsd.estimator import SOMSD
 from pysom.trees.somsd.mask import ActivationMask, fresh_som
 
-Estimator = TypeVar("Estimator", SOM, SOMSD, ActivationMask, TreeClassifier)
+Estimator = TypeVar("Estimator", SOM, SOMSD, ActivationMask, TreeClassifier, TreeSOM)
 
 
 def fit(estimator: Estimator, partitions: Any, y: Any = None) -> Estimator:
-    """Fit a SOMSD, ActivationMask, TreeClassifier or SOM in place, and return it.
+    """Fit a TreeClassifier, TreeSOM, SOMSD, ActivationMask or SOM in place, and return it.
 
     The result is an ordinary estimator, with no tie to the cluster.
 
@@ -38,14 +39,16 @@ def fit(estimator: Estimator, partitions: Any, y: Any = None) -> Estimator:
     """
     if isinstance(estimator, SOM):
         return fit_som(estimator, partitions)
-    if not isinstance(estimator, SOMSD | ActivationMask | TreeClassifier):
+    if not isinstance(estimator, SOMSD | ActivationMask | TreeClassifier | TreeSOM):
         raise TypeError(
             f"A {type(estimator).__name__} cannot be fitted on a cluster; SOMSD, ActivationMask, "
-            "TreeClassifier and SOM can."
+            "TreeClassifier, TreeSOM and SOM can."
         )
     parts = load(as_partitions(partitions), y, isinstance(estimator, TreeClassifier))
     if isinstance(estimator, TreeClassifier):
         return fit_classifier(estimator, parts)
+    if isinstance(estimator, TreeSOM):
+        return fit_tree_som(estimator, parts)
     forests = tasks.persist([part.forest for part in parts])
     del parts
     if isinstance(estimator, SOMSD):
@@ -90,11 +93,6 @@ def _with_classes(part: Partition, classes: Any) -> Partition:
     return replace(part, classes=np.asarray(classes), may_be_numbers=False)
 
 
-def share_model(model: Any) -> Lazy:
-    check_is_fitted(model)
-    return tasks.share(copy(model).set_params(n_jobs=1, verbose=0))
-
-
 def _predict_rows(model: SOM, rows: Array) -> Array:
     return model.predict(rows) if len(rows) else np.empty(0, np.intp)
 
@@ -115,7 +113,8 @@ def predict(model: Any, partitions: Any) -> Any:
     """
     if not hasattr(model, "predict"):
         raise TypeError(f"A {type(model).__name__} has no predict.")
-    shared = share_model(model)
+    check_is_fitted(model)
+    shared = tasks.share_model(model)
     if isinstance(model, SOM):
         array = as_row_blocks(partitions)
         blocks = [tasks.lazy(_predict_rows, shared, rows) for rows in array.to_delayed().ravel()]

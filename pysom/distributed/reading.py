@@ -150,11 +150,15 @@ def _read_contents(reader: Reader, contents: Contents) -> Partition:
     return Partition(batch.forest, stated, True, batch.folders, omissions)
 
 
-def with_found_classes(parts: Sequence[Lazy], reader: Reader) -> list[Lazy]:
+def with_found_classes(
+    parts: Sequence[Lazy], reader: Reader, allows_gaps: bool = False
+) -> list[Lazy]:
     """Partitions whose classes are those that a local reading of them all would give."""
     attribute = reader.options.class_attribute
     if attribute is None and not any(tasks.compute([tasks.lazy(_states, part) for part in parts])):
         parts = tasks.persist([tasks.lazy(_classed_by_folder, part) for part in parts])
+    if allows_gaps:
+        return list(parts)
     surveys = tasks.compute([tasks.lazy(_unclassed, part) for part in parts])
     lacking, total = (sum(survey[at] for survey in surveys) for at in (1, 2))
     if 0 < lacking < total:

@@ -7,6 +7,7 @@ held, and sums are taken in a fixed order, so remaking them changes no bit.
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
 from typing import Any
 
 import dask
@@ -33,6 +34,11 @@ def lazy(function: Callable[..., Any], *arguments: Any) -> Lazy:
 def share(value: Any) -> Lazy:
     """A value for many tasks; it travels to each worker once."""
     return lazy(_unwrap, _Opaque(value))
+
+
+def share_model(model: Any) -> Lazy:
+    """A copy that uses one thread, and prints nothing."""
+    return share(copy(model).set_params(n_jobs=1, verbose=0))
 
 
 @contextmanager

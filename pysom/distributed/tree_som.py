@@ -1,0 +1,48 @@
+"""TreeSOM on a cluster: the client lays the map out on a sample, and the workers place the rest."""
+
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import replace
+
+import numpy as np
+
+from pysom.common.options import make_rng
+from pysom.common.types import Array
+from pysom.distributed import tasks
+from pysom.distributed.sampling import Sample, draw_sample
+from pysom.distributed.tasks import Lazy
+from pysom.trees.forest.container import Forest
+from pysom.trees.mapping.estimator import TreeSOM
+
+SAMPLE_ITEMS = 50_000  # dozens for each unit of a large map, at 1 kB each in the model
+
+
+def fit_sample(som: TreeSOM, parts: Sequence[Lazy]) -> Sample:
+    """``parts`` are persisted Partitions."""
+    som.check_options()
+    sample = draw_sample(parts, SAMPLE_ITEMS, make_rng(som.random_state))
+    som.fit(sample.forest)
+    return sample
+
+
+def adopt_corpus(som: TreeSOM, sample: Sample, units: Array) -> None:
+    """Make the map of the sample one of the whole corpus, given each item's unit."""
+    assert som.documents_ is not None
+    som.labels_ = units.astype(np.intp)
+    som.hits_ = np.bincount(som.labels_, minlength=len(som.hits_)).astype(som.hits_.dtype)
+    som.documents_ = replace(som.documents_, positions=sample.items)
+
+
+def _units(som: TreeSOM, forest: Forest) -> Array:
+    return som.predict(forest).astype(np.int32)
+
+
+def fit_tree_som(som: TreeSOM, parts: Sequence[Lazy]) -> TreeSOM:
+    sample = fit_sample(som, parts)
+    if not sample.is_everything:
+        placer = copy(som)
+        placer.documents_ = None  # most of its size, and of no use in finding units
+        shared = tasks.share_model(placer)
+        units = tasks.compute([tasks.lazy(_units, shared, part.forest) for part in parts])
+        adopt_corpus(som, sample, np.concatenate(units))
+    return som
