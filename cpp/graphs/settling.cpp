@@ -62,10 +62,11 @@ std::vector<Id> settle(const Network& network, std::vector<Id> units, std::span<
   double total_size = 0, total_volume = 0;
   for (Index unit = 0; unit < n_units; ++unit) state[unit].owner = owners[unit];
   for (Id node = 0; node < size; ++node) {
+    if (sizes[node] == 0) continue;
     state[units[node]].load += sizes[node];
     state[units[node]].n_owned += owners[units[node]] == groups[node];
     total_size += sizes[node];
-    if (sizes[node] > 0) total_volume += network.volume(node);
+    total_volume += network.volume(node);
   }
   const double price = crowding * n_units / (total_size * total_size);
 
@@ -75,7 +76,7 @@ std::vector<Id> settle(const Network& network, std::vector<Id> units, std::span<
     for (Id node = 0; node < size; ++node) {
       if (node % 256 == 0) checkpoint();
       const Id group = groups[node], from = units[node];
-      if (state[from].owner != group || state[from].n_owned == 1) continue;
+      if (sizes[node] == 0 || state[from].owner != group || state[from].n_owned == 1) continue;
       Choices choices;
       const auto add_choice = [&](Id unit, double load) {
         choices.add(unit, centres[unit], price * sizes[node] * load);

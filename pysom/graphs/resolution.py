@@ -7,6 +7,7 @@ its groups lose almost no modularity, or are plainly distinct.
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -19,6 +20,8 @@ from pysom.graphs.pieces import MOST_PIECES
 AFFORDABLE_LOSS, HOPELESS_LOSS = 0.005, 0.03
 # Estimating ends when the resolution changes by under this share.
 SETTLED_CHANGE, MOST_ESTIMATES = 0.05, 6
+# A fresh start splits groups more surely, and on a network this small it costs little.
+RESTARTED_TIES = 40_000
 # Another resolution must change the number of groups by this share to be worth its loss.
 SAME_FINENESS = 0.01
 # Groups are distinct if they are too many for chance, and at half their own resolution those that
@@ -99,7 +102,11 @@ def _follow_estimates(
         estimate = estimate_resolution(network, level.groups)
         if not estimate or abs(estimate / level.resolution - 1) < SETTLED_CHANGE:
             break
-        groups = network.improve(level.groups, estimate, rng)
+        starts = [level.groups]
+        if network.core.n_ties <= RESTARTED_TIES:
+            starts.append(network.singletons())
+        tries = [network.improve(start, estimate, rng) for start in starts]
+        groups = max(tries, key=partial(network.modularity, resolution=estimate))
         level = replace(level, groups=groups, resolution=estimate)
         if network.modularity(level.groups) < least_modularity:
             return None
