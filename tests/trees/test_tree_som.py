@@ -140,6 +140,7 @@ def test_neighbours_are_those_of_a_full_comparison(trees, new, draw):
         assert all(len(set(row)) == count for row in items)
     assert np.isfinite(som.score_samples(trees + new)).all()
     assert len(som.explain(new)) == len(new)
+    assert_array_equal(som.predict(trees[::-1])[::-1], som.labels_)
     assert sum(cluster.size for cluster in som.describe()) == len(trees)
 
 
@@ -148,7 +149,7 @@ def test_the_search_by_units_finds_nearly_the_same_neighbours(monkeypatch, shape
     X, _ = collection([600, 600, 5])
     som = fit(X, shape=shape)
     exact, _ = som.kneighbors(X, 3)
-    monkeypatch.setattr(neighbours, "MOST_COMPARED", 10)
+    monkeypatch.setattr(neighbours, "FOR_LOOK_ALIKES", neighbours.Effort(10, 8))
     monkeypatch.setattr(neighbours, "RUN", 24)
     distances, _ = som.kneighbors(X, 3)
     assert not distances[:, 0].any()

@@ -17,13 +17,12 @@ from pysom.maps.vector_training import nearest_units
 from pysom.trees.features.space import Features
 from pysom.trees.forest.conversion import as_forest
 from pysom.trees.mapping import training
+from pysom.trees.mapping.embedding import embed
 from pysom.trees.mapping.format1 import scores_from_units
 from pysom.trees.mapping.geometry import unit_rows
 from pysom.trees.mapping.kinds import find_kinds
 from pysom.trees.mapping.neighbours import MOST_JUDGES, Documents
 from pysom.trees.mapping.oddities import Company, Oddity, find_oddities
-from pysom.trees.mapping.projection import fit_projection, rough_crowding
-from pysom.trees.mapping.shares import choose_space, tags_of
 from pysom.trees.mapping.traits import describe_clusters, find_traits
 from pysom.trees.somsd.estimator import SOMSD
 from pysom.trees.somsd.mask import SOM_RULE, fresh_som
@@ -109,18 +108,11 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseMap):
         given = check_weights(sample_weight, len(forest))
         distinct, rows = forest.distinct()
         weights, vectors = np.bincount(rows, given), open_vectors(self.vectors)
-
         node_map = fresh_som(self).set_params(**NODE_MAP if self.som is None else {})
-        space, contents = choose_space(distinct, weights, node_map, vectors, rng, threads)
-        features = Features(space, contents, threads)
-        matrix, keys = features.matrix(), features.keys
-        crowds = rough_crowding(matrix, keys, weights, rng)
-        evened = weights / np.sqrt(crowds)
-        projection = fit_projection(matrix, keys, evened, self.n_components, rng, threads)
-        points = unit_rows(projection.apply(matrix, keys, threads))
-        del matrix
+        embedded = embed(distinct, weights, node_map, vectors, self.n_components, rng, threads)
+        features, projection, points, tags, crowds = embedded
 
-        founders = training.find_founders(points, weights, crowds, rng)
+        founders = training.find_founders(points, tags, weights, crowds, rng)
         grid = self.make_grid(
             training.count_for_shape(int(np.count_nonzero(weights)), len(founders))
         )
@@ -128,12 +120,10 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseMap):
         codebook, trained = training.fit_map(points, weights, crowds, founders, plan, rng)
         masses = weights / np.median(given[given > 0])
         documents = Documents(points, masses, trained.labels, rows, list(forest.names))
-        kinds = find_kinds(
-            projection.in_full(points), tags_of(contents), masses, trained.labels, codebook
-        )
+        kinds = find_kinds(projection.in_full(points), tags, masses, trained.labels, codebook)
 
         self.traits_ = find_traits(features, documents, kinds)
-        self.reading_, self.space_, self.projection_ = forest.reading, space, projection
+        self.reading_, self.space_, self.projection_ = forest.reading, features.space, projection
         self.codebook_, self.documents_, self.kinds_ = codebook, documents, kinds
         self.store(replace(trained, labels=trained.labels[rows]))
         return self
@@ -192,7 +182,7 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseMap):
         """The distances and positions of the most similar training documents, the nearest first.
 
         Both are (items, n_neighbors). Distances are between the vectors of ``transform``. Without
-        X, the training documents are asked about, and none is its own neighbour. Past 5,000
+        X, the training documents are asked about, and none is its own neighbour. Past 10,000
         distinct training documents only those on nearby units are compared.
         """
         documents, extra = self._documents("kneighbors"), int(X is None)

@@ -16,13 +16,11 @@ from pysom.common.types import Array, Sparse
 from pysom.maps.clusters import by_size, cut, ward_merges
 from pysom.maps.vector_training import nearest_units
 from pysom.trees.mapping.geometry import LEAST_KINSHIP, summing
+from pysom.trees.mapping.tags import MOST_WITHOUT_TAGS
 
 # A kind's documents weigh its size to the power -2/3, so that further cuts do not all go to the
 # largest kind.
 SIZE_DISCOUNT = 2 / 3
-# The mask and the sketch can make unrelated documents look alike. Without a tag in common they are
-# at most this alike, and so of different kinds.
-MOST_WITHOUT_TAGS = 0.2
 MOST_AUTOMATIC_CUTS = 40
 CUT_COST = 0.007  # what each further cut must add to the silhouette
 LEAST_GROUP = 5  # fewer documents are strays, which say nothing of how well a kind divides

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,9 +11,18 @@ from pysom.common.types import Array
 from pysom.trees.mapping.geometry import blocks_of
 from pysom.trees.mapping.projection import Projection
 
-# Past this many distinct documents the map is the index: a query is compared with those on its
-# nearest units, and on a crowded unit with the three runs of documents that lie around it.
-MOST_COMPARED, SEARCHED_UNITS, RUN = 5000, 8, 256
+
+class Effort(NamedTuple):
+    """Past ``most_compared`` distinct documents, only those on the nearest units are compared."""
+
+    most_compared: int
+    searched_units: int
+
+
+# A score is a mean, which a missed neighbour hardly moves.
+FOR_LOOK_ALIKES, FOR_SCORES = Effort(10_000, 12), Effort(4000, 4)
+RUN = 256  # on a crowded unit, a query is compared with three runs of this many documents
+BLOCK_PRODUCTS = 2**20
 FEWEST_JUDGES, MOST_JUDGES = 3, 20  # of a score; between these, the root of the collection's size
 SAME_DISTANCE = 1e-3  # rounding can part a document from itself by this much
 
@@ -31,7 +41,9 @@ class Documents:
     positions: Array | None = None  # in a larger corpus, if the documents are a sample of it
 
     @serial_blas()
-    def nearest_rows(self, queries: Array, codebook: Array, count: int, threads: int) -> Array:
+    def nearest_rows(
+        self, queries: Array, codebook: Array, count: int, effort: Effort, threads: int
+    ) -> Array:
         """(queries, up to ``count``), in no order."""
         count = min(count, len(self.points))
         best = np.full((len(queries), count), -np.inf, np.float32)
@@ -43,22 +55,24 @@ class Documents:
             products = queries[asking] @ points.T
             return asking, _largest(products, np.broadcast_to(rows, products.shape), count)
 
-        if len(self.points) > MOST_COMPARED:
-            tasks = self._tasks(queries, codebook)
+        if len(self.points) > effort.most_compared:
+            tasks = self._tasks(queries, codebook, effort.searched_units)
             for asking, (products, rows) in ordered_map(compare, tasks, threads):
                 both = np.hstack([best[asking], products]), np.hstack([found[asking], rows])
                 best[asking], found[asking] = _largest(*both, count)
         short, everything = np.flatnonzero(np.isinf(best).any(axis=1)), np.arange(len(self.points))
-        step = max(1, RUN * MOST_COMPARED // len(everything))
+        step = max(1, BLOCK_PRODUCTS // len(everything))
         whole = ((short[at : at + step], everything) for at in range(0, len(short), step))
         for asking, (_, rows) in ordered_map(compare, whole, threads):
             found[asking] = rows
         return found
 
-    def _tasks(self, queries: Array, codebook: Array) -> Iterator[tuple[Array, Array]]:
+    def _tasks(
+        self, queries: Array, codebook: Array, n_units: int
+    ) -> Iterator[tuple[Array, Array]]:
         """Queries, and the rows to compare them with. No pair comes twice."""
         used = np.unique(self.units)
-        prototypes, count = codebook[used], min(SEARCHED_UNITS, len(used))
+        prototypes, count = codebook[used], min(n_units, len(used))
         halves = np.square(prototypes).sum(axis=1) / 2
         searched = np.empty((len(queries), count), np.intp)
         for block in blocks_of(len(queries)):
@@ -81,9 +95,8 @@ class Documents:
 
     def kneighbors(self, queries: Array, codebook: Array, count: int, threads: int) -> Found:
         """Distances and documents, the nearest first. Each of equal documents counts."""
-        distances, rows = _measured(
-            queries, self.points, self.nearest_rows(queries, codebook, count, threads), threads
-        )
+        rows = self.nearest_rows(queries, codebook, count, FOR_LOOK_ALIKES, threads)
+        distances, rows = _measured(queries, self.points, rows, threads)
         copies, by_row = np.bincount(self.rows), np.argsort(self.rows, kind="stable")
         taken = np.diff(copies[rows].cumsum(axis=1).clip(max=count), axis=1, prepend=0).ravel()
         which_copy = np.arange(taken.sum()) - np.repeat(taken.cumsum() - taken, taken)
@@ -99,7 +112,7 @@ class Documents:
             return replace(self, **kept).scores(queries, codebook, projection, threads)
         total = self.masses.sum()
         judges = np.clip(min(np.sqrt(total), total - 1), FEWEST_JUDGES, MOST_JUDGES)
-        rows = self.nearest_rows(queries, codebook, int(judges) + 2, threads)
+        rows = self.nearest_rows(queries, codebook, int(judges) + 2, FOR_SCORES, threads)
         seen, at = np.unique(rows, return_inverse=True)
         full = projection.in_full(queries), projection.in_full(self.points[seen])
         distances, at = _measured(*full, at.reshape(rows.shape), threads)

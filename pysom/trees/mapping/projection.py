@@ -15,12 +15,11 @@ from pysom import _core
 from pysom.common.keys import find_keys
 from pysom.common.threads import serial_blas
 from pysom.common.types import Array, Sparse
-from pysom.trees.mapping.geometry import crowding, draw, unit_rows
+from pysom.trees.mapping.geometry import draw, unit_rows
 
 SVD_ITEMS, SVD_FEATURES = 2000, 20_000
 # In ordinary documents the sketch is mostly noise, so it has few columns and counts for less.
 SKETCH_SHARE, SKETCH_WEIGHT = 0.25, 0.4
-CROWD_COLUMNS = 64
 KEY_MIXER = np.uint64(0xD6E8FEB86659FD93)  # some keys are small numbers, and not hashes
 
 
@@ -46,13 +45,6 @@ class Projection:
         full = points.copy()
         full[:, self.components.shape[1] :] /= self.sketch_weight
         return unit_rows(full)
-
-
-def rough_crowding(
-    features: Sparse, keys: Array, weights: Array, rng: np.random.Generator
-) -> Array:
-    """``crowding``, before there is a Projection."""
-    return crowding(unit_rows(_sketch(features, keys, CROWD_COLUMNS).toarray()), weights, rng)
 
 
 @serial_blas()

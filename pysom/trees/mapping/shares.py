@@ -6,19 +6,12 @@ all documents have the same tags, what they say is all that differs. So the shar
 """
 
 import numpy as np
-from scipy import sparse
-from sklearn.preprocessing import normalize
 
-from pysom.common.types import Array, Sparse
 from pysom.trees.features.counting import STRUCTURE_BLOCKS, Contents
-from pysom.trees.features.fitting import fit_on_sample
-from pysom.trees.features.meaning import fit_meaning
+from pysom.trees.features.meaning import Meaning
 from pysom.trees.features.space import Block, FeatureSpace
-from pysom.trees.features.text import choose_text_rule
-from pysom.trees.forest.container import Forest
-from pysom.trees.mapping.geometry import draw
+from pysom.trees.features.text import TextRule
 from pysom.trees.somsd.estimator import SOMSD
-from pysom.trees.words.vectors import WordVectors
 
 # News in one format has a variety near 0, programs or web forms 0.3 to 0.5, and an archive 0.9.
 VARIETIES = (0.0, 0.3, 0.5, 0.75)
@@ -38,22 +31,17 @@ SHARES = {
 }
 # A kind is known by which tags it uses, and not by how often.
 PRESENCE_BLOCKS = ("top", "labels", "paths")
-VARIETY_SAMPLE = 400
 
 
 def choose_space(
-    forest: Forest,
-    weights: Array,
+    contents: Contents,
+    rules: tuple[TextRule, ...],
+    variety: float,
     node_map: SOMSD,
-    vectors: WordVectors | None,
-    rng: np.random.Generator,
-    threads: int,
-) -> tuple[FeatureSpace, Contents]:
-    """The features for these distinct documents, and their contents. Fits ``node_map``."""
-    rules = tuple(map(choose_text_rule, forest.trees()))
-    contents = Contents(forest, rules)
-    first = contents.trees[0]
-    variety = _variety(tags_of(contents), weights, rng)
+    meaning: Meaning | None,
+) -> FeatureSpace:
+    """The features for these documents, given a fitted map of their nodes."""
+    forest = contents.forest
     shares = {name: float(np.interp(variety, VARIETIES, row)) for name, row in SHARES.items()}
 
     blocks = [Block("mask", shares["mask"], damping="root")]
@@ -67,27 +55,7 @@ def choose_space(
         ]
     for part in range(len(forest.feature_vectors)):
         blocks.append(Block("vector", shares["vector"], part, "linear"))
-    meaning = None
-    if vectors is not None:
-        meaning = fit_meaning(vectors, first, rng, threads)
+    if meaning is not None:
         blocks.append(Block("mean_vector", shares["mean_vector"], damping="linear"))
         blocks.append(Block("word_map", shares["word_map"]))
-    node_map = fit_on_sample(node_map, first.skeleton[0], weights, rng)
-    return FeatureSpace(tuple(blocks), rules, node_map, meaning=meaning), contents
-
-
-def tags_of(contents: Contents) -> Sparse:
-    """(documents, tags) in rows of length 1. To have no tags counts as a tag."""
-    tags = contents.trees[0].count(["labels"])[0].matrix
-    tags = tags[:, :0] if contents.forest.reading.label_size else tags
-    has_none = sparse.csr_matrix(np.diff(tags.indptr)[:, None] == 0, dtype=np.float32)
-    return normalize(sparse.hstack([tags.sign(), has_none], "csr"))
-
-
-def _variety(tags: Sparse, weights: Array, rng: np.random.Generator) -> float:
-    sample = draw(weights, VARIETY_SAMPLE, rng)
-    tags = tags[sample]
-    likeness, shares = (tags @ tags.T).toarray(), weights[sample] / weights[sample].max()
-    # One huge kind must not hide that there are many others.
-    shares /= np.sqrt(np.maximum((likeness**4 * shares).sum(axis=1), shares))
-    return float(1 - np.average(likeness, weights=np.outer(shares, shares)))
+    return FeatureSpace(tuple(blocks), rules, node_map, meaning=meaning)

@@ -11,13 +11,14 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from pysom.common.threads import serial_blas
-from pysom.common.types import Array
+from pysom.common.types import Array, Sparse
 from pysom.maps.codebook import CodebookLearner
 from pysom.maps.grid import Grid, automatic_shape
 from pysom.maps.training import Plan, Trained, sum_up
 from pysom.maps.vector_data import LocalRows
 from pysom.maps.vector_training import fit_vectors_on_sample, nearest_units
 from pysom.trees.mapping.geometry import LEAST_KINSHIP, blocks_of, draw, unit_rows
+from pysom.trees.mapping.tags import MOST_WITHOUT_TAGS
 
 # Weights are divided by this power of the crowding. More would blur the kinds that are large.
 CROWD_POWER = 0.25
@@ -29,20 +30,25 @@ MOST_CANDIDATES = 3000
 FILLED_SHARE = 0.7  # of the units left empty; the others show the borders between kinds
 LEAST_ERROR = 0.01  # below it, a document is as good as on its prototype
 SPARED_SHARE = 1 / 3  # of the units, so that most of the map stays in order
+EMPTY_SHRINKAGE = 0.999
 SORTING_RADII = (2.5, 2.0, 1.6, 1.3, 1.0, 1.0, 0.8)
 OWN_DISCOUNT = 0.5  # or a prototype would always resemble its present place most
 MOST_SORTED_UNITS = 2500  # sorting costs their cube, and a larger map has room close at hand
 
 
 @serial_blas()
-def find_founders(points: Array, weights: Array, crowds: Array, rng: np.random.Generator) -> Array:
+def find_founders(
+    points: Array, tags: Sparse, weights: Array, crowds: Array, rng: np.random.Generator
+) -> Array:
     """Documents of which no two are akin: about one of each kind, and a typical one."""
     left = draw(weights / crowds, FOUNDER_SAMPLE, rng)
     left = left[np.argsort(-crowds[left], kind="stable")]
     founders: list[int] = []
     while len(left) and len(founders) < MOST_FOUNDERS:
-        founders.append(left[0])
-        left = left[1:][points[left[1:]] @ points[left[0]] < LEAST_KINSHIP]
+        founder, left = left[0], left[1:]
+        founders.append(founder)
+        by_tags = (tags[left] @ tags[founder].T).toarray().ravel() + MOST_WITHOUT_TAGS
+        left = left[np.minimum(points[left] @ points[founder], by_tags) < LEAST_KINSHIP]
     return np.array(founders)
 
 
@@ -67,6 +73,10 @@ def fit_map(
     if isinstance(plan.init, str):
         has_moved = _make_room(codebook, points, weights, trained.labels, founders, plan.grid)
         codebook = _rearranged(codebook, plan.grid) if has_moved else codebook
+    if len(points) < len(codebook):
+        # Empty units are then often copies of used ones, and rounding would choose the winner.
+        winners = nearest_units(points, codebook, plan.threads).winners
+        codebook[np.bincount(winners, minlength=len(codebook)) == 0] *= EMPTY_SHRINKAGE
     data = LocalRows(points, plan.threads).data(weights, plan.grid, 1)
     learner = CodebookLearner(data, codebook, plan.grid, plan.threads)
     last = sum_up(learner, replace(plan, n_epochs=1), learner.assign().sum(axis=0)[None])
@@ -129,7 +139,9 @@ def _rearranged(codebook: Array, grid: Grid) -> Array:
         blurred = unit_rows(
             grid.smooth(directions.astype(np.float64), radius) - OWN_DISCOUNT * directions
         )
-        codebook = codebook[linear_sum_assignment(-blurred.astype(np.float32) @ directions.T)[1]]
+        fits = blurred.astype(np.float32) @ directions.T
+        # A constant for each column changes no answer, and this one leaves the solver little to do.
+        codebook = codebook[linear_sum_assignment(np.diag(fits) - fits)[1]]
     return codebook
 
 

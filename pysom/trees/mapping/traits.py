@@ -150,11 +150,11 @@ def without_repeats(names: Sequence[str], merits: Array, most: int) -> list[int]
     A name loses merit for the labels that it shares with those before it, and all of its merit if
     it only adds to one of them.
     """
-    labels = [set(re.findall(r'[^\s/(),"…]+', name)) or {name} for name in names]
+    labels = [set(re.findall(r'[^\s/(),"…]+', name)) for name in names]
     chosen: list[int] = []
     seen: set[str] = set()
     while len(chosen) < min(most, len(names)):
-        worth = merits * np.sqrt([len(own - seen) / len(own) for own in labels])
+        worth = merits * np.sqrt([len(own - seen) / (len(own) or 1) for own in labels])
         if not worth[best := int(worth.argmax())]:
             break
         chosen.append(best)
