@@ -111,6 +111,12 @@ def test_validation_gives_the_telling_part_the_most_weight(write, tmp_path, tell
     assert model.score(X[200:], y[200:]) == 1
 
 
+def test_a_handful_of_items_leaves_the_weights_equal(write):
+    X, y = read_trees(write("a.tk", telling_lines(0, count=8)))
+    weights = TreeClassifier("sst", random_state=0).fit(X, y).best_params_["weights"]
+    assert list(weights.values()) == [1 / 3] * 3
+
+
 def test_stated_weights_are_kept(items):
     model = TreeClassifier(TreeKernel(weights=[2, 0, 1])).fit(items, [0, 1, 0])
     assert model.best_params_["weights"] == {"0": 2, "1": 0, "vector0": 1}

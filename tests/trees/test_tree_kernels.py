@@ -13,6 +13,7 @@ from sklearn import config_context
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
+from sklearn.utils import estimator_checks
 
 import pysom
 from pysom import Forest, TreeKernel, tree_kernel
@@ -94,6 +95,16 @@ def test_partial_trees_of_many_widths_equal_the_plain_recurrence(decay):
     for at in (0, 17, -1):
         expected = [textbook.smoothed.fan_kernel(rows[at], row, decay, 0.4) for row in rows]
         assert_allclose(gram[at], expected, rtol=1e-11)
+
+
+def test_scikit_learns_protocols_hold():
+    for check in (
+        estimator_checks.check_no_attributes_set_in_init,
+        estimator_checks.check_parameters_default_constructible,
+        estimator_checks.check_get_params_invariance,
+        estimator_checks.check_set_params,
+    ):
+        check("TreeKernel", TreeKernel())
 
 
 def test_it_gives_a_data_frame_when_asked():

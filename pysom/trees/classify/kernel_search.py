@@ -20,7 +20,10 @@ from pysom.trees.kernels.matrices import KernelSettings, kernel_matrix
 # Past this, matrices are made for a sample or a working set, of half as many bytes.
 GRAM_BYTES = 3e9
 WEIGHT_STEP, LEAST_WEIGHT = 3.0, 0.02  # of the heaviest; a lighter part is left out
-LEAST_GAIN = 0.005  # a smaller fall in the validation loss is noise, and the weights stay
+LEAST_GAIN = 0.005  # a smaller fall in the validation loss is not worth a step
+SWEEPS = 2  # over the weights; the second lets the first ones answer to the later
+WEIGHING_TOLERANCE = 0.05  # a looser solver would hide what a step of one weight changes
+LEAST_HELD = 10  # fewer items cannot even tell how noisy their loss is
 HELD_ITEMS, MOST_SPLITS = 1500, 5  # little data is split several times, until as many were held
 WEIGHING_ROWS = 6000  # plenty to settle a few weights
 LANCZOS_STEPS = 40
@@ -114,7 +117,7 @@ def choose_weights(
     forest, examples = sample(forest, examples, size, search.rng)
     splits = [examples.split(search.fraction, search.rng)]
     weights = np.ones(n_parts)
-    if n_held := len(splits[0][1].rows):
+    if (n_held := len(splits[0][1].rows)) >= LEAST_HELD:
         more = min(MOST_SPLITS, -(-HELD_ITEMS // n_held)) - 1
         splits += [examples.split(search.fraction, search.rng) for _ in range(more)]
         grams = []
@@ -123,7 +126,7 @@ def choose_weights(
             grams.append(kernel_matrix(one, None, forest, np.float32, search.threads))
             if not settings.is_definite:
                 make_definite(grams[-1])
-        weights = _descend(_Validation(grams, splits, search).loss, weights, search.verbose)
+        weights = _descend(_Validation(grams, splits, search).losses, weights, search.verbose)
     return tuple((weights / weights.sum()).tolist())
 
 
@@ -138,11 +141,12 @@ class _Validation:
         self.cost = search.costs[len(search.costs) // 2]
         self.starts: list[Sparse | None] = [None] * len(splits)
 
-    def loss(self, weights: Array) -> float:
+    def losses(self, weights: Array) -> Array:
+        """The weighted loss of each row that was held out, summed over the splits."""
         total = np.zeros_like(self.grams[0])
         for weight, gram in zip((weights / weights.sum()).tolist(), self.grams, strict=True):
             total += weight * gram
-        losses = []
+        losses, times_held = np.zeros((2, len(total)))
         for at, (training, held) in enumerate(self.splits):
             self.starts[at], scores = svm.solve(
                 total,
@@ -151,24 +155,40 @@ class _Validation:
                 self.threads,
                 start=self.starts[at],
                 scored_rows=held.rows,
+                tolerance=WEIGHING_TOLERANCE,
             )
-            losses.append(held.error_and_loss(scores)[1])
-        return float(np.mean(losses))
+            depths = svm.margin_depths(scores, held.classes, held.n_classes)
+            np.add.at(losses, held.rows, held.weights * np.square(depths.clip(min=0)).sum(axis=1))
+            times_held[held.rows] += 1
+        result: Array = losses[times_held > 0]
+        return result
 
 
-def _descend(loss: Callable[[Array], float], weights: Array, verbose: int) -> Array:
-    least = loss(weights)
+def _is_better(losses: Array, before: Array) -> bool:
+    """By more than a standard error, so that chance alone seldom moves a weight."""
+    gains = before - losses
+    return bool(gains.mean() > max(gains.std() / len(gains) ** 0.5, LEAST_GAIN * before.mean()))
+
+
+def _descend(losses: Callable[[Array], Array], weights: Array, verbose: int) -> Array:
+    least = losses(weights)
     # Of two weights, raising one is lowering the other.
-    for part in progress(range(len(weights) if len(weights) > 2 else 1), "Weighing", verbose):
+    parts = list(range(len(weights) if len(weights) > 2 else 1))
+    unmoved = 0
+    for part in progress(parts * SWEEPS, "Weighing", verbose):
+        if unmoved == len(parts):
+            break
+        unmoved += 1
         for factor in (WEIGHT_STEP, 1 / WEIGHT_STEP):
             before = least
             while weights[part] and np.count_nonzero(weights) > 1:
                 trial = weights.copy()
                 trial[part] *= factor
                 trial[trial < LEAST_WEIGHT * trial.max()] = 0
-                if (found := loss(trial)) > (1 - LEAST_GAIN) * least:
+                if not _is_better(found := losses(trial), least):
                     break
                 weights, least = trial, found
-            if least < before:
+            if least is not before:
+                unmoved = 1
                 break
     return weights

@@ -47,8 +47,12 @@ def fetch_model(name: str, revision: str | None, weight_files: Sequence[str]) ->
     hub = _optional("huggingface_hub")
     _optional("tokenizers")  # before a long download, not after it
     cached = hub.try_to_load_from_cache(name, "tokenizer.json", revision=revision)
-    if isinstance(cached, str) and find_weights(Path(cached).parent, weight_files):
-        return Path(cached).parent
+    if isinstance(cached, str):
+        folder = Path(cached).parent
+        # Another program may have fetched the weights without the settings of the pooling.
+        has_settings = all((folder / file).is_file() for file in _SETTING_FILES)
+        if has_settings and find_weights(folder, weight_files):
+            return folder
     for weights in weight_files:
         wanted = [*_SETTING_FILES, weights, f"{weights}_data"]
         try:

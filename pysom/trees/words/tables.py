@@ -1,11 +1,8 @@
 """Word vectors that are looked up: mappings, and the files of word2vec, fastText and GloVe."""
 
-import bz2
 import codecs
-import gzip
 import hashlib
-import lzma
-import zlib
+import io
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -16,8 +13,9 @@ import numpy as np
 
 from pysom.common.errors import DataError, plural
 from pysom.common.types import Array
+from pysom.files.contents import file_blocks
+from pysom.files.streams import BlockReader
 
-_OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _LONGEST_LINE = 1 << 20  # holds 50,000 numbers; a longer first line is some other kind of file
 _BLOCK = 1 << 20
 _EXPECTED = "a word2vec or GloVe file has a word and its numbers on each line"
@@ -72,17 +70,11 @@ def table_of_arrays(words: list[str], values: Array) -> Table:
 
 def read_table(path: Path) -> Table:
     """Only the words are decoded now: a corpus uses few of a file's vectors."""
-    try:
-        with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as stream:
-            return _read(stream, path)
-    except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error) as error:
-        raise DataError(path, None, f"it cannot be unpacked: {error}") from error
+    return _read(io.BufferedReader(BlockReader(file_blocks(path)), _BLOCK), path)
 
 
 def _read(stream: IO[bytes], path: Path) -> Table:
     first = stream.readline(_LONGEST_LINE).removeprefix(codecs.BOM_UTF8)
-    if first.startswith(b"PK\x03\x04"):
-        raise DataError(path, None, "it is an archive; unpack it, and name one file of vectors")
     fields = first.split()
     if len(fields) == 2 and all(field.isdigit() for field in fields):
         count, size = map(int, fields)
