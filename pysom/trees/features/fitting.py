@@ -64,9 +64,13 @@ class FeatureOptions:
             raise ValueError('vectors and the blocks "mean_vector" or "word_map" need each other.')
 
 
-def sample_by_nodes(forest: Forest, order: Array, nodes: int, least: int) -> Array:
+def _distinct_nodes(forest: Forest) -> Array:
+    return np.diff(forest.marked_core.arrays()["item_offsets"])
+
+
+def _sample_by_nodes(forest: Forest, order: Array, nodes: int, least: int) -> Array:
     """The first of ``order`` that have about that many distinct nodes in all, sorted."""
-    sizes = np.diff(forest.marked_core.arrays()["item_offsets"])[order]
+    sizes = _distinct_nodes(forest)[order]
     return np.sort(order[: max(int(np.searchsorted(np.cumsum(sizes), nodes)), least)])
 
 
@@ -74,7 +78,7 @@ def fit_on_sample(som: SOMSD, forest: Forest, weights: Array, rng: np.random.Gen
     """A map of a few thousand units gains nothing from more than MAP_SAMPLE_NODES nodes."""
     if forest.n_subtrees > MAP_SAMPLE_NODES // 4:
         order = rng.permutation(np.flatnonzero(weights))
-        sample = sample_by_nodes(forest, order, MAP_SAMPLE_NODES, 200)
+        sample = _sample_by_nodes(forest, order, MAP_SAMPLE_NODES, 200)
         if len(sample) < len(order):
             forest, weights = forest[sample], weights[sample]
     return som.fit(forest, sample_weight=weights)
@@ -116,11 +120,13 @@ def fit_space(
 
 def _sample(forest: Forest, targets: Sparse | None, rng: np.random.Generator) -> Array:
     order = rng.permutation(len(forest))
-    size = len(sample_by_nodes(forest, order[:SAMPLE_ITEMS], SAMPLE_NODES, LEAST_SAMPLE_ITEMS))
+    size = len(_sample_by_nodes(forest, order[:SAMPLE_ITEMS], SAMPLE_NODES, LEAST_SAMPLE_ITEMS))
     if targets is not None and size < len(order):
         # Rare classes get more than their share of places, or they might get none.
         chances = (targets != 0) @ (targets.getnnz(axis=0) + 1.0) ** -0.5
         chances = np.maximum(chances, len(order) ** -0.5)
+        # A huge item says no more about the classes than another, and costs far more.
+        chances /= np.maximum(1, _distinct_nodes(forest) / (SAMPLE_NODES / size))
         order = np.argsort(rng.exponential(size=len(order)) / chances)
         # Items of the classes that turn up first go first.
         met = targets[order].indices
