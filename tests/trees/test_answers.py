@@ -46,6 +46,11 @@ def test_a_few_right_answers_do_not_make_a_model_certain():
     assert 0.8 < model.predict_proba(["(a b)"])[0, 0] < 0.995
 
 
+def test_two_training_items_do_not_make_everything_familiar():
+    model = TreeClassifier().fit(["(a b)", "(c d)"], [0, 1])
+    assert model.is_familiar(["(a x)", "(x b)", "x"]).tolist() == [True, False, False]
+
+
 def test_the_same_tags_with_foreign_words_are_not_familiar():
     rng, words = np.random.default_rng(0), [a + b + c for a in "bdg" for b in "aio" for c in "nrt"]
     X = [f"(p {' '.join(rng.choice(words, 12))} n{i})" for i in range(60)]

@@ -216,6 +216,7 @@ def test_word_vectors_let_an_unseen_word_count(tmp_path):
         ({"blocks": {"words": 0}}, "blocks must be"),
         ({"blocks": ["words"], "som": SOMSD()}, 'belong to the block "mask"'),
         ({"blocks": ["word_map"]}, "need each other"),
+        ({"blocks": ["paths"]}, "no feature in the blocks"),
         ({"min_items": 9}, "min_items=9"),
         ({"vectors": {"other": [1.0, 0.0]}}, "knows no word"),
     ],

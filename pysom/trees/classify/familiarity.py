@@ -53,7 +53,7 @@ class Familiarity:
         known, totals = _known(contents.by_rules(self.text_rules), self.keys)
         reaches_bar = (_shares(known, totals) >= self.least_known).all(axis=1)
         # A few unrelated training items set no bar at all, but some label must still be known.
-        has_known_label = (known[:, 0] > 0) | (totals[:, 0] == 0)
+        has_known_label = np.where(totals[:, 0] > 0, known[:, 0], known[:, 1]) > 0
         accepted: Array = reaches_bar & has_known_label
         return accepted
 

@@ -76,9 +76,7 @@ def fit_linear_model(
     contents: Contents,
     examples: svm.Examples,
     search: svm.Search,
-    start: Sparse | None = None,
-) -> tuple[LinearModel, svm.Choice, Sparse]:
-    """The model, its settings, and its duals, which may start a later fit."""
+) -> tuple[LinearModel, svm.Choice]:
     keys: dict[float, Array] = {}
 
     def matrix_for(epsilon: float) -> Sparse:
@@ -90,7 +88,7 @@ def fit_linear_model(
         keys[epsilon] = own_keys[_put_common_columns_first(matrix, sizes)]
         return matrix
 
-    choice, matrix, duals = search.fit(examples, epsilons, matrix_for, start)
+    choice, matrix, duals = search.fit(examples, epsilons, matrix_for)
     coef = duals.astype(np.float32) @ matrix
     del matrix
     coef, own_keys = coef.T.tocsr(), keys[choice.setting]
@@ -98,4 +96,4 @@ def fit_linear_model(
     used = used[np.argsort(own_keys[used])]
     space = replace(space, epsilon=choice.setting)
     intercept = search.bias * duals.sum(axis=1).A1
-    return LinearModel(space, own_keys[used], coef[used], intercept), choice, duals
+    return LinearModel(space, own_keys[used], coef[used], intercept), choice

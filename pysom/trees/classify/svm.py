@@ -141,12 +141,11 @@ class Search:
         examples: Examples,
         settings: Sequence[Any],
         data_for: Callable[[Any], Any],
-        start: Sparse | None = None,
     ) -> tuple[Choice, Any, Sparse]:
         """Choose, and refit on all examples. Returns the choice, its data and the duals.
 
-        The refit starts from the duals of the validation fit, or else from ``start``. With nothing
-        to validate on, the first setting and the middle cost serve.
+        The refit starts from the duals of the validation fit. With nothing to validate on, the
+        first setting and the middle cost serve.
         """
         latest: dict[Any, Any] = {}
 
@@ -159,7 +158,7 @@ class Search:
         training, held = examples.split(self.fraction, self.rng)
         if len(held.rows) > (most := max(1000, MOST_HELD_SCORES // examples.n_classes)):
             held = held.subset(np.sort(self.rng.permutation(len(held.rows))[:most]))
-        choice = Choice(settings[0], self.costs[len(self.costs) // 2])
+        choice, start = Choice(settings[0], self.costs[len(self.costs) // 2]), None
         if len(held.rows):
             trials = (
                 trial

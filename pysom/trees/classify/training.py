@@ -94,7 +94,7 @@ def train_linear(
 ) -> Trained:
     space, epsilons, contents = choose_space(options, forest, examples, search)
     familiarity = learn_familiarity(contents.by_rules(text_rules_for(forest, space)))
-    model, choice, _ = fit_linear_model(space, epsilons, contents, examples, search)
+    model, choice = fit_linear_model(space, epsilons, contents, examples, search)
     return Trained(model, choice, familiarity)
 
 

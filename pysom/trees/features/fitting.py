@@ -107,6 +107,9 @@ def fit_space(
     counts = space.count(sample, threads)
     variants = [_variants(*pair) for pair in zip(space.blocks, counts, strict=True)]
     pays = np.array([each.matrix.nnz > 0 for each in counts])
+    if not pays.any():
+        names = [block.name for block in space.blocks]
+        raise ValueError(f"X has no feature in the blocks {names}; choose others.")
     power = 1.0
     if options.shares is None and targets is not None:
         variants, pays = _weighed(variants, counts, targets[chosen], threads)
@@ -216,7 +219,7 @@ def _kept(blocks: list[Block], pays: Array, options: FeatureOptions) -> tuple[Bl
             if block.name in asked_for
             else block
             for block, does_pay in zip(blocks, pays, strict=True)
-            if does_pay or block.name in asked_for or not pays.any()
+            if does_pay or block.name in asked_for
         ]
         blocks = _with_meaning_limited(blocks)
     total = sum(block.share for block in blocks)

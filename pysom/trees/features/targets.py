@@ -1,5 +1,6 @@
 """Whatever is to be predicted, as a table of numbers that the blocks are weighed by."""
 
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,8 @@ def _is_table_of_labels(values: Array) -> bool:
 
 
 def _column(values: Array) -> Sparse:
+    if values.dtype == object and all(isinstance(value, Real) for value in values):
+        values = values.astype(np.float64)
     is_number = values.dtype.kind in "iuf"
     distinct, codes = np.unique(values if is_number else values.astype(str), return_inverse=True)
     if not is_number:
