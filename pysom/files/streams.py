@@ -25,6 +25,11 @@ _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
     b"B": bz2.open,
     b"\xfd": lzma.open,
 }
+_DAMAGE = (
+    *(OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError),
+    # zipfile and tarfile raise these for a wrong name, version, offset or size.
+    *(ValueError, NotImplementedError, OverflowError),
+)
 _COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 
 
@@ -54,12 +59,11 @@ def check_expansion(location: str, unpacked: int, packed: int) -> None:
 @contextmanager
 def reporting_damage(location: str) -> Iterator[None]:
     """Turn what the system and the decompressors raise into a DataError."""
-    damage = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
     try:
         yield
-    except FileNotFoundError:
+    except (FileNotFoundError, DataError):
         raise
-    except (*damage, OSError) as error:
+    except _DAMAGE as error:
         # gzip and bzip2 raise an OSError that has no number.
         cause = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
         raise DataError(location, None, cause) from None

@@ -15,6 +15,7 @@ namespace {
 using namespace pysom;
 
 void fuzz_trees(std::string_view text, unsigned flags) {
+  if (text.find(kTextMark) != text.npos) return;  // UTF-8 never has it
   RecordOptions options;
   options.skip_errors = flags & 1;
   options.is_last_block = flags & 2;

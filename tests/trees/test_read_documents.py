@@ -111,6 +111,11 @@ def test_json_equals_a_python_walk(tmp_path_factory, values, block):
         assert strings(path, record="$") == expected.to_strings()
 
 
+def test_long_keys_and_strings_of_json_arrive_whole(write):
+    key, words = "k" * 5000, " ".join(f"w{number}" for number in range(5000))
+    assert strings(write("a.json", json.dumps({key: words}))) == [f"(#object ({key} {words}))"]
+
+
 def test_json_as_pandas_writes_it(tmp_path):
     frame = pd.DataFrame({"k": [1, None, 2], "a": ["x", "y", "z"]})
     for lines in (False, True):

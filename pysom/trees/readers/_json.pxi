@@ -10,6 +10,17 @@ cdef inline bytes utf8(str text):
     return text.encode("utf-8", "replace")  # JSON can hold half a surrogate pair
 
 
+# A view is taken only of an argument, which outlives it. A temporary would not.
+cdef int open_node(ForestBuilder* trees, bytes label) except -1:
+    trees.open(view_bytes(label))
+    return 0
+
+
+cdef int add_words(ForestBuilder* trees, bytes text) except -1:
+    trees.words(view_bytes(text))
+    return 0
+
+
 def add_json(Builder builder not None, object root, bint text):
     """Add one tree. A key labels its value's node; with an array below it, it ends in []."""
     cdef ForestBuilder* trees = &builder.trees
@@ -23,23 +34,23 @@ def add_json(Builder builder not None, object root, bint text):
             continue
         key, value = <tuple>step
         if type(value) is tuple:
-            trees.open(view_bytes(b"#object" if key is None else utf8(key)))
+            open_node(trees, b"#object" if key is None else utf8(key))
             pending.append(CLOSE)
             pairs = sorted(value, key=key_of)
             pairs.reverse()
             pending += pairs
         elif type(value) is list:
-            trees.open(view_bytes(b"#array" if key is None else utf8(key) + b"[]"))
+            open_node(trees, b"#array" if key is None else utf8(key) + b"[]")
             pending.append(CLOSE)
             for at in range(len(<list>value) - 1, -1, -1):
                 pending.append((None, (<list>value)[at]))
         elif key is None and not is_root:
             if text:
-                trees.words(view_bytes(scalar_text(value)))
+                add_words(trees, scalar_text(value))
         else:
-            trees.open(view_bytes(b"#value" if key is None else utf8(key)))
+            open_node(trees, b"#value" if key is None else utf8(key))
             if text:
-                trees.words(view_bytes(scalar_text(value)))
+                add_words(trees, scalar_text(value))
             trees.close()
         is_root = False
     trees.end_item()
