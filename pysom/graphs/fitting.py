@@ -105,15 +105,18 @@ def fit_map(
     weights = np.bincount(cells.of_vertices, weights)
     units = np.zeros(len(sizes), np.intp)
     if is_mapped.any():
-        communities = cells.communities[is_mapped]
-        points = embedding.draw_together(cells.points[is_mapped], communities, sizes[is_mapped])
-        mapped_weights = check_weights(weights[is_mapped], len(points))
-        codebook, trained = _train(points, mapped_weights, plan, rng)
-        units[is_mapped] = layout.gather_communities(
-            trained.labels, communities, sizes[is_mapped], points, codebook, plan.grid
-        )
-        units = layout.settle(
-            structure.network, units, cells.communities, sizes * is_mapped, plan.grid
+        points = embedding.draw_together(cells.points, cells.communities, sizes)
+        mapped_weights = check_weights(weights[is_mapped], int(is_mapped.sum()))
+        codebook, trained = _train(points[is_mapped], mapped_weights, plan, rng)
+        units[is_mapped] = trained.labels
+        units = layout.arrange(
+            structure.network,
+            units,
+            cells.communities,
+            sizes * is_mapped,
+            points,
+            codebook,
+            plan.grid,
         )
     else:
         codebook, trained = _train(cells.points[:1], np.ones(1), plan, rng)

@@ -29,8 +29,26 @@ def commonest(units: Array, groups: Array, sizes: Array | None, n_units: int) ->
     return owners
 
 
-def gather_communities(
-    units: Array, communities: Array, sizes: Array, points: Array, codebook: Array, grid: Grid
+def arrange(
+    network: Network,
+    units: Array,
+    communities: Array,
+    sizes: Array,
+    points: Array,
+    codebook: Array,
+    grid: Grid,
+) -> Array:
+    """Each cell's unit, given its best. Cells of size 0 are not on the map."""
+    pairs = grid.pairs(TOUCHING)
+    around = grid.symmetric(pairs, np.ones(len(pairs)))
+    units, on = units.copy(), sizes > 0
+    units[on] = _gather(units[on], communities[on], sizes[on], points[on], codebook, around)
+    owners = commonest(units, communities, sizes, grid.n_units)
+    return network.core.settle(units, communities, sizes, owners, around, grid.positions, CROWDING)
+
+
+def _gather(
+    units: Array, communities: Array, sizes: Array, points: Array, codebook: Array, around: Sparse
 ) -> Array:
     """Each cell's unit, once every community lies on one connected patch of units.
 
@@ -38,10 +56,11 @@ def gather_communities(
     their best units there. One without a patch stays whole on the unit that has most of it, or
     takes a free unit next to that.
     """
-    pairs = grid.pairs(TOUCHING)
-    owners = commonest(units, communities, sizes, grid.n_units)
-    same = pairs[owners[pairs[:, 0]] == owners[pairs[:, 1]]]
-    patches = connected_components(grid.symmetric(same, np.ones(len(same))), directed=False)[1]
+    owners = commonest(units, communities, sizes, len(codebook))
+    same = around.tocoo(copy=True)
+    same.data[owners[same.row] != owners[same.col]] = 0
+    same.eliminate_zeros()
+    patches = connected_components(same, directed=False)[1]
     is_home = owners[units] == communities
     n_communities = int(communities.max()) + 1
     homes = commonest(communities[is_home], patches[units[is_home]], sizes[is_home], n_communities)
@@ -57,7 +76,7 @@ def gather_communities(
         gathered[cells] = own[(norms[own] - 2 * products).argmin(axis=1)]
 
     hosts = commonest(communities, units, sizes, n_communities)
-    around = _touching(grid) + sparse.eye(grid.n_units, format="csr")
+    around = around + sparse.eye(len(codebook), format="csr")
     has_room = around @ (owners == NOBODY) > 0
     guests = np.unique(communities[is_guest & has_room[hosts[communities]]])
     for guest in guests[np.argsort(-np.bincount(communities, sizes)[guests], kind="stable")]:
@@ -66,18 +85,6 @@ def gather_communities(
             hosts[guest] = free[np.square(codebook[free] - codebook[hosts[guest]]).sum(1).argmin()]
             owners[hosts[guest]] = guest
     return np.where(is_guest, hosts[communities], gathered)
-
-
-def settle(network: Network, units: Array, communities: Array, sizes: Array, grid: Grid) -> Array:
-    """Each cell's unit after a few steps that shorten edges and spread crowds."""
-    owners = commonest(units, communities, sizes, grid.n_units)
-    around = _touching(grid)
-    return network.core.settle(units, communities, sizes, owners, around, grid.positions, CROWDING)
-
-
-def _touching(grid: Grid) -> Sparse:
-    pairs = grid.pairs(TOUCHING)
-    return grid.symmetric(pairs, np.ones(len(pairs)))
 
 
 def add_row(codebook: Array, trained: Trained) -> tuple[Array, Trained]:

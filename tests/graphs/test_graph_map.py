@@ -112,7 +112,7 @@ def test_the_slides_map_is_the_kernel_som_of_the_diffusion_kernel():
 
 
 def test_scikit_learn_can_search_and_chain():
-    adjacency, whole = Graph(nx.les_miserables_graph()).adjacency, np.arange(77)
+    adjacency, whole = Graph(nx.les_miserables_graph()).adjacency, range(77)
     options = {"resolution": [0.1, 1, 8]}
     search = GridSearchCV(GraphSOM(random_state=0), options, cv=[(whole, whole)]).fit(adjacency)
     assert search.best_params_ == {"resolution": 1}
