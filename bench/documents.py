@@ -44,10 +44,13 @@ def with_tree_som(X, seed):
 
 
 def with_hdbscan(texts):
-    """Its scores are the mean distance to the 3 nearest documents."""
+    """With the best of four settings on xml-archive.
+
+    Its scores are the mean distance to the 3 nearest documents.
+    """
     tags = TfidfVectorizer(token_pattern=r"[^\s()]+", lowercase=False, sublinear_tf=True)
     vectors = tags.fit_transform(texts)
-    groups = HDBSCAN(copy=True).fit_predict(vectors)
+    groups = HDBSCAN(min_cluster_size=10, copy=True).fit_predict(vectors)
     return groups, -NearestNeighbors(n_neighbors=3).fit(vectors).kneighbors()[0].mean(axis=1)
 
 

@@ -41,15 +41,16 @@ def find_founders(
     points: Array, tags: Sparse, weights: Array, crowds: Array, rng: np.random.Generator
 ) -> Array:
     """Documents of which no two are akin: about one of each kind, and a typical one."""
-    left = draw(weights / crowds, FOUNDER_SAMPLE, rng)
-    left = left[np.argsort(-crowds[left], kind="stable")]
+    sample = draw(weights / crowds, FOUNDER_SAMPLE, rng)
+    sample = sample[np.argsort(-crowds[sample], kind="stable")]
+    points, tags, is_left = points[sample], tags[sample], np.ones(len(sample), bool)
     founders: list[int] = []
-    while len(left) and len(founders) < MOST_FOUNDERS:
-        founder, left = left[0], left[1:]
-        founders.append(founder)
-        by_tags = (tags[left] @ tags[founder].T).toarray().ravel() + MOST_WITHOUT_TAGS
-        left = left[np.minimum(points[left] @ points[founder], by_tags) < LEAST_KINSHIP]
-    return np.array(founders)
+    while is_left.any() and len(founders) < MOST_FOUNDERS:
+        founders.append(at := int(is_left.argmax()))
+        by_tags = tags @ tags[at].toarray()[0] + MOST_WITHOUT_TAGS
+        is_left &= np.minimum(points @ points[at], by_tags) < LEAST_KINSHIP
+        is_left[at] = False
+    return sample[founders]
 
 
 def count_for_shape(n_documents: int, n_founders: int) -> int:
