@@ -433,7 +433,7 @@ def survey():
 def test_a_wild_row_heads_the_unusual_with_its_reason_and_spares_the_colours(visitor, survey):
     visitor.open(survey[-1]).press("Most unusual")
     assert visitor.names("unusual")[0] == "7"
-    assert visitor[".unusual td.note"].first.inner_text().startswith("height is 99999, not about 1")
+    assert visitor[".unusual td.note"].first.inner_text().startswith("height is 99999, against 1")
     visitor["#column"].select_option(label="height")
     least, _, most = visitor["#legend"].inner_text().removeprefix("≤ ").split()[:3]
     assert 150 < float(least) < float(most) < 190
@@ -486,7 +486,7 @@ def test_new_documents_resemble_each_other_in_the_training_clusters(visitor, arc
 
 @pytest.mark.parametrize("command", ["documents", "table", "graph"])
 def test_the_download_equals_the_commands_table(visitor, corpus, wines, network, tmp_path, command):
-    wines[1].assign(kind=wines[2]).to_csv(tmp_path / "wines.csv")
+    wines[1].assign(kind=wines[2].to_numpy()).to_csv(tmp_path / "wines.csv")
     nx.write_gml(network[1], tmp_path / "people.gml")
     arguments = {
         "documents": ["map", corpus],

@@ -60,7 +60,7 @@ def explorer(
         items = Items(index_names(X), som.predict(X))
         if not len(items.units):
             raise ValueError("X is empty; leave it out to show the training items.")
-    page = _make_page(som, _with_details(items, som, X, y, None), n_clusters, title)
+    page = _make_page(som, _with_details(items, som, X, y), n_clusters, title)
     if path is not None:
         page.save(path)
     return page
@@ -74,16 +74,14 @@ def training_page(
     n_clusters: int | None = None,
     title: str = "pysom map",
     names: list[str] | None = None,
-    columns: list[str] | None = None,
     scores: Array | None = None,
 ) -> Explorer:
     """:func:`explorer` for the X that was fitted, which need not be placed again.
 
-    ``names`` and ``columns`` are for a table's rows and columns, and ``scores`` spares a second
-    call of ``score_samples``.
+    ``names`` are for a table's rows, and ``scores`` spares a second call of ``score_samples``.
     """
     items = Items(index_names(X) if names is None else names, som.labels_, scores=scores)
-    return _make_page(som, _with_details(items, som, X, y, columns), n_clusters, title)
+    return _make_page(som, _with_details(items, som, X, y), n_clusters, title)
 
 
 def _maps_trees(som: BaseMap) -> bool:
@@ -91,13 +89,13 @@ def _maps_trees(som: BaseMap) -> bool:
     return isinstance(som, TreeSOM | SOMSD) or isinstance(kernel, TreeKernel)
 
 
-def _with_details(items: Items, som: BaseMap, X: Any, y: Any, columns: list[str] | None) -> Items:
+def _with_details(items: Items, som: BaseMap, X: Any, y: Any) -> Items:
     attributes: dict[str, Array] = {}
     if isinstance(som, GraphSOM):
         graph = None if X is None else as_graph(X)
         items, attributes = with_vertices(items, som, graph), vertex_attributes(som, graph)
     elif isinstance(som, SOM):
-        items = with_rows(items, som, X, columns)
+        items = with_rows(items, som, X)
     elif _maps_trees(som):
         items = with_documents(items, som, None if X is None else as_forest(X))
     if isinstance(y, str):

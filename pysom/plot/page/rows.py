@@ -8,18 +8,16 @@ from scipy import sparse
 
 from pysom.common.types import Array, Sparse
 from pysom.maps import inputs
+from pysom.maps.reasons import reasons
 from pysom.maps.tables import TableLayout
 from pysom.maps.vector import SOM
 from pysom.plot.page.columns import Column, prototype_columns, table_columns
 from pysom.plot.page.items import Items, most_unusual
 from pysom.plot.page.look_alikes import look_alikes
 
-MOST_REASONS = 3
-REASON_SHARE = 0.3  # of the largest gap; a smaller one explains little
 
-
-def with_rows(items: Items, som: SOM, X: Any, features: list[str] | None) -> Items:
-    features = features or som.column_names()
+def with_rows(items: Items, som: SOM, X: Any) -> Items:
+    features = som.column_names()
     items = replace(items, noun="rows")
     if X is None:
         columns = prototype_columns(som.codebook_, features)
@@ -31,14 +29,13 @@ def with_rows(items: Items, som: SOM, X: Any, features: list[str] | None) -> Ite
     left_out = len(features) - sum(column.values is not None for column in columns)
     if som.layout_ is not None:
         columns = _with_categories(columns, table, som.layout_)
-    prototypes = np.delete(som.codebook_, som.stray_units_, axis=0)
+    unusual = most_unusual(scores)
+    odd_rows = table[unusual] if isinstance(table, np.ndarray) else table[unusual].toarray()
     return replace(
         items,
         names=items.names or given.source.names,
         scores=scores,
-        reasons={
-            row: _reason(table[[row]], prototypes, scales, features) for row in most_unusual(scores)
-        },
+        reasons=dict(zip(unusual, reasons(som, odd_rows), strict=True)),
         look_alikes=look_alikes(_points(table, som.codebook_, items.units, scales), items.units),
         columns=columns,
         columns_left_out=left_out,
@@ -53,20 +50,6 @@ def _points(table: Array | Sparse, codebook: Array, units: Array, scales: Array)
     rows, columns = np.nonzero(np.isnan(points))
     points[rows, columns] = codebook[units[rows], columns] / scales[columns]
     return points
-
-
-def _reason(row: Any, prototypes: Array, scales: Array, features: list[str]) -> str:
-    """The cells that are furthest from the prototype which gives the row its score."""
-    cells = (row.toarray() if sparse.issparse(row) else row).ravel().astype(np.float64)
-    gaps = np.nan_to_num(np.abs(prototypes - cells) / scales)
-    nearest = np.square(gaps).sum(axis=1).argmin()
-    gaps, usual = gaps[nearest], prototypes[nearest]
-    widest = np.argsort(-gaps, kind="stable")[:MOST_REASONS]
-    parts = [
-        f"{features[at]} is {cells[at]:.6g}, not about {float(f'{usual[at]:.3g}'):g}"
-        for at in widest[gaps[widest] > REASON_SHARE * gaps.max()]
-    ]
-    return "; ".join(parts)
 
 
 def _with_categories(columns: list[Column], table: Array, layout: TableLayout) -> list[Column]:
