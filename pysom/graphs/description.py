@@ -1,5 +1,6 @@
 """Communities in words: their central members, and the attribute values that mark them."""
 
+import re
 from collections.abc import Mapping, Sequence
 from numbers import Real
 
@@ -19,6 +20,7 @@ MOST_CODES = 20
 NAMING_STRENGTH = 0.5
 LONGEST_TEXT = 40
 
+_IDENTIFIER = re.compile(r"(^|[\W_])id$|Id$|ID$")
 _PLAIN = {str, int, float, bool, type(None)}
 # How strong it is, from 0 to 1; its cluster; a word for a name; and the trait in full.
 Trait = tuple[float, int, str, str]
@@ -74,11 +76,12 @@ def _traits_of(key: str, values: Array, groups: Array) -> list[Trait]:
         return []
     if all(isinstance(value, Real) for value in distinct):
         levels = np.array(distinct, dtype=np.float64)
-        is_whole = bool((levels == levels.round()).all())
+        is_whole = bool((np.isfinite(levels) & (levels == levels.round())).all())
         if not is_whole or len(levels) > MOST_CODES:
-            is_identifier = is_whole and len(levels) == len(codes) == np.ptp(levels) + 1
+            is_row_number = is_whole and len(levels) == len(codes) == np.ptp(levels) + 1
+            is_identifier = is_row_number or _IDENTIFIER.search(key)
             return [] if is_identifier else _number_traits(key, levels[codes], groups)
-        distinct = [int(v) if isinstance(v, float) and np.isfinite(v) else v for v in distinct]
+        distinct = [int(v) if isinstance(v, float) else v for v in distinct]
     return _value_traits(key, distinct, codes, groups)
 
 

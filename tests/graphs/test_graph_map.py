@@ -129,6 +129,7 @@ def two_teams():
         own["team"] = None if vertex == 0 else "red" if vertex < 20 else "blue"
         own["age"] = rng.normal(30 if vertex < 20 else 50, 3)
         own |= {"noise": rng.normal(), "coin": int(rng.integers(2)), "row": vertex}
+        own["user_id"] = 1000 + 7 * vertex
     graph.edges[3, 4]["weight"] = 5
     graph.edges[3, 5]["weight"] = 2
     return graph
