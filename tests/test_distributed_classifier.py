@@ -9,7 +9,10 @@ from scipy import sparse
 import pysom
 from pysom import TreeClassifier, _core, distributed
 from pysom.distributed import classifier, descent, loss, sampling, svm, vocabulary
-from pysom.trees.classify.linear_model import weight_rows
+from pysom.distributed.fitting import load
+from pysom.distributed.partitions import as_partitions
+from pysom.trees.classify.linear_model import fit_linear_model, weight_rows
+from pysom.trees.classify.training import distinct_examples
 
 
 @pytest.fixture(autouse=True)
@@ -60,9 +63,6 @@ def test_hinge_sums_are_the_textbook_ones(n_machines):
 def test_the_weights_are_those_that_the_local_solver_finds(
     generated, monkeypatch, n_classes, options
 ):
-    from pysom.trees.classify.linear_model import fit_linear_model
-    from pysom.trees.classify.training import distinct_examples
-
     monkeypatch.setattr(svm, "FINAL_TOLERANCE", 1e-6)
     monkeypatch.setattr(svm, "MACHINES_AT_ONCE", 4)
     X, y = (each[np.arange(250 * n_classes)] for each in generated)
@@ -146,9 +146,6 @@ def test_stopping_early_is_reported(generated, monkeypatch):
 
 
 def test_a_sample_is_the_same_however_the_corpus_is_parted(generated, monkeypatch):
-    from pysom.distributed.fitting import load
-    from pysom.distributed.partitions import as_partitions
-
     X, y = generated
     monkeypatch.setattr(sampling, "SAMPLE_NODES", X.n_nodes // 10)
     monkeypatch.setattr(sampling, "FEWEST_ITEMS", 10)
@@ -161,3 +158,12 @@ def test_a_sample_is_the_same_however_the_corpus_is_parted(generated, monkeypatc
         assert len(sample.items) in (149, 150)
         assert sample.forest.names == X[sample.items].names
         assert_array_equal(sample.classes, y[sample.items])
+
+
+@pytest.mark.parametrize("class_weight", [None, "balanced"])
+def test_a_sample_of_one_class_is_enough_to_start_from(generated, monkeypatch, class_weight):
+    monkeypatch.setattr(classifier, "SAMPLE_ITEMS", 20)
+    rare = pysom.Forest.from_strings(["(item (ring gold))", "(item (ring gold) title)"])
+    model = TreeClassifier(class_weight=class_weight, random_state=0)
+    distributed.fit(model, [generated[0], rare], [0] * 1500 + [1, 1])
+    assert model.predict(generated[0][:50] + rare).tolist() == [0] * 50 + [1, 1]

@@ -25,7 +25,7 @@ class Rows:
     codes: Array
 
     def __sizeof__(self) -> int:
-        return self.matrix.data.nbytes + self.matrix.indices.nbytes + self.keys.nbytes
+        return int(self.matrix.data.nbytes + self.matrix.indices.nbytes + self.keys.nbytes)
 
 
 @dataclass(frozen=True)
