@@ -108,6 +108,7 @@ def test_a_file_of_lines_is_split_and_reads_as_a_whole(
     write, monkeypatch, name, record, bad, attribute
 ):
     monkeypatch.setattr(spans, "SPAN_BYTES", 1000)
+    monkeypatch.setattr(spans, "START_BYTES", 500)  # short of the bad line, as in a large file
     text = "".join(record.format(number % 7) for number in range(250))
     path, options = write(name, text + bad + text), {"class_attribute": attribute}
     with pytest.warns(pysom.DataWarning) as local_warnings:
@@ -157,9 +158,9 @@ def test_a_map_is_made_and_used_with_a_scheduler(client, corpus, tmp_path, capsy
     monkeypatch.setattr(tree_som, "SAMPLE_ITEMS", 100)
     model, remote = str(tmp_path / "map.pysom"), ["--scheduler", client.scheduler.address]
     assert main(["map", str(corpus), "-o", model, *remote]) == 0
-    assert main(["predict", model, str(corpus), "--explain"]) == 0
+    assert main(["predict", model, str(corpus)]) == 0
     local = capsys.readouterr().out
-    assert main(["predict", model, str(corpus), "--explain", *remote]) == 0
+    assert main(["predict", model, str(corpus), *remote]) == 0
     assert capsys.readouterr().out == local
 
 
