@@ -22,7 +22,9 @@ from pysom.trees.mapping.tags import MOST_WITHOUT_TAGS
 # largest kind.
 SIZE_DISCOUNT = 2 / 3
 MOST_AUTOMATIC_CUTS = 40
-CUT_COST = 0.007  # what each further cut must add to the silhouette
+# Each further cut must add this much to the silhouette, times the square of the best one. Clear
+# clusters are thus left whole, and a vague collection is still divided enough to be of use.
+CUT_COST = 0.02
 LEAST_GROUP = 5  # fewer documents are strays, which say nothing of how well a kind divides
 # A splinter has less than this share of the largest group's size, and is nearer to it than this.
 SPLINTER_SHARE, FOREIGN_DISTANCE = 0.05, 0.8
@@ -78,7 +80,8 @@ def find_kinds(points: Array, tags: Sparse, masses: Array, units: Array, codeboo
     n_kinds = int(kinds.max()) + 1
     counts = range(n_kinds, min(len(used), n_kinds + MOST_AUTOMATIC_CUTS) + 1)
     widths = np.array([_silhouette(likeness, sizes, weights, cut(merges, n)) for n in counts])
-    count = counts[int(np.argmax(widths - CUT_COST * np.array(counts)))]
+    costs = CUT_COST * widths.max() ** 2 * np.array(counts)
+    count = counts[int(np.argmax(widths - costs))]
     return Kinds(places, sizes, _join_small_first(merges, count, likeness, sizes), count)
 
 
