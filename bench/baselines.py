@@ -1,11 +1,6 @@
 """Peers that several benchmarks share, and stand-ins for those that do not install from PyPI."""
 
-import ctypes
-import os
 import random
-import subprocess
-import tempfile
-from functools import cache
 from pathlib import Path
 
 import igraph
@@ -14,31 +9,6 @@ from lxml import etree
 from scipy import sparse
 
 from bench.measure import fastest, one_thread, timed
-
-
-@cache
-def _pairwise_library():
-    with tempfile.TemporaryDirectory() as folder:
-        source, library = Path(__file__).with_name("pairwise.cpp"), f"{folder}/pairwise.so"
-        flags = ["-std=c++17", "-O3", "-shared", "-fPIC"]
-        subprocess.run([os.environ.get("CXX", "c++"), *flags, source, "-o", library], check=True)
-        return ctypes.CDLL(library)
-
-
-def pairwise_kernel(forest, kind, first_row=0):
-    """Seconds and the raw lower triangle, at decay 0.4. Preparing the trees is not timed."""
-    library, arrays = _pairwise_library(), forest.core.arrays()
-    parts = [arrays["node_labels"], arrays["child_offsets"], arrays["child_ids"], forest.roots]
-    parts = [part.astype(np.int64) for part in parts]
-    library.load_trees(*(part.ctypes for part in parts), ctypes.c_int64(len(forest)))
-
-    def gram():
-        out = np.zeros((len(forest) - first_row, len(forest)))
-        weights = ctypes.c_double(0.4), ctypes.c_double(kind == "sst")
-        library.gram(*weights, ctypes.c_int64(first_row), out.ctypes)
-        return out
-
-    return fastest(gram)
 
 
 def dense_epoch():

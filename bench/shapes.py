@@ -16,6 +16,7 @@ from matplotlib.figure import Figure
 import pysom
 from bench import baselines
 from bench.measure import command, duration, fastest, ratio, row, table, timed
+from bench.pairwise import pairwise_kernel
 
 
 def _chain(tags):
@@ -136,9 +137,7 @@ def kernels(folder):
         X, cells = X[:: -(-X.n_nodes // KERNEL_NODES)], []
         for kind in ("st", "sst", "pt"):
             seconds = fastest(pysom.tree_kernel, X, kind=kind, n_jobs=1)[0]
-            cells.append(duration(seconds))
-            if kind != "pt":
-                cells[-1] += f" ({ratio(baselines.pairwise_kernel(X, kind)[0], seconds)})"
+            cells.append(f"{duration(seconds)} ({ratio(pairwise_kernel(X, kind)[0], seconds)})")
         row(f"{name}, {len(X)} trees", *cells)
 
 
