@@ -253,6 +253,7 @@ def test_the_same_on_any_threads_and_after_saving(documents, tmp_path):
         assert_array_equal(first.score_samples(X), other.score_samples(X))
         assert first.describe() == other.describe()
         assert first.explain(X[:9]) == other.explain(X[:9])
+    assert [o.rare for o in first.explain(X)] == [o.rare for o in first.explain(X[::-1])[::-1]]
 
 
 def test_a_map_of_format_1_says_what_it_cannot_do():

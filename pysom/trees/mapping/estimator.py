@@ -60,8 +60,8 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseMap):
     >>> groups = som.clusters()
     >>> bool(groups[0] == groups[1] != groups[2] == groups[3])
     True
-    >>> som.kneighbors(["(cd track track track)"], n_neighbors=1)[1].tolist()
-    [[3]]
+    >>> som.kneighbors(["(book title isbn year price)"], n_neighbors=2)[1].tolist()
+    [[1, 0]]
     """
 
     option_rules: ClassVar[dict[str, Rule]] = {

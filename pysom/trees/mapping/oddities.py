@@ -121,7 +121,7 @@ def find_oddities(
             is_rare = most_among_peers <= RARE_SHARE * sizes[peers]
             shares[trait_of[own][named]] = 0
             missing = _missing(traits.names, shares, trait_merits)
-        rare = _rarest(own[is_rare], others[is_rare], merits)
+        rare = _rarest(own[is_rare], others[is_rare], merits, keys)
         nearest = company.names[item][kin[0]] if len(kin) else None
         name = None if peers is None else clusters[peers].name
         findings.append((nearest, name, rare, bool((seen_in[rare] <= itself).all()), missing))
@@ -131,8 +131,9 @@ def find_oddities(
     names = dict(zip(wanted.tolist(), features.names(columns[wanted]), strict=True))
     oddities = []
     for nearest, name, rare, is_unique, missing in findings:
-        texts = [names[column] for column in rare.tolist()]
-        texts = [texts[at] for at in without_repeats(texts, merits[rare], SHOWN_REASONS)]
+        by_name = sorted(rare.tolist(), key=names.__getitem__)
+        texts = [names[column] for column in by_name]
+        texts = [texts[at] for at in without_repeats(texts, merits[by_name], SHOWN_REASONS)]
         oddities.append(Oddity(nearest, name, texts, is_unique and bool(texts), missing))
     return oddities
 
@@ -148,9 +149,10 @@ def _readable(features: Features) -> tuple[sparse.csr_matrix, Array, Array]:
     return sparse.hstack(tables, "csr"), np.concatenate(columns), np.concatenate(merits)
 
 
-def _rarest(features: Array, others: Array, merits: Array) -> Array:
+def _rarest(features: Array, others: Array, merits: Array, keys: Array) -> Array:
     """The plainest few. If the very best is unique to the document, only such are kept."""
-    order = np.lexsort((-features, others, -merits[features]))[:NAMED_REASONS]
+    # Keys settle ties, since columns depend on which other documents are explained.
+    order = np.lexsort((keys[features], others, -merits[features]))[:NAMED_REASONS]
     if len(order) and others[order[0]] <= 0:
         order = order[others[order] <= 0]
     rarest: Array = features[order]
