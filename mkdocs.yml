@@ -21,6 +21,7 @@ plugins:
 nav:
   - index.md
   - install.md
+  - walk-throughs.md
   - commands.md
   - Methods:
       - classifier.md

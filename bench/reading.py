@@ -93,7 +93,7 @@ def xml(folder):
 
 def others(folder):
     if PAGES.is_dir():
-        _compare("HTML: Python's manual", PAGES, _pages, format="html")
+        _compare("HTML: Python's manual", PAGES, _pages, format="html", classes=False)
     charts = (data.folder() / "vega-lite/train.jsonl").read_text()
     (lines := folder / "charts.jsonl").write_text(charts * 50)
     _compare("JSON Lines: vega-lite, 50 times", lines, _json_lines)

@@ -155,14 +155,16 @@ def with_found_classes(
 ) -> list[Lazy]:
     """Partitions whose classes are those that a local reading of them all would give."""
     attribute = reader.options.class_attribute
-    if attribute is None and not any(tasks.compute([tasks.lazy(_states, part) for part in parts])):
+    are_stated = bool(attribute) or any(tasks.compute([tasks.lazy(_states, p) for p in parts]))
+    if not are_stated:
         parts = tasks.persist([tasks.lazy(_classed_by_folder, part) for part in parts])
     if allows_gaps:
         return list(parts)
     surveys = tasks.compute([tasks.lazy(_unclassed, part) for part in parts])
     lacking, total = (sum(survey[at] for survey in surveys) for at in (1, 2))
     if 0 < lacking < total:
-        report_unclassed(next(name for name, count, _ in surveys if count), lacking, attribute)
+        first = next(name for name, count, _ in surveys if count)
+        report_unclassed(first, lacking, attribute, are_stated)
     return list(parts)
 
 

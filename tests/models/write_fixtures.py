@@ -8,6 +8,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 import pysom
 from pysom.saving import VERSION
@@ -16,6 +17,9 @@ TREES = ["(a (b c) d)", "(a b b)", "(a (b c))", "(x (y z))", "(x y (y z) w)", "(
 CLASSES = ["first", "first", "first", "second", "second", "third"]
 NEW_TREES = ["(a (b c) e)", "(x (y z) z)", "(q r r)"]
 POINTS = np.array([[0, 0, 1], [0, 1, 1], [5, 5, 0], [5, 6, 0], [9, 0, 3], [9, 1, 2.5]])
+WORDY = ["(a (b c) d)", "(a b f)", "(a (b g))", "(x (y z))", "(x y (y h) w)", "(q r)"]
+VECTORS = dict(zip("cdezwr", POINTS.tolist(), strict=True))
+TABLE = pd.DataFrame({"size": [1, 2, None, 9, 8, 9], "kind": list("aaabbb")})
 GRAPH = np.kron(np.eye(2), np.ones((4, 4))) + np.eye(8)[::-1] * (np.arange(8) % 7 == 0)
 
 
@@ -34,6 +38,14 @@ def models():
         "TreeKernel": pysom.TreeKernel("pt").fit(TREES),
         "TreeSOM": pysom.TreeSOM(som=som, **small).fit(TREES),
         "TreeClassifier": pysom.TreeClassifier(som=som, **common).fit(TREES, CLASSES),
+        "TreeFeatures": pysom.TreeFeatures(som=som, **common).fit(TREES, CLASSES),
+        "TreeClassifier-vectors": pysom.TreeClassifier(vectors=VECTORS, **common).fit(
+            WORDY, CLASSES
+        ),
+        "TreeClassifier-smoothed": pysom.TreeClassifier("pt", vectors=VECTORS, **common).fit(
+            WORDY, CLASSES
+        ),
+        "SOM-table": pysom.SOM(scale=True, toroidal=True, **small).fit(TABLE),
         "TreeClassifier-sst": pysom.TreeClassifier("sst", **common).fit(TREES, CLASSES),
     }
 
@@ -41,7 +53,13 @@ def models():
 def answers(model):
     """What the model says, as lists."""
     X = NEW_TREES if hasattr(model, "reading_") or not hasattr(model, "hits_") else POINTS + 0.25
+    if getattr(model, "layout_", None) is not None:
+        X = TABLE
     found = {}
+    if getattr(model, "sharpness_", None) is not None:
+        found |= {
+            name: getattr(model, name)(X).tolist() for name in ("predict_proba", "is_familiar")
+        }
     for name in ("predict", "transform", "decision_function", "score_samples"):
         if hasattr(model, name):
             result = getattr(model, name)(X)

@@ -83,7 +83,7 @@ def test_strays_are_counted_and_other_extensions_read(write, tmp_path):
     assert (X.to_strings(), y.tolist()) == (["(svg)", "(page)", "(z)"], ["a", "b", "b"])
     assert len(X.passed_over) == 4
     write("loose.xml", "<a/>")
-    with pytest.raises(DataError, match=r"loose.xml: it has no class"):
+    with pytest.raises(DataError, match=r"loose.xml: it is in no class"):
         read_xml(tmp_path)
     assert read_xml(tmp_path, classes=False)[1] is None
 

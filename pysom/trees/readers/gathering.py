@@ -49,19 +49,20 @@ def find_classes(batch: Batch, reader: Reader, allows_gaps: bool = False) -> Arr
         lacking = [
             name for name, own in zip(batch.forest.names, classes, strict=True) if own is None
         ]
-        report_unclassed(lacking[0], len(lacking), reader.options.class_attribute)
+        report_unclassed(lacking[0], len(lacking), reader.options.class_attribute, are_stated)
     return classes
 
 
-def report_unclassed(first: str, count: int, class_attribute: str | None) -> None:
+def report_unclassed(first: str, count: int, class_attribute: str | None, are_stated: bool) -> None:
     """An absent attribute is usual. A line or a file without its class is more likely a slip."""
     if class_attribute is None:
-        raise DataError(
-            first,
-            None,
-            "it has no class, on its line or as its sub-folder, but others have; give it one or, "
-            "in Python, read with classes=False",
+        cause = (
+            "has no class, but others have"
+            if are_stated
+            else "is in no class's sub-folder, but others are"
         )
+        remedy = "give it a class or, in Python, read with classes=False"
+        raise DataError(first, None, f"it {cause}; {remedy}")
     warn_of_data(
         f"No {class_attribute!r}, and so no class, was found in {plural(count, 'item')}, "
         f"such as {first}."
