@@ -21,8 +21,8 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.installed: pyproject.toml $(COMPILED) | $(BIN)/python
-	@echo "Installing pysom into .venv. Compiling the core takes a minute or two."
-	$(PIP) --editable .
+	@echo "Installing pysom into .venv. Compiling the core takes a few minutes."
+	$(PIP) --editable '.[code]'
 	@touch $@
 
 $(VENV)/.tools: requirements-dev.txt | $(BIN)/python

@@ -1,11 +1,19 @@
-"""What ``make demo`` runs: the commands, on a generated XML corpus and on a real network."""
+"""What ``make demo`` runs: the commands, on real data that come with Python and its packages.
 
+It needs the extra ``[code]``.
+"""
+
+import csv
+import shutil
+import sysconfig
 from pathlib import Path
 
 import networkx
+from sklearn.datasets import load_wine
 
-import pysom
 from pysom.cli import main
+
+PACKAGES = ["asyncio", "email", "logging", "multiprocessing", "xml"]
 
 
 def run(command):
@@ -14,16 +22,31 @@ def run(command):
         raise SystemExit(status)
 
 
-print("Generating 1,200 XML documents in 6 classes, in demo-output/corpus")
-pysom.datasets.make_xml_corpus("demo-output/corpus", 1200, separation=0.6, random_state=0)
+library = Path(sysconfig.get_path("stdlib"))
+for package in PACKAGES:
+    Path("demo-output/code", package).mkdir(parents=True, exist_ok=True)
+    for path in (library / package).rglob("*.py"):
+        if b"\ndef " in path.read_bytes() or b"    def " in path.read_bytes():
+            name = "-".join(path.relative_to(library / package).parts)
+            shutil.copyfile(path, Path("demo-output/code", package, name))
+wine = load_wine()
+with open("demo-output/wine.csv", "w", newline="") as stream:
+    rows = ([*values, f"grape {n + 1}"] for values, n in zip(wine.data, wine.target, strict=True))
+    csv.writer(stream).writerows([[*wine.feature_names, "grape"], *rows])
 networkx.write_gml(networkx.les_miserables_graph(), "demo-output/les-miserables.gml")
 
-run("evaluate demo-output/corpus")
-run("train demo-output/corpus -o demo-output/model.pysom")
-run("predict demo-output/model.pysom demo-output/corpus/style2/generated-000001.xml --explain")
-run("map demo-output/corpus -o demo-output/corpus.png -o demo-output/corpus.html")
-run("graph demo-output/les-miserables.gml -o demo-output/network.png -o demo-output/network.html")
+print(f"Which of Python's packages does a function come from? {', '.join(PACKAGES)}")
+functions = "demo-output/code --record function_definition"
+run(f"evaluate {functions}")
+run(f"train {functions} -o demo-output/model.pysom")
+run("predict demo-output/model.pysom demo-output/code/email/encoders.py --explain")
+for name, command in {
+    "functions": f"map {functions} --text",
+    "wine": "map demo-output/wine.csv --class-attribute grape",
+    "network": "graph demo-output/les-miserables.gml",
+}.items():
+    run(f"{command} -o demo-output/{name}.png -o demo-output/{name}.html")
 
 print("\nOpen the pictures, and the explorers in a browser:")
-for name in ("corpus.png", "corpus.html", "network.png", "network.html"):
-    print(" ", Path("demo-output", name).resolve())
+for path in sorted([*Path("demo-output").glob("*.png"), *Path("demo-output").glob("*.html")]):
+    print(" ", path.resolve())

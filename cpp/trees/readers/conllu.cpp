@@ -160,8 +160,10 @@ void ConlluParser::add_own_node(const Word& word) {
 }
 
 Sentences ConlluParser::release() {
-  done_.forest = builder_.finish();
-  return std::exchange(done_, {});
+  Sentences released;
+  std::swap(released, done_);
+  released.forest = builder_.finish();
+  return released;
 }
 
 }  // namespace pysom

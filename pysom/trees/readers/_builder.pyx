@@ -48,13 +48,19 @@ cdef void free_forest(object capsule) noexcept:
     del forest
 
 
+cdef class MarkupWalk
+
+
 cdef class Builder:
     """The items of one Forest so far. One thread uses it at a time."""
 
     cdef ForestBuilder trees
+    cdef MarkupWalk markup  # which may have elements waiting
 
     def finish(self):
         """Return a capsule for ``_core.Forest.from_capsule``, and start again."""
+        if self.markup is not None:
+            self.markup.flush(&self.trees)
         return PyCapsule_New(finish_on_heap(self.trees), b"pysom.Forest", free_forest)
 
 

@@ -22,30 +22,51 @@ cdef inline bint holds_no_prose(tree.xmlNode* element) noexcept nogil:
     return name[0] == b"s" and (strcmp(name, b"script") == 0 or strcmp(name, b"style") == 0)
 
 
+# Small documents wait until they have this many bytes together, since handing the GIL over for each
+# would cost more than walking it.
+cdef size_t WAITING_BYTES = 1 << 16
+
+
+def add_markup(
+    Builder builder not None, list elements, size_t size, bint text, bint attributes, bint is_html
+):
+    """Add a tree for each element of a document of ``size`` bytes. A builder has one set of options."""
+    if builder.markup is None:
+        builder.markup = MarkupWalk(text, attributes, is_html)
+    builder.markup.waiting += elements
+    builder.markup.waiting_bytes += size
+    if builder.markup.waiting_bytes >= WAITING_BYTES:
+        builder.markup.flush(&builder.trees)
+
+
 cdef class MarkupWalk:
-    cdef Builder builder
+    cdef ForestBuilder* trees
     cdef bint reads_text, reads_attributes, is_html
+    cdef list waiting
+    cdef size_t waiting_bytes
     cdef string label, text
     cdef vector[pair[string, string]] attributes
 
-    def __init__(self, Builder builder not None, bint text, bint attributes, bint is_html):
-        self.builder = builder
+    def __init__(self, bint text, bint attributes, bint is_html):
         self.reads_text = text
         self.reads_attributes = attributes
         self.is_html = is_html
+        self.waiting = []
 
-    def add(self, list elements):
-        """Add a tree for each element."""
+    cdef int flush(self, ForestBuilder* trees) except -1:
         cdef vector[tree.xmlNode*] roots
         cdef etreepublic._Element element
         cdef tree.xmlNode* root
-        for element in elements:
+        for element in self.waiting:
             if element is None or element._c_node == NULL:
                 raise TypeError("expected an element")
             roots.push_back(element._c_node)
+        self.trees = trees
         with nogil:
             for root in roots:
                 self.add_tree(root)
+        self.waiting, self.waiting_bytes = [], 0
+        return 0
 
     cdef int add_tree(self, tree.xmlNode* root) except -1 nogil:
         cdef tree.xmlNode* node = root
@@ -55,7 +76,7 @@ cdef class MarkupWalk:
                 if node.children != NULL and not (self.is_html and holds_no_prose(node)):
                     node = node.children
                     continue
-                self.builder.trees.close()
+                self.trees.close()
             elif self.reads_text and node.content != NULL and (
                 node.type == tree.XML_TEXT_NODE or node.type == tree.XML_CDATA_SECTION_NODE
             ):
@@ -64,9 +85,9 @@ cdef class MarkupWalk:
             while node != root and node.next == NULL:
                 node = node.parent
                 self.add_words()
-                self.builder.trees.close()
+                self.trees.close()
             if node == root:
-                self.builder.trees.end_item()
+                self.trees.end_item()
                 return 0
             node = node.next
 
@@ -74,11 +95,11 @@ cdef class MarkupWalk:
         cdef const char* name = <const char*>node.name
         self.add_words()
         if node.ns == NULL:
-            self.builder.trees.open(string_view(name, strlen(name)))
+            self.trees.open(string_view(name, strlen(name)))
         else:
             self.label.clear()
             append_name(self.label, node.ns, node.name)
-            self.builder.trees.open(view(self.label))
+            self.trees.open(view(self.label))
         if self.reads_attributes and node.properties != NULL:
             self.add_attributes(node.properties)
         return 0
@@ -102,15 +123,15 @@ cdef class MarkupWalk:
         # The order of attributes has no meaning.
         sort(self.attributes.begin(), self.attributes.end())
         for i in range(self.attributes.size()):
-            self.builder.trees.open(view(self.attributes[i].first))
+            self.trees.open(view(self.attributes[i].first))
             if not self.attributes[i].second.empty():
-                self.builder.trees.text_leaf(view(self.attributes[i].second))
-            self.builder.trees.close()
+                self.trees.text_leaf(view(self.attributes[i].second))
+            self.trees.close()
         return 0
 
     cdef int add_words(self) except -1 nogil:
         if not self.text.empty():
-            self.builder.trees.words(view(self.text))
+            self.trees.words(view(self.text))
             self.text.clear()
         return 0
 

@@ -33,12 +33,14 @@ _START = re.compile(
 def read(file: File, options: Options, items: Items) -> Iterator[None]:
     if not file.start:
         items.omissions.notes.append(f"{file.entry.location}: it is empty.")
-    root = _parse(file.content(MAX_PAGE), file.entry.location, options)
+    data = file.content(MAX_PAGE)
+    root = _parse(data, file.entry.location, options)
     elements, names = [root], [file.entry.name]
     if options.records is not None:
         elements = RecordTags([tag.lower() for tag in options.records]).outermost(root)
         names = record_names(file, 0, len(elements))
-    items.name_built(file, names, add_elements(elements, items.builder, options, is_html=True))
+    classes = add_elements(elements, len(data), items.builder, options, is_html=True)
+    items.name_built(file, names, classes)
     yield
 
 

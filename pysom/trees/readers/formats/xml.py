@@ -9,7 +9,7 @@ from pysom.files import xml_parsing
 from pysom.files.contents import File
 from pysom.files.xml_records import Piece, RecordTags, cut_into_pieces, expand_name
 from pysom.trees.forest.container import Forest
-from pysom.trees.readers._builder import Builder, MarkupWalk
+from pysom.trees.readers._builder import Builder, add_markup
 from pysom.trees.readers.items import Format, Items
 from pysom.trees.readers.options import Options
 
@@ -19,7 +19,9 @@ def read(file: File, options: Options, items: Items) -> Iterator[None]:
     if options.records is None:
         data = file.content(xml_parsing.MAX_DOCUMENT, xml_parsing.TOO_LARGE)
         root = xml_parsing.parse_document(data, location, note)
-        items.name_built(file, [file.entry.name], add_elements([root], items.builder, options))
+        items.name_built(
+            file, [file.entry.name], add_elements([root], len(data), items.builder, options)
+        )
         return
     tags, count = RecordTags(options.records), 0
 
@@ -27,7 +29,7 @@ def read(file: File, options: Options, items: Items) -> Iterator[None]:
         builder, classes = Builder(), []
         for piece in pieces:
             root = piece.parse(location, note)
-            classes += add_elements(tags.outermost(root), builder, options)
+            classes += add_elements(tags.outermost(root), len(piece.data), builder, options)
         return _core.Forest.from_capsule(builder.finish()), classes
 
     groups = cut_into_pieces(file.blocks(), location, tags)
@@ -44,15 +46,15 @@ def record_names(file: File, before: int, count: int) -> list[str]:
 
 
 def add_elements(
-    elements: list[Any], builder: Builder, options: Options, is_html: bool = False
+    elements: list[Any], size: int, builder: Builder, options: Options, is_html: bool = False
 ) -> list[str | None]:
-    """Add a tree for each element, and return their classes."""
+    """Add a tree for each element of a document of ``size`` bytes, and return their classes."""
     classes: list[str | None] = [None] * len(elements)
     if (key := options.class_attribute) is not None:
         key = key.lower() if is_html else key
         # Taken out, since the class must not be among the features that predict it.
         classes = [each.attrib.pop(expand_name(key, each), None) for each in elements]
-    MarkupWalk(builder, options.text, options.attributes, is_html).add(elements)
+    add_markup(builder, elements, size, options.text, options.attributes, is_html)
     return classes
 
 
