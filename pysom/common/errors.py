@@ -27,7 +27,7 @@ class DataWarning(UserWarning):
 def warn_of_data(message: str) -> None:
     """Warn, pointing at the first caller outside pysom."""
     package = str(Path(__file__).parents[1])
-    frame, level = sys._getframe(), 1
+    frame, level = sys._getframe(), 1  # noqa: SLF001
     while frame.f_back and frame.f_code.co_filename.startswith(package):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, DataWarning, stacklevel=level)

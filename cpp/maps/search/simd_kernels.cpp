@@ -77,7 +77,8 @@ struct PacketSearch {
     const T* boxes = tree.boxes[level] + node * tree.features * 2 * kFan;
     V sums[kFan] = {};
     add_squares(sums, [&](Index j, V x, int child) {
-      const V low = boxes[2 * j * kFan + child] - V{}, high = boxes[(2 * j + 1) * kFan + child] - V{};
+      const V low = boxes[2 * j * kFan + child] - V{},
+              high = boxes[(2 * j + 1) * kFan + child] - V{};
       return x - lesser(x > low ? x : low, high);
     });
     V bounds[kFan];

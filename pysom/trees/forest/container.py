@@ -214,7 +214,7 @@ class Forest:
         readings = dict.fromkeys(part.reading for part in parts if len(part))
         reading = reduce(Reading.joined, readings) if readings else Reading()
         if len(readings) > 1 or not all(map(len, parts)):
-            parts = [part._with_parts(reading.tree_names, reading.vector_names) for part in parts]
+            parts = [part._with_parts(reading.tree_names, reading.vector_names) for part in parts]  # noqa: SLF001
         vectors = {
             name: stack_vectors(name, [part.feature_vectors[name] for part in parts])
             for name in reading.vector_names

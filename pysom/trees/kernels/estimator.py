@@ -160,7 +160,7 @@ class TreeKernel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
 
     def fit_transform(self, X: Any, y: Any = None) -> Array:
         """Fit, and return the Gram matrix at half the cost of ``transform``."""
-        return self.fit(X)._matrix(self.trees_)
+        return self.fit(X)._matrix(self.trees_)  # noqa: SLF001
 
     def transform(self, X: Any) -> Array:
         """The kernel of each item of X with each fitted one."""
@@ -246,4 +246,4 @@ def tree_kernel(
         n_jobs=n_jobs,
     )
     kernel.fit(X if Y is None else Y)
-    return kernel._matrix(kernel.trees_ if Y is None or Y is X else X)
+    return kernel._matrix(kernel.trees_ if Y is None or Y is X else X)  # noqa: SLF001

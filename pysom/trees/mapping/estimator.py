@@ -130,7 +130,7 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseMap):
 
     def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> Array:
         """``fit`` and ``transform`` in one, which reads the documents once."""
-        points, rows = self.fit(X, y, sample_weight)._points(None)
+        points, rows = self.fit(X, y, sample_weight)._points(None)  # noqa: SLF001
         vectors: Array = points[rows]
         return vectors
 

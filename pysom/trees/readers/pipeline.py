@@ -40,7 +40,7 @@ class Reader:
         one_of("auto", *FORMATS).check("format", format)
         if format == "auto":
             format = "code" if options.language else detection.find_format(contents, source).name
-        return cls(format, options)._settled(contents)
+        return cls(format, options).settled(contents)
 
     @classmethod
     def like(
@@ -56,10 +56,10 @@ class Reader:
         kept = {name: getattr(reading, name) for name in wanted.options if hasattr(reading, name)}
         reader = cls(wanted.name, replace(options, **kept))
         with suppress(AmbiguityError):  # then the default holds, as it did in training
-            return reader._settled(contents)
+            return reader.settled(contents)
         return reader
 
-    def _settled(self, contents: Contents) -> "Reader":
+    def settled(self, contents: Contents) -> "Reader":
         settle = self.format.settle
         return replace(self, options=settle(contents.survey(), self.options)) if settle else self
 
