@@ -14,7 +14,9 @@ try() {
   python -m venv "$name"
   "$name/bin/pip" install --verbose "$@" >"$name.log" 2>&1 || { tail -40 "$name.log"; exit 1; }
   "$name/bin/python" -c "from pysom import _core; assert _core.has_openmp() == $has_openmp"
-  "$name/bin/python" "$checkout/examples/demo.py" >"$name.out" 2>&1 || { cat "$name.out"; exit 1; }
+  for example in classify_xml cluster_parse_trees draw_network; do
+    "$name/bin/python" "$checkout/examples/$example.py" >"$name.out" 2>&1 || { cat "$name.out"; exit 1; }
+  done
   rm -r "$name" demo-output
   echo "ok: $name"
 }

@@ -95,7 +95,7 @@ def test_a_mistyped_path_is_not_looked_for_on_the_hub(name, tmp_path, monkeypatc
 
 def test_a_missing_extra_says_how_to_get_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "huggingface_hub", None)
-    with pytest.raises(ImportError, match=r"pip install \"pysom\[vectors\]\""):
+    with pytest.raises(ImportError, match=r"pip install \"\.\[vectors\]\""):
         open_vectors("some/model")
 
 

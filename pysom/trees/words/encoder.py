@@ -34,7 +34,8 @@ def _optional(module: str) -> ModuleType:
         return importlib.import_module(module)
     except ImportError as error:
         raise ImportError(
-            f'A sentence-embedding model needs {module}. Run: pip install "pysom[vectors]"'
+            f"A sentence-embedding model needs {module}. "
+            'In a checkout of pysom, run: pip install ".[vectors]"'
         ) from error
 
 
