@@ -9,9 +9,9 @@ from pysom.common.types import Array, Sparse
 from pysom.graphs.network import Network, count_of
 from pysom.maps.clusters import by_size, cut
 
-# A component under this share of the largest is a crumb: where there are too few clusters for each
-# component to have one, nobody wants one spent on it.
-CRUMB_SHARE = 0.02
+# A component under this share of the largest is a crumb. Real networks have dozens of them, and
+# nobody who asks for a few clusters wants them all spent on those.
+CRUMB_SHARE, MANY_CRUMBS = 0.02, 20
 
 
 @dataclass(frozen=True)
@@ -63,8 +63,9 @@ def _merge(communities: Network, points: Array, sizes: Array, n_clusters: int) -
     components = communities.components()
     component_sizes = np.bincount(components, sizes)
     is_cut = np.ones(len(component_sizes), bool)
-    if n_clusters < len(component_sizes):
-        is_cut = component_sizes >= CRUMB_SHARE * component_sizes.max()
+    is_crumb = component_sizes < CRUMB_SHARE * component_sizes.max()
+    if n_clusters < len(component_sizes) and np.count_nonzero(is_crumb) >= MANY_CRUMBS:
+        is_cut = ~is_crumb
     if n_clusters <= np.count_nonzero(is_cut):
         return deal(component_sizes, n_clusters)[components]
 

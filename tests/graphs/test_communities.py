@@ -102,7 +102,7 @@ def test_clusters_are_connected_and_respect_components(seed, size, density, coun
     n_components, components = connected_components(adjacency)
     if count >= n_components:
         assert count_pieces(adjacency, groups) == count
-    elif np.bincount(components).max() <= 50:  # no component is a crumb
+    elif np.bincount(components).max() <= 50 or n_components <= 20:  # few crumbs, if any
         assert count_pieces(adjacency, groups) == n_components
 
 
@@ -120,13 +120,18 @@ def test_components_are_kept_apart_before_any_is_cut(method):
     assert np.bincount(som.clusters(2)).tolist() == [60, 10]
 
 
-def test_crumbs_take_no_cluster_unless_there_is_one_for_each():
+def test_a_few_small_components_never_cause_a_cut():
     graph = nx.disjoint_union(nx.barbell_graph(50, 0), nx.empty_graph(4))
+    assert np.bincount(GraphSOM(random_state=0).fit(graph).clusters(2)).tolist() == [100, 4]
+
+
+def test_many_crumbs_take_no_cluster_unless_there_is_one_for_each():
+    graph = nx.disjoint_union(nx.barbell_graph(50, 0), nx.empty_graph(24))
     som = GraphSOM(random_state=0).fit(graph)
-    assert np.bincount(som.clusters(2)).tolist() == [54, 50]
-    assert np.bincount(som.clusters(5)).tolist() == [100, 1, 1, 1, 1]
-    with pytest.raises(ValueError, match="at most 104"):
-        som.clusters(105)
+    assert np.bincount(som.clusters(2)).tolist() == [74, 50]
+    assert np.bincount(som.clusters(25)).tolist() == [100] + [1] * 24
+    with pytest.raises(ValueError, match="at most 124"):
+        som.clusters(125)
 
 
 def test_communities_do_not_depend_on_the_map():

@@ -288,3 +288,8 @@ def test_a_graph_nested_in_a_vertex_joins_the_outer_one(write):
     text = f'<graphml><graph><node id="a">{inner}<data key="k">1</data></node></graph></graphml>'
     graph = read_graph(write("a", text))
     assert (edges(graph), graph.attributes["k"].tolist()) == ({("a", "b"): 1}, ["1", "2"])
+
+
+def test_a_marked_line_that_names_the_wanted_weight_is_the_header(write):
+    path = write("links.tsv", "#node1\tnode2\tx\tcombined_score\na\tb\t1\t0.5\n")
+    assert read_graph(path, weight="combined_score").adjacency[0, 1] == 0.5

@@ -61,8 +61,10 @@ def _names_columns(cells: list[str], file: GraphFile) -> bool:
     return names_one or named_ends(cells) is not None or _are_column_words(cells)
 
 
-def is_commented_header(cells: list[str], below: Rows) -> bool:
+def is_commented_header(cells: list[str], below: Rows, file: GraphFile) -> bool:
     """For a line such as "#node1 node2 score", directly above the rows."""
+    if file.weight != "auto" and file.weight in cells and file.weight not in below.head[0]:
+        return True
     fits = len(cells) == len(below.head[0]) or len(cells) == below.widths[0]
     is_named = named_ends(cells) or _are_column_words(cells) or any(map(is_weight_name, cells[2:]))
     has_numbers = any(map(is_number, below.head[-1]))

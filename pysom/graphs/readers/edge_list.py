@@ -106,7 +106,7 @@ def _without_comments(rows: Rows, file: GraphFile) -> Rows:
     if could_be_edge.any() and not are_numbered:
         cause = "this line could be a comment or an edge; set comments to say whether it is one"
         raise rows.error(int(could_be_edge.argmax()), cause)
-    if n_above and is_commented_header(rows[n_above - 1 : n_above].head[0], plain):
+    if n_above and is_commented_header(rows[n_above - 1 : n_above].head[0], plain, file):
         is_marked[n_above - 1] = False
     elif n_above and not are_numbered and rows.widths[n_above - 1] == most:
         file.warn(
