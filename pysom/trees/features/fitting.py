@@ -112,7 +112,10 @@ def fit_space(
         raise ValueError(f"X has no feature in the blocks {names}; choose others.")
     power = 1.0
     if options.shares is None and targets is not None:
-        variants, pays = _weighed(variants, counts, targets[chosen], threads)
+        variants, is_worth_it = _weighed(variants, counts, targets[chosen], threads)
+        # Structure alone has few blocks, and none is costly enough to be worth dropping.
+        if any(tree.has_text for tree in sample.trees):
+            pays = is_worth_it
         # More items than the sample's can make use of weaker blocks, so the shares are evened out.
         power = max(0.5, (len(chosen) / len(forest)) ** (1 / 3))
     blended = [replace(block, share=block.share**power) for block in map(_blend, variants)]
