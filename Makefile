@@ -10,7 +10,7 @@ COMPILED := $(filter cpp/%,$(CPP_FILES)) $(shell find pysom -name '*.pyx' -o -na
 CMAKE := $(BIN)/cmake -S . -G Ninja -DPYSOM_TESTS=ON -DPython_EXECUTABLE=$(BIN)/python
 FUZZ_SECONDS ?= 600
 
-.PHONY: demo test lint format ctest pytest docs bench sanitize fuzz installs
+.PHONY: demo test lint format ctest pytest docs bench sanitize fuzz installs minimums
 
 demo: $(VENV)/.installed
 	$(BIN)/python examples/demo.py
@@ -100,3 +100,13 @@ fuzz-python-%: $(VENV)/.developing $(VENV)/.atheris
 installs: $(VENV)/.tools
 	$(PIP) build conan
 	bash tests/installs.sh
+
+# The tests again, on the oldest release of each dependency that pyproject.toml allows.
+minimums: $(VENV)/.tools
+	$(PIP) uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python build/minimums
+	$(BIN)/uv pip compile --quiet --resolution lowest-direct --all-extras --python $(BIN)/python \
+		--output-file build/minimums/pins.txt pyproject.toml
+	$(BIN)/uv pip install --quiet --python build/minimums --constraint build/minimums/pins.txt \
+		'.[code,dask,vectors]' $$(sed -n '/^# Tests/,/^$$/{/^[a-z]/p}' requirements-dev.txt)
+	build/minimums/bin/python -P -m pytest -W default tests
