@@ -1,4 +1,4 @@
-"""Classify, cluster and see XML documents, trees, DAGs and graphs."""
+"""Classify, cluster and see documents, code, trees, tables and graphs."""
 
 # Names load on first use, so that the command line starts without scikit-learn.
 import lazy_loader
