@@ -23,6 +23,7 @@ print([name for name in ("numpy", "sklearn", "matplotlib") if name in sys.module
 
 
 def test_training_imports_no_library_that_it_does_not_use(run_python, write):
+    pytest.importorskip("sklearn", minversion="1.7")  # Older releases import pandas themselves.
     write("a.trees", "1 (a b)\n2 (c d)\n" * 5)
     code = """
 import sys

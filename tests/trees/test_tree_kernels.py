@@ -108,6 +108,7 @@ def test_scikit_learns_protocols_hold():
 
 
 def test_it_gives_a_data_frame_when_asked():
+    pytest.importorskip("sklearn", minversion="1.8")  # Older releases drop a Series' index.
     X = pd.Series(["(a b)", "(a c)"], index=["p", "q"])
     pipeline = make_pipeline(TreeKernel()).set_output(transform="pandas")
     for frame in (pipeline.fit_transform(X), pipeline.transform(X)):
