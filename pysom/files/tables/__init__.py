@@ -28,10 +28,18 @@ from pysom.files.tables.table import (
     from_frame,
     from_parquet,
     from_rows,
-    is_frame,
+    is_table_in_memory,
 )
 
-__all__ = ["Column", "Table", "from_frame", "is_frame", "open_table", "parse_table", "read_table"]
+__all__ = [
+    "Column",
+    "Table",
+    "from_frame",
+    "is_table_in_memory",
+    "open_table",
+    "parse_table",
+    "read_table",
+]
 
 _TOTALS = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 _WORKBOOK_MAGIC = (b"PK\3\4", b"\xd0\xcf\x11\xe0")

@@ -93,7 +93,7 @@ def from_parquet(blocks: Iterable[bytes], location: str) -> Table:
     return _from_arrow(named, index[0] if len(index) == 1 else None, location)
 
 
-def is_frame(data: object) -> bool:
+def is_table_in_memory(data: object) -> bool:
     """Whether it is a DataFrame of pandas or Polars, or an Arrow table."""
     return hasattr(data, "columns") and hasattr(data, "shape")
 

@@ -1,6 +1,7 @@
 """Whether an edge list starts with a header."""
 
 import re
+from itertools import takewhile
 
 import numpy as np
 
@@ -29,8 +30,8 @@ def find_header(rows: Rows, text: Delimited, file: GraphFile) -> tuple[list[str]
         return [], rows, []
     at = _position(rows, file)
     if at is None and rows.separator != SPACES:
-        is_prose = [len(cells) == 1 and " " in cells[0] for cells in rows.head]
-        rows = skip_titles(rows, min([*is_prose, False].index(False), len(rows) - 1))
+        n_titles = len(list(takewhile(_is_prose, rows.head)))
+        rows = skip_titles(rows, min(n_titles, len(rows) - 1))
     if at is None:
         width = headers.usual_width([len(cells) for cells in rows.head])
         for line, cells in headers.commented_headers(text, rows.separator, width):
@@ -45,6 +46,10 @@ def find_header(rows: Rows, text: Delimited, file: GraphFile) -> tuple[list[str]
     if _numbers_rows(rows[1:]):
         header = headers.with_row_names(header, rows[1:])
     return header, rows[1:], [f"line {rows.lines[0]} is a header"]
+
+
+def _is_prose(cells: list[str]) -> bool:
+    return len(cells) == 1 and " " in cells[0]
 
 
 def _numbers_rows(rows: Rows) -> bool:
@@ -105,9 +110,8 @@ def _is_unlike_the_rest(rows: Rows, at: int, alone: bool = False) -> bool:
         return all(is_word(cell) for cells in below for cell in cells[:2])
     if any(map(is_number, top)):
         return False
-    if len(headers.with_row_names(top, rows[at + 1 :])) > len(top) and _numbers_rows(
-        rows[at + 1 :]
-    ):
+    lacks_first_heading = len(headers.with_row_names(top, rows[at + 1 :])) > len(top)
+    if lacks_first_heading and _numbers_rows(rows[at + 1 :]):
         return True
     columns = [[cells[place] for cells in below if place < len(cells)] for place in range(len(top))]
     are_over_numbers = any(
@@ -139,10 +143,8 @@ def _is_lone_pair(rows: Rows, file: GraphFile) -> bool:
         return False
     if _are_column_words(top) or any(map(is_weight_name, top[2:])) or top[:2] == ["V1", "V2"]:
         return True
-    if len({(len(name), name.isupper()) for name in [*top[:2], *others]}) == 1 and top[:2] != [
-        "u",
-        "v",
-    ]:
+    looks = {(len(name), name.isupper()) for name in [*top[:2], *others]}
+    if len(looks) == 1 and top[:2] != ["u", "v"]:
         return False  # letters, or codes of one length
     if is_lone[1:].any() or len(rows) < _LEAST_RECURRING:
         raise rows.error(0, "this line could be a header or an edge; set header to say which")

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from pysom.common.errors import DataError, plural, warn_of_data
 from pysom.common.types import Array, PathLike
 from pysom.files.contents import file_blocks
-from pysom.files.tables import Column, Table, from_frame, is_frame, parse_table
+from pysom.files.tables import Column, Table, from_frame, is_table_in_memory, parse_table
 from pysom.files.tables.headers import plain_name
 from pysom.graphs.tables.edge_table import plain_names
 
@@ -39,7 +39,7 @@ def join_vertices(
     """The names and attributes. Vertices that only the table has come after the others."""
     identities = [names] + ([[*map(str, attributes["id"])]] if "id" in attributes else [])
     identities = [list(plain_names(ids)) for ids in identities]
-    if is_frame(vertices):
+    if is_table_in_memory(vertices):
         table = from_frame(vertices, "the table of vertices")
     elif isinstance(vertices, str | os.PathLike):
         table = read_vertex_table(vertices, set().union(*identities), **options)
