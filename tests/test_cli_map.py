@@ -137,7 +137,8 @@ def test_options_for_tables_reach_the_map(run, write):
 
 
 @pytest.mark.parametrize(("head", "line"), [("x,y\n", "{0},{0}.5\n"), ("", "(a (b c{0}))\n")])
-def test_a_pipe_is_read_whole(head, line):
+def test_a_pipe_is_read_whole(head, line, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # In a checkout, the sources would hide an installed package.
     text = head + "".join(line.format(at % 9) for at in range(20_000))
     command = [sys.executable, "-m", "pysom", "map", "/dev/stdin", "--shape", "3x3", "-j", "1"]
     done = subprocess.run(command, input=text, capture_output=True, text=True, check=True)
