@@ -9,8 +9,8 @@ from pysom.maps.description import Cluster
 from pysom.maps.repairs import stray_weight
 
 MOST_TRAITS, MOST_EXAMPLES = 10, 5
-# After the first, a trait must be this many deviations from the other items' mean.
-LEAST_STRENGTH = 0.5
+# A cluster's first trait, and each later one, is this many deviations from the other items' mean.
+LEAST_FIRST_STRENGTH, LEAST_STRENGTH = 0.1, 0.5
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,9 @@ def _telling_columns(inside: Array, outside: Array, spread: Array, is_category: 
     # What a cluster is says more than what it is not.
     strengths[is_category & (inside < outside)] *= 0.5
     order = np.argsort(-strengths, kind="stable")[:MOST_TRAITS].tolist()
-    return [at for at in order if strengths[at] > (0 if at == order[0] else LEAST_STRENGTH)]
+    if strengths[order[0]] <= LEAST_FIRST_STRENGTH:
+        return []
+    return [order[0], *(at for at in order[1:] if strengths[at] > LEAST_STRENGTH)]
 
 
 def _trait(features: Features, at: int, inside: float, outside: float) -> tuple[str, str]:

@@ -231,3 +231,10 @@ def test_component_planes_are_in_the_columns_own_units():
     figure = component_planes(SOM(scale=True, random_state=0).fit(frame))
     assert [ax.get_title() for ax in figure.axes] == ["mass", "year", "coat = bare", "coat = fur"]
     assert_allclose(figure.axes[0].collections[0].get_clim(), (30, 4000), atol=5)
+
+
+def test_a_cluster_in_the_middle_is_called_neither_high_nor_low():
+    X = np.repeat([[0.0], [1.0], [2.0]], [101, 100, 100], axis=0)
+    clusters = pysom.SOM(shape=(3, 3), random_state=0).fit(X).describe(3)
+    words = [[trait.split()[0] for trait in cluster.traits] for cluster in clusters]
+    assert sorted(words) == [[], ["high"], ["low"]]
