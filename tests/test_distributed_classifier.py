@@ -80,7 +80,7 @@ def test_the_weights_are_those_that_the_local_solver_finds(
     assert_allclose(remote.intercept, local.intercept, atol=0.03)
 
 
-def test_probabilities_and_familiarity_are_as_locally(generated):
+def test_accuracy_and_familiarity_are_as_locally(generated):
     X, y = generated
     train, test = np.flatnonzero(np.arange(1500) % 3), np.arange(0, 1500, 3)
     last = pysom.Forest.from_strings(["(only (in this) (one tree))"])
@@ -92,7 +92,17 @@ def test_probabilities_and_familiarity_are_as_locally(generated):
     assert remote.is_familiar(X[test] + last + strangers).tolist() == [True] * 501 + [False]
     accuracy = remote.score(X[test], y[test])
     assert accuracy == pytest.approx(local.score(X[test], y[test]), abs=0.02)
-    assert remote.predict_proba(X[test]).max(axis=1).mean() == pytest.approx(accuracy, abs=0.05)
+
+
+def test_probabilities_match_the_accuracy(generated):
+    X, y = generated
+    train, test = np.flatnonzero(np.arange(1500) % 3), np.arange(0, 1500, 3)
+    gaps = []
+    # So small a sample holds out few items, and one fit's calibration is noisy.
+    for seed in range(4):
+        model = distributed.fit(TreeClassifier(random_state=seed), split(X[train]), y[train])
+        gaps.append(model.predict_proba(X[test]).max(axis=1).mean() - model.score(X[test], y[test]))
+    assert np.abs(gaps).mean() < 0.05
 
 
 def test_held_out_items_take_no_part_until_they_are_scored(generated):
