@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from pysom.common.types import Array, Sparse
-from pysom.graphs.edges import LARGEST_WEIGHT, Edges, Listing, Report, attribute_array, weight_fault
+from pysom.graphs.edges import Edges, Listing, Report, are_weights, attribute_array, weight_fault
 
 USUAL_WEIGHT = "weight"
 # igraph keeps the names of a graph that came from networkx under the last of these.
@@ -36,7 +36,7 @@ def _check_weight_exists(weight: str | None, keys: Sequence[str]) -> None:
 def _checked_weights(weights: Sequence[Any], ends: Sequence[Any]) -> Array:
     if set(map(type, weights)) <= {int, float}:
         array = np.array(weights, dtype=np.float64)
-        if ((array >= 0) & (array <= LARGEST_WEIGHT)).all():
+        if are_weights(array).all():
             return array
     for weight, edge in zip(weights, ends, strict=True):
         if weight is not None and (fault := weight_fault(weight)):
@@ -88,7 +88,7 @@ def from_matrix(data: Any) -> tuple[Sparse, Report]:
         type(given)(given).check_format(full_check=True)
     matrix = sparse.csr_matrix(given.astype(np.float64))
     matrix.sum_duplicates()
-    if (bad := np.flatnonzero(~((matrix.data >= 0) & (matrix.data <= LARGEST_WEIGHT)))).size:
+    if (bad := np.flatnonzero(~are_weights(matrix.data))).size:
         row, value = np.searchsorted(matrix.indptr, bad[0], "right") - 1, matrix.data[bad[0]]
         raise ValueError(
             f"The weight at [{row}, {matrix.indices[bad[0]]}] is {value}, which is "

@@ -58,6 +58,11 @@ class Edges:
         return adjacency, report
 
 
+def are_weights(values: Array) -> Array:
+    """True where ``weight_fault`` would find none."""
+    return (values >= 0) & (values <= LARGEST_WEIGHT)
+
+
 def weight_fault(value: Any) -> str | None:
     if not isinstance(value, Real) or value != value:
         return "not a number"

@@ -18,16 +18,20 @@ def is_frame(X: object) -> bool:
     return hasattr(X, "columns") and hasattr(X, "dtypes")
 
 
+def _is_pandas(X: object) -> bool:
+    return is_frame(X) and hasattr(X, "iloc")
+
+
 def has_text(frame: Any) -> bool:
     """Whether any column is of another type than numbers or truth values."""
-    if hasattr(frame, "iloc"):
+    if _is_pandas(frame):
         return any(dtype.kind not in "biufc" for dtype in frame.dtypes)
     return not all(dtype.is_numeric() or str(dtype) == "Boolean" for dtype in frame.dtypes)
 
 
 def index_names(X: Any) -> list[str] | None:
     """A pandas index, unless it only counts the rows."""
-    if not (is_frame(X) and hasattr(X, "iloc")) or np.array_equal(X.index, np.arange(len(X))):
+    if not _is_pandas(X) or np.array_equal(X.index, np.arange(len(X))):
         return None
     return [str(name) for name in X.index]
 
@@ -48,7 +52,7 @@ def check_column_order(X: Any, fitted: list[str] | None) -> None:
 
 def with_columns(frame: Any, changed: dict[int, Array]) -> Any:
     """A copy, with new values in the columns at these positions."""
-    if not hasattr(frame, "iloc"):
+    if not _is_pandas(frame):
         named = {frame.columns[at]: values.tolist() for at, values in changed.items()}
         return frame.with_columns(*type(frame)(named).get_columns())
     copy = frame.copy()
