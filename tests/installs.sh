@@ -7,7 +7,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
-# try NAME HAS_OPENMP PIP_ARGUMENTS...
+# try NAME HAS_OPENMP PIP_ARGUMENTS... If NAME is that of an extra, it is expected to be installed.
 try() {
   local name=$1 has_openmp=$2
   shift 2
@@ -17,6 +17,7 @@ try() {
   for example in classify_xml cluster_parse_trees draw_network; do
     "$name/bin/python" "$checkout/examples/$example.py" >"$name.out" 2>&1 || { cat "$name.out"; exit 1; }
   done
+  "$name/bin/python" "$checkout/tests/extras.py" "$name"
   rm -r "$name" demo-output
   echo "ok: $name"
 }
@@ -27,6 +28,7 @@ for needed in py.typed _core/__init__.pyi script/main.js; do grep -q "$needed" w
 if grep -E 'tests/|bench/|\.(cpp|hpp|pyx|pxi) ' wheel.txt; then exit 1; fi
 
 try wheel True dist/*.whl
+for extra in code vectors dask; do try "$extra" True "$(echo dist/*.whl)[$extra]"; done
 try sdist True dist/*.tar.gz
 try git True "git+file://$checkout"
 CXX=clang++ try clang True dist/*.tar.gz
