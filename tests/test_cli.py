@@ -13,7 +13,7 @@ import pytest
 from sklearn.metrics import classification_report, confusion_matrix
 
 import pysom
-from pysom.cli import data, main
+from pysom.cli import main, streaming
 from pysom.cli.report import report_lines
 from pysom.trees.classify.answers import Answers
 
@@ -45,7 +45,7 @@ def errors(report):
 
 def test_predict_reads_as_train_did_and_in_pieces(run, corpus, monkeypatch):
     run("train", corpus, "-o", "model", "--no-attributes", "--collapse")
-    monkeypatch.setattr(data, "PIECE_NODES", 500)
+    monkeypatch.setattr(streaming, "PIECE_NODES", 500)
     table = rows(run("predict", "model", corpus, "--explain").out)
     X = pysom.read_xml(corpus, text=True)[0].collapse()
     assert [row["name"] for row in table] == X.names

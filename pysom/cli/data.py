@@ -2,7 +2,7 @@
 
 import os
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from pysom.cli import safety
@@ -20,9 +20,6 @@ from pysom.trees.readers.gathering import find_classes, gather
 from pysom.trees.readers.omissions import Omissions, some_of
 from pysom.trees.readers.options import Options
 from pysom.trees.readers.pipeline import Reader
-
-# Large enough to predict efficiently, and small enough to bound memory.
-PIECE_NODES = 400_000
 
 
 def title_of(paths: Sequence[str]) -> str:
@@ -74,17 +71,15 @@ def choose_reader(
     )
     if reading is not None:
         return Reader.like(reading, options, contents, title_of(paths))
-    trees = arguments.tree
+    trees, by_default = arguments.tree or [None], arguments.reads_content
     options = replace(
         options,
-        text=arguments.reads_content if arguments.text is None else arguments.text,
-        attributes=arguments.reads_content
-        if arguments.attributes is None
-        else arguments.attributes,
+        text=by_default if arguments.text is None else arguments.text,
+        attributes=by_default if arguments.attributes is None else arguments.attributes,
         record=arguments.record,
         class_attribute=arguments.class_attribute,
         class_pattern=arguments.class_pattern,
-        tree=trees and (trees[0] if len(trees) == 1 else tuple(trees)),
+        tree=trees[0] if len(trees) == 1 else tuple(trees),
     )
     try:
         reader = Reader.choose(arguments.format or "auto", options, contents, title_of(paths))
@@ -137,30 +132,6 @@ def read_contents(
     say(arguments, f"Read {sizes}{kinds}, as {reader.format_name}.")
     report_strays(omissions)
     return forest.collapse() if collapses(arguments, reading) else forest, classes
-
-
-def read_in_pieces(contents: Contents, reading: Reading, arguments: Namespace) -> Iterator[Forest]:
-    """The command's data, read as a model's training data were, in bounded memory."""
-    reader = choose_reader(contents, arguments.data, arguments, reading, needs_classes=False)
-    omissions, count, nodes = Omissions(arguments.skip_bad), 0, 0
-    held: list[Forest] = []
-
-    def piece() -> Forest:
-        forest = Forest.concatenate(held)
-        held.clear()
-        return forest.collapse() if reading.collapsed else forest
-
-    for batch in reader.batches(contents, omissions, count_threads(arguments.jobs)):
-        held.append(batch.forest)
-        count += len(batch.forest)
-        nodes += batch.forest.n_nodes
-        if nodes >= PIECE_NODES:
-            yield piece()
-            nodes = 0
-    omissions.conclude(count, title_of(arguments.data), reader.what)
-    report_strays(omissions)
-    if held:
-        yield piece()
 
 
 def _no_classes(paths: Sequence[str], class_attribute: str | None) -> DataError:

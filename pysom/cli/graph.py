@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from pysom.cli.arguments.maps import OUTPUT_SUFFIXES, suffix_of
-from pysom.cli.messages import UsageError, say
-from pysom.cli.outputs import describe_map, map_options, write_results
+from pysom.cli.messages import UsageError, printable, say
+from pysom.cli.outputs import changed, describe_map, map_options, write_results
 from pysom.common.errors import DataError, plural
 from pysom.common.types import Array
 from pysom.graphs import writing
@@ -25,7 +25,7 @@ def run(arguments: Namespace) -> None:
         resolution=arguments.resolution or "auto",
         beta="auto" if arguments.beta is None else arguments.beta,
         # Unlike other maps, this one can have more clusters than units.
-        **map_options(_changed(arguments, output=others, clusters=None)),
+        **map_options(changed(arguments, output=others, clusters=None)),
     )
     som.check_options()
     graph = _read(arguments)
@@ -37,14 +37,10 @@ def run(arguments: Namespace) -> None:
     if others or not graph_files:
         classes, title = graph.attributes.get(arguments.classes), os.path.basename(arguments.file)
         table = _table(som, groups)
-        write_results(som, graph, classes, table, title, _changed(arguments, output=others))
+        write_results(som, graph, classes, table, title, changed(arguments, output=others))
     for path in graph_files:
         _write_graph(path, graph, som, arguments.clusters)
         say(arguments, f"Wrote {path}")
-
-
-def _changed(arguments: Namespace, **changes: object) -> Namespace:
-    return Namespace(**vars(arguments) | changes)
 
 
 def _sort_outputs(paths: list[str]) -> tuple[list[str], list[str]]:
@@ -145,7 +141,7 @@ def _describe_clusters(som: GraphSOM, n_clusters: int | None) -> str:
     for cluster in som.describe(n_clusters)[: min(count, MOST_LISTED)]:
         traits = f": {'; '.join(cluster.traits[:2])}" if cluster.traits else ""
         line = f"  {cluster.number}. {cluster.name} ({cluster.size:,}){traits}"
-        lines.append("".join(letter if letter.isprintable() else " " for letter in line))
+        lines.append(printable(line))
     if count > MOST_LISTED:
         lines.append(f"  and {count - MOST_LISTED:,} smaller ones")
     return "\n".join(lines)

@@ -10,8 +10,8 @@ import numpy as np
 
 from pysom.cli import map_tables
 from pysom.cli.data import open_data, read_contents
-from pysom.cli.map_summary import Scored, printable, summarise
-from pysom.cli.messages import UsageError, say
+from pysom.cli.map_summary import Scored, summarise
+from pysom.cli.messages import UsageError, printable, say
 from pysom.cli.outputs import map_options, write_results
 from pysom.cli.placing import placement_columns, with_classes
 from pysom.common.errors import plural

@@ -11,7 +11,7 @@ from pysom.cli import on_dask
 from pysom.cli.arguments.maps import suffix_of
 from pysom.cli.map_summary import Scored, lowest, summarise
 from pysom.cli.messages import say
-from pysom.cli.outputs import write_results
+from pysom.cli.outputs import changed, write_results
 from pysom.cli.placing import placement_columns, with_classes
 from pysom.common.types import Array
 from pysom.distributed import tasks
@@ -74,6 +74,6 @@ def run(som: TreeSOM, contents: Contents, title: str, arguments: Namespace) -> N
                 say(arguments, f"Wrote {path}")
         else:
             shown = som if suffix_of(path) == ".pysom" else of_sample
-            only = Namespace(**{**vars(arguments), "output": [path]})
+            only = changed(arguments, output=[path])
             own_scores = scores[sample.items]
             write_results(shown, sample.forest, classes, {}, title, only, scores=own_scores)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pysom.cli.messages import say
+from pysom.cli.messages import printable, say
 from pysom.cli.outputs import describe_map
 from pysom.common.errors import plural
 from pysom.common.types import Array
@@ -64,8 +64,3 @@ def _list_strays(scored: Scored) -> list[str]:
     pairs = zip(items.tolist(), scored.reasons(items), strict=True)
     lines = [f"  {scored.names[item]} ({scored.scores[item]:.2f}): {why}" for item, why in pairs]
     return ["Most unusual:", *lines]
-
-
-def printable(line: str) -> str:
-    """Names and traits come from the data, and must not steer the terminal."""
-    return "".join(letter if letter.isprintable() else " " for letter in line)

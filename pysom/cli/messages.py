@@ -22,3 +22,8 @@ def say(arguments: Namespace, message: str) -> None:
 def note(message: str) -> None:
     """Something was left out. Nothing hides this."""
     tell(f"note: {message}")
+
+
+def printable(line: str) -> str:
+    """Names and traits come from the data, and must not steer the terminal."""
+    return "".join(letter if letter.isprintable() else " " for letter in line)

@@ -30,6 +30,10 @@ def map_options(arguments: Namespace) -> dict[str, Any]:
     }
 
 
+def changed(arguments: Namespace, **changes: object) -> Namespace:
+    return Namespace(**vars(arguments) | changes)
+
+
 def describe_map(som: BaseMap) -> str:
     return (
         f"Map: {som.shape_[0]} x {som.shape_[1]} units, quantization error "

@@ -7,8 +7,9 @@ from functools import partial
 import numpy as np
 
 from pysom.cli import map_tables
-from pysom.cli.data import open_data, read_in_pieces, title_of
+from pysom.cli.data import open_data, title_of
 from pysom.cli.messages import UsageError
+from pysom.cli.streaming import for_each_piece
 from pysom.common.errors import DataError
 from pysom.common.types import Array
 from pysom.maps.description import Cluster
@@ -65,13 +66,7 @@ def _place_documents(som: TreeSOM, arguments: Namespace) -> Iterator[Placed]:
     if arguments.header is not None or arguments.decimal:
         raise UsageError("--header and --decimal are for tables, but the map is of documents.")
     work = partial(_place_forest, som, arguments.explain)
-    if arguments.scheduler:
-        from pysom.cli import on_dask
-
-        yield from on_dask.for_each_partition(work, som.reading_, arguments)
-        return
-    with open_data(arguments.data, arguments) as contents:
-        yield from map(work, read_in_pieces(contents, som.reading_, arguments))
+    return for_each_piece(work, som.reading_, arguments)
 
 
 def _place_forest(som: TreeSOM, explains: bool, forest: Forest) -> Placed:

@@ -6,8 +6,8 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
-from pysom.cli.data import open_data, read_in_pieces
 from pysom.cli.messages import UsageError, note
+from pysom.cli.streaming import for_each_piece
 from pysom.common.errors import DataError
 from pysom.common.progress import progress
 from pysom.files.writing import write_table
@@ -65,18 +65,8 @@ def _classify(model: TreeClassifier, arguments: Namespace) -> tuple[list[str], I
     header = ["name", "class", "score", "probability", "familiar"]
     if arguments.explain:
         header.insert(3, "reasons")
-    return header, _pieces(model, arguments)
-
-
-def _pieces(model: TreeClassifier, arguments: Namespace) -> Iterator[Rows]:
     work = partial(_rows, model, explains=arguments.explain)
-    if arguments.scheduler:
-        from pysom.cli import on_dask
-
-        yield from on_dask.for_each_partition(work, model.reading_, arguments)
-        return
-    with open_data(arguments.data, arguments) as contents:
-        yield from map(work, read_in_pieces(contents, model.reading_, arguments))
+    return header, for_each_piece(work, model.reading_, arguments)
 
 
 def _rows(model: TreeClassifier, forest: Forest, explains: bool) -> Rows:

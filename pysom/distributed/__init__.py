@@ -4,12 +4,9 @@ Work goes to the current ``distributed.Client``. Each task uses one thread, sinc
 a task on each of a worker's threads.
 """
 
-try:
-    import distributed  # noqa: F401
-except ImportError as error:
-    raise ImportError(
-        'This needs Dask. In a checkout of pysom, run: pip install ".[dask]"'
-    ) from error
+from pysom.common.extras import import_extra
+
+import_extra("dask", "distributed")
 
 from pysom.distributed.fitting import fit, predict
 from pysom.distributed.partitions import Partitions

@@ -60,10 +60,8 @@ def fit(estimator: Estimator, partitions: Any, y: Any = None) -> Estimator:
 def load(partitions: Partitions, y: Any = None, needs_classes: bool = True) -> list[Lazy]:
     """Read and keep the partitions that hold trees, with ``y`` as their classes."""
     partitions = partitions.persist()
-    parts, sizes = (
-        partitions.parts,
-        tasks.compute([tasks.lazy(len, part.forest) for part in partitions.parts]),
-    )
+    parts = partitions.parts
+    sizes = tasks.compute([tasks.lazy(len, part.forest) for part in parts])
     partitions.conclude(partitions.leftovers(), sum(sizes))
     if y is None and needs_classes and partitions.reader is not None:
         parts = with_found_classes(parts, partitions.reader)

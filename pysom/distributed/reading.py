@@ -48,9 +48,7 @@ def read(
 
     Here they are only listed, and a few are looked into to find the format.
     """
-    options = Options(
-        text, attributes, record, class_attribute, tree, class_pattern, encoding, language, on_error
-    )
+    options = Options.among(locals())
     source, title = name_source(source)
     with Contents(list_files(source, storage_options)) as contents:
         reader = Reader.choose(format, options, contents, title)
@@ -93,7 +91,7 @@ def partition(
     entries = contents.entries
     if any(entry.is_pipe for entry in entries):  # which no worker could open
         return Partitions([tasks.share(_read_contents(reader, contents))], title, reader)
-    are_collections = reader.format_name not in ("xml", "html", "code") or reader.options.record
+    are_collections = reader.options.record or not reader.format.has_one_item_a_file
     usual = len(entries) // (MOST_PARTITIONS if are_collections else FEWEST_PARTITIONS)
     size = files_per_partition or min(max(usual, 1), FILES_PER_PARTITION)
     is_whole = sum(not entry.is_hidden for entry in entries) == 1

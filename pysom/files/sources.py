@@ -17,6 +17,14 @@ from pysom.files import streams, urls
 Source = PathLike | Iterable[PathLike]
 StorageOptions = Mapping[str, Any] | None
 STANDARD_INPUT = "-"
+# These may outnumber the documents beside them, or start as documents do, but are never data.
+NOT_DATA = frozenset(
+    [
+        *(".css", ".dtd", ".ent", ".markdown", ".md", ".mod", ".pdf", ".php", ".pysom", ".rst"),
+        *(".gif", ".ico", ".jpeg", ".jpg", ".png", ".webp", ".ttf", ".woff", ".woff2"),
+        *(".class", ".o", ".pyc", ".so"),
+    ]
+)
 
 
 class Entry(NamedTuple):
@@ -67,11 +75,11 @@ def list_files(source: Source, storage_options: StorageOptions = None) -> list[E
 
 
 def typical_files(entries: Sequence[Entry]) -> list[Entry]:
-    """Those with the commonest extension, which leaves out a README and its like."""
+    """Those with the commonest extension of data, which leaves out a README and its like."""
     visible = [entry for entry in entries if not entry.is_hidden]
     suffixes = [streams.plain_suffix(entry.name) for entry in visible]
     counts = Counter(suffixes)
-    usual = max(counts, key=counts.__getitem__, default=None)
+    usual = max(counts, key=lambda suffix: (suffix not in NOT_DATA, counts[suffix]), default=None)
     return [entry for entry, suffix in zip(visible, suffixes, strict=True) if suffix == usual]
 
 

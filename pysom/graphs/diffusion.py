@@ -13,6 +13,7 @@ from pysom.graphs.graph import as_graph
 
 LAPLACIAN = one_of("combinatorial", "normalized")
 BETA = number(0, 1e100)
+PADE_MATRICES = 8  # that Eigen's exponential holds at once
 
 
 def diffusion_kernel(
@@ -58,8 +59,9 @@ def dense_kernel(
     size = len(graph.degrees)
     # Squarings need two more matrices; a sparse series with a small beta, none.
     reach = beta * (1 if laplacian == "normalized" else graph.degrees.max())
+    n_matrices = 3 if reach > 1000 else 1
     require_memory(
-        8 * size**2 * (8 if use_pade else 3 if reach > 1000 else 1),
+        8 * size**2 * (PADE_MATRICES if use_pade else n_matrices),
         f"The {size:,} x {size:,} diffusion kernel",
         "GraphSOM's default method needs no such matrix.",
     )

@@ -66,7 +66,9 @@ def are_weights(values: Array) -> Array:
 def weight_fault(value: Any) -> str | None:
     if not isinstance(value, Real) or value != value:
         return "not a number"
-    return "negative" if value < 0 else "beyond 1e100" if float(value) > LARGEST_WEIGHT else None
+    if value < 0:
+        return "negative"
+    return "beyond 1e100" if float(value) > LARGEST_WEIGHT else None
 
 
 def describe_bad_weight(text: str, value: float) -> str:

@@ -1,10 +1,13 @@
 """Cells of vertices as unit vectors, by diffusion, and the choice of how long to diffuse.
 
-Heat starts as the identity, or as random columns whose rows have nearly its dot products. Each
-step applies exp(-step L / 2) under the normalised Laplacian, takes out the trivial eigenvector
+Heat has a row for each cell and a column for each kind of heat. At first each cell holds a kind of
+its own or, in a large graph, random amounts of a few kinds, which gives nearly the same angles.
+Each step applies exp(-step L / 2) under the normalised Laplacian, takes out the trivial eigenvector
 and scales the rows to unit length. After one step their dot products are the cosine-normalised
-diffusion kernel. Rescaling between steps keeps the few best-insulated corners of a graph from
-drowning out all else, which makes the result depend little on beta.
+diffusion kernel.
+
+Rescaling between steps keeps the few best-insulated corners of a graph from drowning out all else,
+which makes the result depend little on beta.
 """
 
 from collections.abc import Iterator

@@ -49,12 +49,12 @@ class GraphSOM(BaseMap):
     beta : float or "auto"
         How long heat spreads. More draws larger regions of the graph together on the map.
     method : "auto", "exact", "matrix_free" or "kernel"
-        "exact" diffuses the identity and "matrix_free" a few random columns; "auto" changes
-        over at 512 vertices. "kernel" is the method of Villa and Rossi's slides: the whole n x n
-        ``diffusion_kernel`` as it is, with beta 0.1 for "auto". Its communities are made of the
-        map's units.
+        With "exact" each vertex is the source of its own kind of heat. "matrix_free" scatters 32
+        kinds at random, which is cheaper, and "auto" takes it past 512 vertices. "kernel" is the
+        method of Villa and Rossi (2007): the whole n x n ``diffusion_kernel`` as it is, with beta
+        0.1 for "auto". Its communities are made of the map's units.
     algorithm : "batch", "online" or "median"
-        The slides' three. The last two imply ``method="kernel"``.
+        Those that Villa and Rossi compare. The last two imply ``method="kernel"``.
     laplacian : "auto", "normalized" or "combinatorial"
         "auto" is combinatorial for "kernel" and otherwise normalised. "combinatorial" implies
         ``method="kernel"``.

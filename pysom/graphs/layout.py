@@ -90,10 +90,8 @@ def _gather(
 def add_row(codebook: Array, trained: Trained) -> tuple[Array, Trained]:
     """The same map with a last row of empty units."""
     rows, columns = trained.grid.shape
-    grid, hits = (
-        replace(trained.grid, shape=(rows + 1, columns)),
-        np.pad(trained.hits, (0, columns)),
-    )
+    grid = replace(trained.grid, shape=(rows + 1, columns))
+    hits = np.pad(trained.hits, (0, columns))
     return np.pad(codebook, ((0, columns), (0, 0))), replace(trained, grid=grid, hits=hits)
 
 

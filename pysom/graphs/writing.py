@@ -80,10 +80,9 @@ def write_graph(
     Examples
     --------
     >>> import networkx, pathlib, pysom, tempfile
-    >>> from pysom.graphs.writing import write_graph
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     path = pathlib.Path(folder, "path.gexf")
-    ...     write_graph(path, networkx.path_graph("abc"), communities=[0, 0, 1])
+    ...     pysom.write_graph(path, networkx.path_graph("abc"), communities=[0, 0, 1])
     ...     pysom.read_graph(path).attributes["community"].tolist()
     [0, 0, 1]
     """

@@ -41,7 +41,7 @@ def check_range(
         value = matrix[row, column]
         is_negative = -LARGEST_VALUE < float(value) < 0
         fault = "negative" if is_negative else f"NaN, infinite or beyond {LARGEST_VALUE:g}"
-        heading = "Negative values in data: " * is_negative  # scikit-learn's own words
+        heading = "Negative values in data: " if is_negative else ""  # scikit-learn's own words
         raise ValueError(
             f"{heading}{name}[{first_row + row}, {column}] is {value}; values must not be {fault}."
         )

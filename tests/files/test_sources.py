@@ -248,3 +248,11 @@ def test_a_class_is_the_same_however_it_arrives(write, tmp_path, typed, expected
     )
     lines = write("a.jsonl", "".join(f'{{"k": "{name}"}}\n' for name in typed))
     assert classes(lines, class_attribute="k") == expected
+
+
+def test_pictures_and_caches_in_sub_folders_do_not_decide_the_classes(write, tmp_path):
+    for kind in ("ham", "spam"):
+        write(f"{kind}/1.xml", "<a/>")
+        for name in ("1_files/a.png", "1_files/b.png", "__pycache__/a.pyc", "__pycache__/b.pyc"):
+            write(f"{kind}/{name}", b"\0")
+    assert classes([tmp_path / "ham", tmp_path / "spam"]) == ["ham", "spam"]

@@ -87,7 +87,8 @@ class Delimited:
         width = max((len(part.columns) for part in parts), default=1)
         chunks: list[list[Any]] = [[] for _ in range(width)]
         for part in parts:
-            padding = pa.chunked_array([pa.repeat("", len(part) * (len(part.columns) < width))])
+            n_padded = len(part) if len(part.columns) < width else 0
+            padding = pa.chunked_array([pa.repeat("", n_padded)])
             for column, cells in zip_longest(chunks, part.columns, fillvalue=padding):
                 column += cells.chunks
         rows = Rows(
@@ -217,9 +218,8 @@ def _split_irregular(text: str, separator: str, location: str, first: int) -> tu
         pc.utf8_trim_whitespace(pa.chunked_array([cells], pa.string()))
         for cells in zip_longest(*found, fillvalue="")
     ]
-    return Rows(location, separator, columns, np.array(starts, np.int64), widths), "".join(
-        lines[done:]
-    )
+    rows = Rows(location, separator, columns, np.array(starts, np.int64), widths)
+    return rows, "".join(lines[done:])
 
 
 def _quote_fault(error: csv.Error, n_lines: int) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
-from pysom.common.errors import DataError
+from pysom.common.errors import DataError, plural
 from pysom.common.types import Array
 
 Cells = Any  # an Arrow chunked array
@@ -82,4 +82,4 @@ def describe_odd_width(width: int, expected: int) -> str:
     remedy = "is it cut short?"
     if width > expected:
         remedy = "put quotes around a name or number that holds the separator"
-    return f"this line has {width} field{'s' * int(width != 1)}, not {expected}; {remedy}"
+    return f"this line has {plural(width, 'field')}, not {expected}; {remedy}"

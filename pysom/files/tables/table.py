@@ -53,7 +53,7 @@ class Table:
         if text.isdecimal():
             cause = f"it has no column {text}; count from 1 to {len(every)}"
         elif self.has_header:
-            shown = ", ".join(self.names[:20]) + ", ..." * (len(self.columns) > 20)
+            shown = ", ".join(self.names[:20]) + (", ..." if len(self.columns) > 20 else "")
             cause = f"no column is called {text!r}; it has {shown}"
         else:
             cause = f"it has no header, so no column is called {text!r}; give a number, from 1"

@@ -153,5 +153,7 @@ def _as_square(rows: Rows, file: GraphFile) -> Table | None:
 
 
 def _square(rows: Rows, has_header: bool, is_short: bool, file: GraphFile) -> Table:
-    header = [""] * int(is_short) + rows.head[0] if has_header else None
-    return from_rows(rows[int(has_header) :], header, file.decimal)
+    if not has_header:
+        return from_rows(rows, None, file.decimal)
+    header = ["", *rows.head[0]] if is_short else rows.head[0]
+    return from_rows(rows[1:], header, file.decimal)

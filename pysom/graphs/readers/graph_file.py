@@ -54,8 +54,10 @@ class GraphFile:
     def weight_key(self, keys: Sequence[str], usual: Sequence[str]) -> str | None:
         """Which of the edges' attributes holds the weights."""
         by_lower = {key.lower(): key for key in reversed(keys)}
-        if self.weight is None or self.weight == "auto":
-            return next((by_lower[key] for key in usual if key in by_lower and self.weight), None)
+        if self.weight is None:
+            return None
+        if self.weight == "auto":
+            return next((by_lower[key] for key in usual if key in by_lower), None)
         wanted = str(self.weight)
         if wanted not in keys and wanted.lower() not in by_lower:
             raise self.error(None, f"no edge has the attribute {wanted!r}; they have {list(keys)}")
@@ -93,4 +95,6 @@ def _to_float(text: str) -> float:
 
 def as_number(text: str) -> Any:
     """The number that the text plainly is, or else the text."""
-    return int(text) if _INTEGER.fullmatch(text) else float(text) if _REAL.fullmatch(text) else text
+    if _INTEGER.fullmatch(text):
+        return int(text)
+    return float(text) if _REAL.fullmatch(text) else text

@@ -28,16 +28,16 @@ def read(file: GraphFile) -> Listing:
     line = 1 + text.count("\n", 0, header.start("sizes"))
     is_dense, is_half = header["layout"].lower() == "array", header["symmetry"].lower() != "general"
     words = header["sizes"].split()
-    if len(words) != 3 - is_dense or not all(
-        word.isdecimal() and len(word) < 100 for word in words
-    ):
+    are_counts = all(word.isdecimal() and len(word) < 100 for word in words)
+    if len(words) != (2 if is_dense else 3) or not are_counts:
         raise file.error(line, "expected the numbers of rows, columns and entries")
     size, columns, *promised = map(int, words)
     file.check_size(max(size, columns), line)
     if size != columns:
         raise file.error(line, f"the matrix is {size} x {columns}, but a graph's is square")
     has_weights, body = file.uses_own_weights(), text[header.end() :]
-    expected = promised[0] if promised else size * (size + 1) // 2 if is_half else size**2
+    n_cells = size * (size + 1) // 2 if is_half else size**2
+    expected = n_cells if is_dense else promised[0]
 
     def check_count(count: int) -> None:
         if count != expected:

@@ -67,9 +67,8 @@ def read(file: GraphFile) -> Listing:
 def _sections(text: str, file: GraphFile) -> Iterator[tuple[str, str, str, int]]:
     """(kind, the rest of its line, its body, its line)"""
     preamble, *parts = _SECTION.split(text)
-    for number, _ in _lines(preamble, 1):
-        file.warn(number, "the text above the first section was skipped")
-        break
+    if first := next(_lines(preamble, 1), None):
+        file.warn(first[0], "the text above the first section was skipped")
     line = 1 + preamble.count("\n")
     for kind, arguments, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         yield kind.lower(), arguments, body, line

@@ -59,7 +59,7 @@ def make_definite(gram: Array) -> float:
         for _ in range(min(LANCZOS_STEPS, len(gram))):
             vector = (gram @ basis[-1].astype(np.float32)).astype(np.float64)
             diagonal.append(vector @ basis[-1])
-            for earlier in basis * 2:
+            for earlier in [*basis, *basis]:  # once would leave rounding errors that grow
                 vector -= (vector @ earlier) * earlier
             beside.append(np.linalg.norm(vector))
             if beside[-1] <= noise:

@@ -65,8 +65,9 @@ def margin_depths(scores: Array, classes: Array, n_classes: int) -> Array:
 
 
 def winning_classes(scores: Array) -> Array:
-    winners: Array = scores.argmax(axis=1) if scores.shape[1] > 1 else 1 * (scores[:, 0] > 0)
-    return winners
+    if scores.shape[1] == 1:
+        return (scores[:, 0] > 0).astype(np.intp)
+    return np.asarray(scores.argmax(axis=1))
 
 
 def solve(

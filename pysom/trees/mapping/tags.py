@@ -50,10 +50,8 @@ def crowding(tags: Sparse, weights: Array, rng: np.random.Generator) -> Array:
 def variety(tags: Sparse, weights: Array, rng: np.random.Generator) -> float:
     """How unlike two documents are, from 0 to 1."""
     sample = draw(weights, VARIETY_SAMPLE, rng)
-    likeness, shares = (
-        (tags[sample] @ tags[sample].T).toarray(),
-        weights[sample] / weights[sample].max(),
-    )
+    likeness = (tags[sample] @ tags[sample].T).toarray()
+    shares = weights[sample] / weights[sample].max()
     # One huge kind must not hide that there are many others.
     shares /= np.sqrt(np.maximum((_closeness(likeness) * shares).sum(axis=1), shares))
     return float(1 - np.average(likeness, weights=np.outer(shares, shares)))

@@ -5,15 +5,12 @@ from collections import Counter, defaultdict
 
 from pysom.common.errors import DataError, plural
 from pysom.files.contents import Contents, File
+from pysom.files.sources import NOT_DATA
 from pysom.trees.readers.formats import FORMATS
 from pysom.trees.readers.items import Format
 from pysom.trees.readers.options import Options
 
 _FORMAT_OF = {suffix: each.name for each in FORMATS.values() for suffix in each.suffixes}
-# These may start as markup or with a bracket, and yet are never data.
-_NOT_DATA = frozenset(
-    ".css .dtd .ent .gif .jpeg .jpg .markdown .md .mod .pdf .php .png .pyc .pysom .rst".split()  # noqa: SIM905
-)
 _PAPER = r"(?i)(?:^|/)(?:readme|licen[cs]e|copying|changelog|thumbs\.db|desktop\.ini)"
 _PAPERWORK, _SURELY_PAPERWORK = re.compile(_PAPER + "[^/]*$"), re.compile(_PAPER + r"(\.txt)?$")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".xlsx")
@@ -27,7 +24,7 @@ def format_of(file: File) -> str | None:
     """By its extension or, if that says nothing, by its start."""
     if file.suffix in _FORMAT_OF:
         return _FORMAT_OF[file.suffix]
-    if file.suffix in _NOT_DATA and not file.entry.is_named:
+    if file.suffix in NOT_DATA and not file.entry.is_named:
         return None
     start = file.start_text
     found = next((each.name for each in FORMATS.values() if each.looks_like(start)), None)
@@ -89,7 +86,7 @@ def belongs(file: File, wanted: Format, options: Options) -> bool:
     found = format_of(file)
     if found == wanted.name or (wanted.name == "xml" and found == "html"):
         return True
-    if file.suffix in _FORMAT_OF or file.suffix in _NOT_DATA or _PAPERWORK.search(file.entry.name):
+    if file.suffix in _FORMAT_OF or file.suffix in NOT_DATA or _PAPERWORK.search(file.entry.name):
         return False
     if wanted.name == "html":  # a page saved under its URL's name may start with any tag
         return found == "xml" and b"<html" in file.start.lower()
@@ -101,6 +98,6 @@ def belongs(file: File, wanted: Format, options: Options) -> bool:
 
 def may_be_data(file: File) -> bool:
     """Whether passing it over deserves a warning."""
-    if file.entry.is_hidden or file.suffix in _NOT_DATA or _PAPERWORK.search(file.entry.name):
+    if file.entry.is_hidden or file.suffix in NOT_DATA or _PAPERWORK.search(file.entry.name):
         return False
     return file.suffix not in _TABLE_SUFFIXES

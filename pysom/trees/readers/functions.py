@@ -86,18 +86,7 @@ def read(
     >>> X.to_strings(), y.tolist()
     (['(#object (disk (state nearly full)))'], ['bad'])
     """
-    options = Options(
-        text,
-        attributes,
-        record,
-        class_attribute,
-        tree,
-        class_pattern,
-        encoding,
-        language,
-        on_error,
-        classes,
-    )
+    options = Options.among(locals())
     threads = count_threads(n_jobs)
     source, title = name_source(source)
     with Contents(list_files(source, storage_options)) as contents:

@@ -69,6 +69,7 @@ class Format:
     looks_like: Callable[[str], bool]
     # Reads one file. It pauses now and then in a large one, so that items can be released.
     read: Callable[[File, Options, Items], Iterator[None]]
+    has_one_item_a_file: bool = False  # unless records are asked for
     # Decides what only the files together can tell.
     settle: Callable[[Sequence[File], Options], Options] | None = None
     # From a file's start and extension, a pattern that ends where the file may be cut in two.

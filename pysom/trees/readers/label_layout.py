@@ -137,7 +137,8 @@ def name_column(table: Table, finder: NameFinder) -> Column:
     every = table.every_column
     columns = [column for column in every if plain_name(column.name) not in _PLAIN_CLASS_HEADERS]
     sampled = np.arange(0, len(table), -(-len(table) // _SAMPLE_ROWS))
-    for rows in (sampled, np.arange(len(table)))[: 1 + (len(sampled) < len(table))]:
+    attempts = [sampled] if len(sampled) == len(table) else [sampled, np.arange(len(table))]
+    for rows in attempts:
         counts = [_count_items(column, rows, finder) for column in columns]
         matching = [(count, column) for count, column in zip(counts, columns, strict=True) if count]
         if matching:

@@ -1,7 +1,8 @@
 """What the caller asked of a reading."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from pysom.common.options import FLAG, NONE, TEXT, Rule, check_options, one_of, whole
 from pysom.files.decoding import codec_named
@@ -31,7 +32,7 @@ _RULES = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Options:
     """The options of :func:`pysom.read` that formats look at."""
 
@@ -50,6 +51,11 @@ class Options:
     def __post_init__(self) -> None:
         check_options(_RULES, vars(self))
         codec_named(self.text_encoding)
+
+    @classmethod
+    def among(cls, arguments: Mapping[str, Any]) -> "Options":
+        """Those of a reading function's arguments that are options."""
+        return cls(**{name: arguments[name] for name in _RULES if name in arguments})
 
     @property
     def records(self) -> tuple[str, ...] | None:

@@ -1,17 +1,16 @@
 """A sentence-embedding model, applied to each word alone."""
 
 import hashlib
-import importlib
 import json
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 from pysom.common.errors import DataError
+from pysom.common.extras import import_extra
 from pysom.common.threads import ordered_map, serial_blas
 from pysom.common.types import Array
 from pysom.trees.words.bert import Bert, is_plain_bert
@@ -29,24 +28,14 @@ _POOLINGS: dict[str, Callable[[Array], Array]] = {
 }
 
 
-def _optional(module: str) -> ModuleType:
-    try:
-        return importlib.import_module(module)
-    except ImportError as error:
-        raise ImportError(
-            f"A sentence-embedding model needs {module}. "
-            'In a checkout of pysom, run: pip install ".[vectors]"'
-        ) from error
-
-
 def find_weights(folder: Path, names: Sequence[str]) -> str | None:
     return next((name for name in names if (folder / name).is_file()), None)
 
 
 def fetch_model(name: str, revision: str | None, weight_files: Sequence[str]) -> Path:
     """The folder of a model of the Hugging Face hub. One that is on this machine is not fetched."""
-    hub = _optional("huggingface_hub")
-    _optional("tokenizers")  # before a long download, not after it
+    hub = import_extra("vectors", "huggingface_hub")
+    import_extra("vectors", "tokenizers")  # before a long download, not after it
     cached = hub.try_to_load_from_cache(name, "tokenizer.json", revision=revision)
     if isinstance(cached, str):
         folder = Path(cached).parent
@@ -73,7 +62,7 @@ class Encoder:
     def __init__(self, folder: Path, weights: str) -> None:
         if not (folder / "tokenizer.json").is_file():
             raise DataError(folder, None, "a sentence-embedding model needs its tokenizer.json")
-        tokenizers = _optional("tokenizers")
+        tokenizers = import_extra("vectors", "tokenizers")
         self.checksum = _checksum(folder, [weights, f"{weights}_data", *_SETTING_FILES])
         self._known: dict[str, Array] = {}
         try:
@@ -143,7 +132,7 @@ def _pooling(folder: Path) -> Callable[[Array], Array]:
 
 
 def _onnx(path: Path) -> Callable[[Array], Array]:
-    runtime = _optional("onnxruntime")
+    runtime = import_extra("vectors", "onnxruntime")
     options = runtime.SessionOptions()
     options.intra_op_num_threads = 1  # batches run side by side, and so alike on any thread count
     session = runtime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
@@ -167,4 +156,4 @@ def _bert(path: Path) -> Callable[[Array], Array]:
     if not is_plain_bert(config):
         cause = f"only BERT models run without an ONNX file; export this one as {WEIGHT_FILES[0]}"
         raise DataError(path.parent, None, cause)
-    return Bert(config, _optional("safetensors.numpy").load_file(path))
+    return Bert(config, import_extra("vectors", "safetensors.numpy").load_file(path))

@@ -1,6 +1,5 @@
 """Source code, as the syntax trees of tree-sitter."""
 
-import importlib
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -10,6 +9,7 @@ from typing import Any
 import webencodings
 
 from pysom.common.errors import DataError
+from pysom.common.extras import import_extra
 from pysom.files.contents import File
 from pysom.files.decoding import codec_named
 from pysom.trees.readers._builder import add_syntax
@@ -46,7 +46,7 @@ def read(file: File, options: Options, items: Items) -> Iterator[None]:
     text = webencodings.decode(file.content(MAX_SOURCE), codec, errors="replace")[0]
     source = text.replace("\r\n", "\n").replace("\r", "\n").encode()
     grammar, kinds = _grammar(language)
-    root = _import("tree_sitter").Parser(grammar).parse(source).root_node
+    root = import_extra("code", "tree_sitter").Parser(grammar).parse(source).root_node
     for lost in islice(re.finditer("\ufffd".encode(), source), UNDECODED_TRIED):
         if "comment" not in root.descendant_for_byte_range(*lost.span()).type:
             line = source.count(b"\n", 0, lost.start()) + 1
@@ -72,19 +72,11 @@ def _outermost(root: Any, wanted: Sequence[str]) -> list[Any]:
     return found
 
 
-def _import(module: str) -> Any:
-    try:
-        return importlib.import_module(module)
-    except ImportError as error:
-        raise ImportError(
-            'Reading code needs tree-sitter. In a checkout of pysom, run: pip install ".[code]"'
-        ) from error
-
-
 @cache
 def _grammar(language: str) -> tuple[Any, list[tuple[bytes, int]]]:
     """The grammar, and a label and a role for each of its kinds of node."""
-    grammar = _import("tree_sitter").Language(_import(f"tree_sitter_{language}").language())
+    tree_sitter = import_extra("code", "tree_sitter")
+    grammar = tree_sitter.Language(import_extra("code", f"tree_sitter_{language}").language())
     kinds = []
     for kind in range(grammar.node_kind_count):
         label = grammar.node_kind_for_id(kind) or ""
@@ -106,4 +98,5 @@ FORMAT = Format(
     options=frozenset({"text", "record", "language"}),
     looks_like=lambda start: False,
     read=read,
+    has_one_item_a_file=True,
 )

@@ -20,7 +20,10 @@ def read(file: File, options: Options, items: Items) -> Iterator[None]:
     parser = _core.ConlluParser(options.text, options.attributes, options.class_attribute)
     pieces = decoding.decode_blocks(file.blocks(), location, options.text_encoding)
     for piece in chain(pieces, [None]):
-        parser.finish() if piece is None else parser.feed(piece)
+        if piece is None:
+            parser.finish()
+        else:
+            parser.feed(piece)
         core, lines, classes, errors = parser.release()
         for line, cause in errors:
             items.omissions.fail(DataError(location, line, cause))

@@ -87,4 +87,5 @@ FORMAT = Format(
     options=frozenset({"text", "attributes", "record", "class_attribute"}),
     looks_like=lambda start: bool(_START.match(start)),
     read=read,
+    has_one_item_a_file=True,
 )

@@ -65,4 +65,5 @@ FORMAT = Format(
     options=frozenset({"text", "attributes", "record", "class_attribute"}),
     looks_like=lambda start: start.startswith("<") and not start.startswith("<?php"),
     read=read,
+    has_one_item_a_file=True,
 )
