@@ -14,7 +14,7 @@ from pysom.trees.forest.container import Forest
 from pysom.trees.mapping.geometry import draw, unit_rows
 from pysom.trees.mapping.projection import Projection, fit_projection
 from pysom.trees.mapping.shares import choose_space
-from pysom.trees.mapping.tags import crowding, tags_of, variety
+from pysom.trees.mapping.tags import crowding, measure_variety, tags_of
 from pysom.trees.somsd.estimator import SOMSD
 from pysom.trees.words.vectors import WordVectors
 
@@ -27,6 +27,7 @@ class Embedded(NamedTuple):
     points: Array
     tags: Sparse
     crowds: Array
+    variety: float
 
 
 def embed(
@@ -48,10 +49,11 @@ def embed(
     sample = draw(evened, NODE_MAP_ITEMS, rng)
     node_map = fit_on_sample(node_map, first.skeleton[0][sample], weights[sample], rng)
     meaning = None if vectors is None else fit_meaning(vectors, first, rng, threads)
-    space = choose_space(contents, rules, variety(tags, weights, rng), node_map, meaning)
+    variety = measure_variety(tags, weights, rng)
+    space = choose_space(contents, rules, variety, node_map, meaning)
 
     features = Features(space, contents, threads)
     matrix = features.matrix()
     projection = fit_projection(matrix, features.keys, evened, size, rng, threads)
     points = unit_rows(projection.apply(matrix, features.keys, threads))
-    return Embedded(features, projection, points, tags, crowds)
+    return Embedded(features, projection, points, tags, crowds, variety)

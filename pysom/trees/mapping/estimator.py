@@ -110,7 +110,7 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseMap):
         weights, vectors = np.bincount(rows, given), open_vectors(self.vectors)
         node_map = fresh_som(self).set_params(**NODE_MAP if self.som is None else {})
         embedded = embed(distinct, weights, node_map, vectors, self.n_components, rng, threads)
-        features, projection, points, tags, crowds = embedded
+        features, projection, points, tags, crowds, variety = embedded
 
         founders = training.find_founders(points, tags, weights, crowds, rng)
         grid = self.make_grid(
@@ -120,7 +120,8 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseMap):
         codebook, trained = training.fit_map(points, weights, crowds, founders, plan, rng)
         masses = weights / np.median(given[given > 0])
         documents = Documents(points, masses, trained.labels, rows, list(forest.names))
-        kinds = find_kinds(projection.in_full(points), tags, masses, trained.labels, codebook)
+        full_points = projection.in_full(points)
+        kinds = find_kinds(full_points, tags, masses, trained.labels, codebook, variety, rng)
 
         self.traits_ = find_traits(features, documents, kinds)
         self.reading_, self.space_, self.projection_ = forest.reading, features.space, projection

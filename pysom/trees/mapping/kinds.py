@@ -3,6 +3,8 @@
 Units are first joined into *kinds* by how alike they are, whatever their sizes, so a rare kind
 stays apart. Inside a kind, Ward's method orders the cuts, and the silhouette tells which of them
 are clear enough to be made unasked. Above that level, small clusters join large ones first.
+
+Where the documents have much the same tags and no cut is clear, variants.py divides them instead.
 """
 
 from dataclasses import dataclass
@@ -17,6 +19,7 @@ from pysom.maps.clusters import by_size, cut, ward_merges
 from pysom.maps.vector_training import nearest_units
 from pysom.trees.mapping.geometry import LEAST_KINSHIP, summing
 from pysom.trees.mapping.tags import MOST_WITHOUT_TAGS
+from pysom.trees.mapping.variants import find_variants, link_units
 
 # A kind's documents weigh its size to the power -2/3, so that further cuts do not all go to the
 # largest kind.
@@ -32,6 +35,9 @@ SPLINTER_SHARE, FOREIGN_DISTANCE = 0.05, 0.8
 # A group with no rival is judged against a nearer one: it stays whole only if it is tight.
 FARTHEST_RIVAL, LONE_RIVAL = 0.75, 0.5
 LEAST_SCALE = 0.5  # of a silhouette, or the slightest gap between heaps of copies would be perfect
+# Pages of one site or programs in one language have a variety under 0.6 (see shares.py), and a best
+# silhouette near 0.2. Two or more kinds of file have more of one or the other.
+MIXED_VARIETY, CLEAR_SILHOUETTE = 0.6, 0.3
 BETWEEN_KINDS = 1e9  # a squared distance that no cut inside a kind can reach
 
 
@@ -54,7 +60,15 @@ class Kinds:
 
 
 @serial_blas()
-def find_kinds(points: Array, tags: Sparse, masses: Array, units: Array, codebook: Array) -> Kinds:
+def find_kinds(
+    points: Array,
+    tags: Sparse,
+    masses: Array,
+    units: Array,
+    codebook: Array,
+    variety: float,
+    rng: np.random.Generator,
+) -> Kinds:
     """From the documents' vectors and tags, how many documents each stands for, and their units."""
     hits = np.bincount(units, masses, len(codebook))
     used = np.flatnonzero(hits)
@@ -69,20 +83,54 @@ def find_kinds(points: Array, tags: Sparse, masses: Array, units: Array, codeboo
     likeness = centres @ centres.T  # the mean similarity of two units' documents
     unit_tags = means @ tags
     by_tags = _cosine_distances((unit_tags @ unit_tags.T).toarray()) - MOST_WITHOUT_TAGS
-    distances = np.maximum(_cosine_distances(likeness), by_tags)
-    tree = hierarchy.linkage(squareform(distances, checks=False), "average")
-    kinds = hierarchy.fcluster(tree, 1 - LEAST_KINSHIP, "distance") - 1
+    kinds = _join_kin(np.maximum(_cosine_distances(likeness), by_tags))
+    merges, count, clarity = _cut_where_clear(kinds, likeness, sizes)
 
-    weights = sizes / np.bincount(kinds, sizes)[kinds] ** SIZE_DISCOUNT
+    if variety < MIXED_VARIETY and clarity < CLEAR_SILHOUETTE:
+        links = link_units(points, masses, places[units], centres)
+        variants = find_variants(links * _may_mingle(kinds, by_tags, sizes), rng)
+        if variants.any():
+            merges, count = _merges_within(variants, likeness, sizes), int(variants.max()) + 1
+    return Kinds(places, sizes, _join_small_first(merges, count, likeness, sizes), count)
+
+
+def _join_kin(distances: Array) -> Array:
+    tree = hierarchy.linkage(squareform(distances.clip(min=0), checks=False), "average")
+    groups: Array = hierarchy.fcluster(tree, 1 - LEAST_KINSHIP, "distance") - 1
+    return groups
+
+
+def _may_mingle(kinds: Array, by_tags: Array, sizes: Array) -> Array:
+    """(units, units). Kinds stay apart, but a stray that has the usual tags may join any."""
+    families, is_stray = _join_kin(by_tags), np.bincount(kinds, sizes)[kinds] < LEAST_GROUP
+    has_stray = is_stray[:, None] | is_stray
+    allowed: Array = (kinds[:, None] == kinds) | (has_stray & (families[:, None] == families))
+    return allowed
+
+
+def _discounted(sizes: Array, kinds: Array) -> Array:
+    weights: Array = sizes / np.bincount(kinds, sizes)[kinds] ** SIZE_DISCOUNT
+    return weights
+
+
+def _merges_within(kinds: Array, likeness: Array, sizes: Array) -> Array:
+    """Ward's merges, with all those inside a kind before any between two."""
     own = np.diag(likeness)
     squared = (own[:, None] + own - 2 * likeness).clip(min=0)
-    merges = ward_merges(squared + BETWEEN_KINDS * (kinds[:, None] != kinds), weights)
+    squared += BETWEEN_KINDS * (kinds[:, None] != kinds)
+    return ward_merges(squared, _discounted(sizes, kinds))
+
+
+def _cut_where_clear(kinds: Array, likeness: Array, sizes: Array) -> tuple[Array, int, float]:
+    """The merges, the best number of clusters, and its silhouette: 0 if they are one and strays."""
+    merges, weights = _merges_within(kinds, likeness, sizes), _discounted(sizes, kinds)
     n_kinds = int(kinds.max()) + 1
-    counts = range(n_kinds, min(len(used), n_kinds + MOST_AUTOMATIC_CUTS) + 1)
+    counts = range(n_kinds, min(len(sizes), n_kinds + MOST_AUTOMATIC_CUTS) + 1)
     widths = np.array([_silhouette(likeness, sizes, weights, cut(merges, n)) for n in counts])
     costs = CUT_COST * widths.max() ** 2 * np.array(counts)
-    count = counts[int(np.argmax(widths - costs))]
-    return Kinds(places, sizes, _join_small_first(merges, count, likeness, sizes), count)
+    best = int(np.argmax(widths - costs))
+    n_groups = np.count_nonzero(np.bincount(cut(merges, counts[best]), sizes) >= LEAST_GROUP)
+    return merges, counts[best], float(widths[best]) if n_groups > 1 else 0.0
 
 
 def _cosine_distances(products: Array) -> Array:

@@ -47,7 +47,7 @@ def crowding(tags: Sparse, weights: Array, rng: np.random.Generator) -> Array:
     return crowds
 
 
-def variety(tags: Sparse, weights: Array, rng: np.random.Generator) -> float:
+def measure_variety(tags: Sparse, weights: Array, rng: np.random.Generator) -> float:
     """How unlike two documents are, from 0 to 1."""
     sample = draw(weights, VARIETY_SAMPLE, rng)
     likeness = (tags[sample] @ tags[sample].T).toarray()
