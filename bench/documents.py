@@ -2,19 +2,25 @@
 
 import csv
 import os
+import random
 
+import igraph
 import numpy as np
 from sklearn.cluster import HDBSCAN
+from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import adjusted_mutual_info_score, roc_auc_score
 from sklearn.metrics.cluster import contingency_matrix
-from sklearn.neighbors import NearestNeighbors
+from sklearn.neighbors import NearestNeighbors, kneighbors_graph
+from sklearn.preprocessing import normalize
 
 import pysom
-from bench import data
+from bench import corpora, data
 from bench.measure import duration, one_thread, ratio, row, table, timed
+from pysom.trees.features.text import choose_text_rule
 
 SEEDS = range(3)
+MOST_ITEMS, PROBLEMS = 20_000, 15  # the peers take time in the square of the items
 
 
 def archive():
@@ -88,6 +94,36 @@ def kinds():
             )
 
 
+def with_leiden(texts):
+    """On the 15 nearest neighbours of each document, by TF-IDF reduced to 100 numbers."""
+    counts = TfidfVectorizer(token_pattern=r"\w+|[^\w\s]", sublinear_tf=True).fit_transform(texts)
+    points = normalize(TruncatedSVD(100, random_state=0).fit_transform(counts))
+    links = kneighbors_graph(points, 15).tocoo()
+    graph = igraph.Graph(len(points), np.column_stack([links.row, links.col]).tolist())
+    random.seed(0)
+    return np.array(graph.community_leiden("modularity").membership), points
+
+
+def one_kind():
+    title = "Collections of one kind, on one thread: AMI with the classes (clusters), and time"
+    table(title, "Training part of", "`TreeSOM`", "Time", "Leiden", "Time", "HDBSCAN")
+    for name in ("reuters-r8", "html-forms", "vega-lite", "ud-gum", "trec-qc", "poj104"):
+        X, y = corpora.load(name)[:2]
+        if len(X) > MOST_ITEMS:
+            is_kept = np.isin(y, np.unique(y)[-PROBLEMS:])
+            X, y, name = X[is_kept], y[is_kept], f"{name}, {PROBLEMS} problems"
+        texts = corpora.as_text(X, choose_text_rule(X), with_tags=True)
+        with one_thread():
+            seconds, som = timed(pysom.TreeSOM(random_state=0, n_jobs=1).fit, X)
+            peer_seconds, (communities, points) = timed(with_leiden, texts)
+            dense = HDBSCAN(min_cluster_size=10, copy=True).fit_predict(points)
+        own, leiden, hdbscan = (
+            f"{adjusted_mutual_info_score(y, groups):.2f} ({groups.max() + 1})"
+            for groups in (som.clusters(), communities, dense)
+        )
+        row(name, own, duration(seconds), leiden, duration(peer_seconds), hdbscan)
+
+
 def unit_majority():
     table("`TreeSOM` as a classifier", "Task", "Mean of 5 seeds", "Range", "Fit")
     X, y, X_test, y_test = data.inex()
@@ -121,5 +157,6 @@ def planted():
 
 def run():
     kinds()
+    one_kind()
     unit_majority()
     planted()

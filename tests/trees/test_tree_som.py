@@ -21,7 +21,7 @@ from sklearn.pipeline import make_pipeline
 import pysom
 from pysom import SOMSD, Forest, TreeSOM
 from pysom.maps import vector_training
-from pysom.trees.mapping import neighbours, projection, training
+from pysom.trees.mapping import neighbours, projection, training, variants
 
 TREES = st.recursive(
     st.sampled_from("abc"),
@@ -93,6 +93,42 @@ def test_kinds_that_no_sample_holds_still_stand_apart(monkeypatch):
     som = fit(X)
     assert adjusted_rand_score(y, som.clusters()) == 1
     assert set(som.score_samples().argsort()[:16]) == set(range(4500, 4516))
+
+
+def news(n_topics, n_each, seed=0):
+    """One set of tags. A sixth of each text's words belong to its topic, and the rest to all."""
+    rng, trees, y = np.random.default_rng(seed), [], np.arange(n_topics).repeat(n_each)
+    for topic in y:
+        numbers = [*rng.integers(60, size=40), *rng.integers(10, size=8) + 100 + 10 * topic]
+        words = ["".join(chr(ord("a") + int(digit)) for digit in str(n)) for n in numbers]
+        trees.append(f"<news><date/><body>{' '.join(rng.permutation(words))}</body></news>")
+    return trees, y
+
+
+def test_one_kind_is_divided_into_its_variants_and_a_foreign_file_stays_apart(write):
+    documents, y = news(6, 120)
+    path = write("all.xml", f"<all>{''.join(documents)}<svg><g><path/></g></svg></all>")
+    som = TreeSOM(random_state=0).fit(pysom.read(path, record=["news", "svg"])[0])
+    groups = som.clusters()
+    assert adjusted_rand_score(y, groups[:-1]) > 0.9
+    assert groups[-1] not in groups[:-1]
+    assert_array_equal(som.clusters(groups.max() + 1), groups)
+
+
+@given(st.integers(0, 1000), st.integers(1, 9))
+def test_each_document_links_its_unit_to_the_nearest_ones(seed, n_units):
+    rng = np.random.default_rng(seed)
+    points, centres = rng.normal(size=(30, 3)), rng.normal(size=(n_units, 3))
+    masses, units, expected = (
+        rng.random(30),
+        rng.integers(n_units, size=30),
+        np.zeros([n_units] * 2),
+    )
+    for point, mass, unit in zip(points, masses, units, strict=True):
+        for near in np.linalg.norm(centres - point, axis=1).argsort()[: variants.LINKED_UNITS]:
+            expected[unit, near] += mass
+            expected[near, unit] += mass
+    assert_allclose(variants.link_units(points, masses, units, centres), expected)
 
 
 def test_a_large_collection_is_trained_on_a_sample():
@@ -286,6 +322,12 @@ def test_the_kinds_of_a_real_archive(data):
     assert (f1[sizes >= 10] > 0.8).sum() >= 18
     assert adjusted_mutual_info_score(y, som.clusters()) >= 0.92
     assert (sizes[y][som.score_samples().argsort()[:30]] <= 2).sum() >= 18
+
+
+def test_real_news_and_forms_are_not_left_in_one_heap(data):
+    for name, least in [("reuters-r8", 0.35), ("html-forms", 0.15)]:
+        X, y = pysom.read(data / name / "train.tar.xz")
+        assert adjusted_mutual_info_score(y, TreeSOM(random_state=0).fit(X).clusters()) >= least
 
 
 def test_inex_map_of_documents(inex):

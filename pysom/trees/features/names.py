@@ -30,6 +30,7 @@ class FeatureNamer:
         self._content = content
         self._outliner = Outliner(content.forest, content.forest.marked_core)
         self._label_nodes = np.unique(self._outliner.node_labels, return_index=True)[1]
+        self._labels: dict[int, str] = {}
 
     def names(self, block: str, columns: Array) -> list[str]:
         name: Callable[[int, int, int], str] = getattr(self, f"_name_{block}")
@@ -41,7 +42,9 @@ class FeatureNamer:
         return self._content.core.words()
 
     def _label(self, label: int) -> str:
-        return shorten(self._outliner.label(self._label_nodes[label]), 60)
+        if label not in self._labels:
+            self._labels[label] = shorten(self._outliner.label(self._label_nodes[label]), 60)
+        return self._labels[label]
 
     def _name_paths(self, *labels: int) -> str:
         return "/".join(self._label(label) for label in labels if label >= 0)

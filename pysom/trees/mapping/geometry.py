@@ -23,8 +23,8 @@ def blocks_of(count: int) -> list[slice]:
 
 def summing(groups: Array, weights: Array, n_groups: int) -> Sparse:
     """(groups, items): the matrix that sums the rows of each group, each times its weight."""
-    items = np.arange(len(groups))
-    return sparse.csr_matrix((weights, (groups, items)), shape=(n_groups, len(groups)))
+    starts = np.arange(len(groups) + 1)
+    return sparse.csc_matrix((weights, groups, starts), shape=(n_groups, len(groups))).tocsr()
 
 
 def draw(weights: Array, count: int, rng: np.random.Generator) -> Array:

@@ -29,6 +29,7 @@ SHARES = {
     "word_map": (0.3, 0.1, 0.1, 0.03),
     "vector": (0.5, 0.5, 0.5, 0.5),
 }
+LEAST_SHARE = 0.002  # a lighter block is not worth counting
 # A kind is known by which tags it uses, and not by how often.
 PRESENCE_BLOCKS = ("top", "labels", "paths")
 
@@ -51,7 +52,7 @@ def choose_space(
         blocks += [
             Block(name, shares[name], part, repeats=float(name not in PRESENCE_BLOCKS))
             for name in names
-            if shares[name]
+            if shares[name] >= LEAST_SHARE
         ]
     for part in range(len(forest.feature_vectors)):
         blocks.append(Block("vector", shares["vector"], part, "linear"))
