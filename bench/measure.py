@@ -79,3 +79,11 @@ def table(title, *header):
 
 def row(*cells):
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def print_growth(title, results):
+    """``results`` has, for each column, the times by job on a small input and on a large one."""
+    table(title, "", *results)
+    for job in next(iter(results.values()))[0]:
+        pairs = ((small[job], large[job]) for small, large in results.values())
+        row(job, *(f"{duration(large)} ({ratio(large, small)})" for small, large in pairs))

@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 
 import pysom
 from bench import baselines
-from bench.measure import command, duration, fastest, ratio, row, table, timed
+from bench.measure import command, duration, fastest, print_growth, ratio, row, table, timed
 from bench.pairwise import pairwise_kernel
 
 
@@ -121,13 +121,6 @@ def time_table(n_items, n_features, n_pairwise):
         times[f"`{kind.__name__}.fit`"] = timed(som.fit, items)[0]
         times[f"`{kind.__name__}.predict`, one item"] = fastest(som.predict, X[:1])[0]
     return times
-
-
-def print_growth(title, results):
-    table(title, "", *results)
-    for job in next(iter(results.values()))[0]:
-        pairs = ((small[job], large[job]) for small, large in results.values())
-        row(job, *(f"{duration(large)} ({ratio(large, small)})" for small, large in pairs))
 
 
 def kernels(folder):
