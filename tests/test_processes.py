@@ -35,6 +35,22 @@ print(unused, SimpleImputer(strategy="most_frequent").fit([[1], [2], [2]]).stati
     assert run_python(code).endswith("[] [2.]")
 
 
+def test_a_command_reads_pandas_files_without_pandas(run_python, tmp_path):
+    import pandas as pd
+
+    days = pd.date_range("2024-01-01", periods=30, unit="ns")
+    pd.DataFrame({"a": range(0, 60, 2), "b": [1.5, 9] * 15}, days).to_parquet(
+        tmp_path / "t.parquet"
+    )
+    code = """
+import sys
+from pysom.cli import main
+sys.argv[1:] = "map t.parquet -o t.png -o t.html -o t.csv".split()
+print(main(), "pandas" in sys.modules, open("t.csv").readlines()[1][:10])"""
+    pytest.importorskip("sklearn", minversion="1.7")
+    assert run_python(code).endswith("0 False 2024-01-01")
+
+
 def test_a_pickle_works_after_other_trees_were_read(run_python):
     ask = "print(model.decision_function(['(a b)', '(new c)']).tolist())"
     start = "import pickle, pysom\n"

@@ -11,7 +11,7 @@ from typing import Any
 
 from pysom.cli.arguments import make_parser
 from pysom.cli.messages import UsageError, note, tell
-from pysom.cli.startup import import_scikit_learn
+from pysom.cli.startup import do_without_pandas, import_scikit_learn
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -27,8 +27,11 @@ def main(argv: Sequence[str] | None = None) -> int:
 
             check_outputs(arguments)
             import_scikit_learn()
+            scheduler = getattr(arguments, "scheduler", None)
+            if argv is None and scheduler is None:
+                do_without_pandas()
             module = importlib.import_module(f"pysom.cli.{arguments.command}")
-            with _connection(getattr(arguments, "scheduler", None)):
+            with _connection(scheduler):
                 module.run(arguments)
             if sys.stdout:
                 sys.stdout.flush()

@@ -138,7 +138,7 @@ def _describe_clusters(som: GraphSOM, n_clusters: int | None) -> str:
         f"Modularity: {som.modularity(n_clusters):.3f}, found at resolution {som.resolution_:.3g}",
         f"Clusters: {count:,}{extra}",
     ]
-    for cluster in som.describe(n_clusters)[: min(count, MOST_LISTED)]:
+    for cluster in som.describe(n_clusters, top=min(count, MOST_LISTED)):
         traits = f": {'; '.join(cluster.traits[:2])}" if cluster.traits else ""
         line = f"  {cluster.number}. {cluster.name} ({cluster.size:,}){traits}"
         lines.append(printable(line))

@@ -1,12 +1,13 @@
-"""Importing scikit-learn in half the time.
+"""Starting a command in half the time.
 
-Its base classes import pandas and scipy.stats, which most commands never use. While they load,
-each of the two has a stand-in, which imports the real module if anything is asked of it.
+scikit-learn's base classes import pandas and scipy.stats, which most commands never use. While they
+load, each of the two has a stand-in, which imports the real module if anything is asked of it.
 """
 
 import importlib
 import importlib.util
 import sys
+from importlib.abc import MetaPathFinder
 from types import ModuleType
 from typing import Any
 
@@ -33,3 +34,17 @@ def import_scikit_learn() -> None:
     finally:
         for each in stand_ins:
             _withdraw(each)
+
+
+class _NoPandas(MetaPathFinder):
+    def find_spec(self, fullname: str, path: object, target: object = None) -> None:
+        if fullname == "pandas":
+            raise ModuleNotFoundError("pysom's commands do without pandas", name=fullname)
+
+
+def do_without_pandas() -> None:
+    """Arrow imports it wherever it is installed, only to see that a list is no Series.
+
+    This lasts as long as the process, so it is not for a command that is called from Python.
+    """
+    sys.meta_path.insert(0, _NoPandas())

@@ -8,12 +8,15 @@ import sys
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
+from itertools import islice
+from operator import or_
 from pathlib import Path
 from typing import IO, Any
 
 from pysom.common.types import PathLike
 
 _MAX_LINKS = 8
+_ROWS_AT_ONCE = 1024  # a column of them is checked far quicker than each cell
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 _SEPARATOR = re.compile(r"[;\t\r]")
@@ -86,7 +89,20 @@ def write_table(
         # Where ";" or a tab separates cells, unquoted text could start a new one with a formula.
         quoted = csv.writer(stream, lineterminator="\n", quoting=csv.QUOTE_ALL)
         plain.writerow(header)
-        for row in rows:
-            cells = [as_cell(cell) for cell in row]
-            is_risky = any(isinstance(cell, str) and _SEPARATOR.search(cell) for cell in cells)
-            (quoted if is_risky else plain).writerow(cells)
+        rest = iter(rows)
+        while columns := list(zip(*islice(rest, _ROWS_AT_ONCE), strict=True)):
+            is_risky = [False] * len(columns[0])
+            for at, cells in enumerate(columns):
+                texts = _texts_among(cells)
+                if parted := set(filter(_SEPARATOR.search, texts)):
+                    is_risky = list(map(or_, is_risky, map(parted.__contains__, cells)))
+                if any(map(_FORMULA.match, texts)):
+                    columns[at] = tuple(map(as_cell, cells))
+            for row, needs_quotes in zip(zip(*columns, strict=True), is_risky, strict=True):
+                (quoted if needs_quotes else plain).writerow(row)
+
+
+def _texts_among(cells: Sequence[object]) -> set[str]:
+    if not any(issubclass(kind, str) for kind in set(map(type, cells))):
+        return set()
+    return {cell for cell in set(cells) if isinstance(cell, str)}

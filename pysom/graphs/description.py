@@ -39,16 +39,20 @@ def _plain_column(values: Array) -> Array:
 
 
 def describe_clusters(
-    groups: Array, centrality: Array, names: Sequence[str], attributes: Mapping[str, Array]
+    groups: Array,
+    centrality: Array,
+    names: Sequence[str],
+    attributes: Mapping[str, Array],
+    top: int | None,
 ) -> list[Cluster]:
-    """One for each group. Its examples are the members of the highest ``centrality``."""
+    """One for each of the first ``top`` groups. Its examples have the highest ``centrality``."""
     sizes = np.bincount(groups)
     traits: list[list[Trait]] = [[] for _ in sizes]
     for key, values in attributes.items():
         for trait in _traits_of(key, values, groups):
             traits[trait[1]].append(trait)
     members = np.lexsort((-centrality, groups))
-    clusters, taken = [], set[str]()
+    clusters, taken, sizes = [], set[str](), sizes[:top]
     for number, (size, end) in enumerate(zip(sizes.tolist(), sizes.cumsum().tolist(), strict=True)):
         examples = [names[vertex] for vertex in members[end - size : end][:N_EXAMPLES].tolist()]
         strongest = sorted(traits[number], key=lambda trait: -trait[0])[:N_TRAITS]

@@ -274,16 +274,18 @@ class GraphSOM(BaseMap):
             )
         return Network.of_vertices(graph.adjacency, count_threads(self.n_jobs)).modularity(groups)
 
-    def describe(self, n_clusters: int | None = None) -> list[Cluster]:
+    def describe(self, n_clusters: int | None = None, *, top: int | None = None) -> list[Cluster]:
         """Each cluster's size, its most central members, and the attribute values that mark it.
 
-        The ``examples`` are the members with the most weight of edges within the cluster.
+        The ``examples`` are the members with the most weight of edges within the cluster. With
+        ``top``, only that many clusters are described, from the largest down.
         """
+        (NONE | whole(0)).check("top", top)
         groups, centrality = self.clusters(n_clusters), self.degrees_
         if self.adjacency_ is not None:
             network = Network.of_vertices(self.adjacency_, count_threads(self.n_jobs))
             centrality = network.core.degrees_within(groups, network.threads)
-        return describe_clusters(groups, centrality, self.names_, self.attributes_)
+        return describe_clusters(groups, centrality, self.names_, self.attributes_, top)
 
     def unit_graph(self) -> Any:
         """The networkx graph of the units that hold vertices, which networkx can write to a file.

@@ -1,5 +1,6 @@
 """What every map has: its options, its fitted results, and what follows from them."""
 
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -112,6 +113,7 @@ class BaseMap(BaseEstimator):
 
     def store(self, trained: Trained) -> None:
         """Keep the result of a training function as the fitted attributes."""
+        self.__dict__.pop("_known_groups", None)
         grid, history = trained.grid, trained.history
         self.shape_, self.topology_, self.toroidal_ = grid.shape, grid.topology, grid.toroidal
         self.labels_, self.hits_ = trained.labels, trained.hits
@@ -164,5 +166,13 @@ class BaseMap(BaseEstimator):
         """(units,): each unit's group. An empty unit joins the nearest prototype that has items."""
         check_is_fitted(self)
         (NONE | whole(1)).check("n_clusters", n_clusters)
-        space, spread = self.unit_space(), self.mean_squared_distance_
-        return group_units(space, self.cluster_weights(), spread, n_clusters)
+        if n_clusters not in self._known_groups:
+            space, spread = self.unit_space(), self.mean_squared_distance_
+            groups = group_units(space, self.cluster_weights(), spread, n_clusters)
+            self._known_groups[n_clusters] = groups
+        return self._known_groups[n_clusters].copy()
+
+    @cached_property
+    def _known_groups(self) -> dict[int | None, Array]:
+        """By their number, until the next fit. One picture asks for them several times."""
+        return {}

@@ -30,9 +30,31 @@ def cut(merges: Array, n_groups: int) -> Array:
 
 def silhouette(distances: Array, weights: Array, groups: Array) -> float:
     """The mean silhouette of items that stand at their units, ``weights`` of them at each."""
-    members = np.eye(groups.max() + 1)[groups] * weights[:, None]
-    means = distances @ (members / members.sum(axis=0))
-    rows = np.arange(len(groups))
+    return _silhouette(_summed_distances(distances, weights, groups), weights, groups)
+
+
+def clearest_cut(merges: Array, distances: Array, weights: Array) -> Array:
+    """Of the cuts into 2 to 64 groups, that with the best silhouette; of equals, the coarsest."""
+    finest = cut(merges, min(len(weights), MAX_AUTOMATIC_CLUSTERS))
+    sums, firsts = (
+        _summed_distances(distances, weights, finest),
+        np.unique(finest, return_index=True)[1],
+    )
+
+    def clarity(groups: Array) -> float:
+        return _silhouette(sums @ np.eye(groups.max() + 1)[groups[firsts]], weights, groups)
+
+    return max((cut(merges, count) for count in range(2, len(firsts) + 1)), key=clarity)
+
+
+def _summed_distances(distances: Array, weights: Array, groups: Array) -> Array:
+    """(units, groups): to all the items of each group."""
+    sums: Array = distances @ (np.eye(groups.max() + 1)[groups] * weights[:, None])
+    return sums
+
+
+def _silhouette(sums: Array, weights: Array, groups: Array) -> float:
+    means, rows = sums / np.bincount(groups, weights), np.arange(len(groups))
     inside = means[rows, groups]
     means[rows, groups] = np.inf
     outside = means.min(axis=1)

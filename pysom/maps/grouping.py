@@ -39,7 +39,7 @@ def _group(squared: Array, weights: Array, spread: float, n_clusters: int | None
         return clusters.cut(merges, 1)
     # Items lie around their prototypes, not on them.
     distances = np.sqrt(squared + 2 * spread)
-    best = _best_cut(merges, distances, weights)
+    best = clusters.clearest_cut(merges, distances, weights)
     # A few far items make "they and the rest" the best cut, whatever the rest looks like.
     is_ordinary = best == np.bincount(best, weights).argmax()
     has_strays = weights[~is_ordinary].sum() <= stray_weight(weights.sum())
@@ -61,9 +61,3 @@ def _group(squared: Array, weights: Array, spread: float, n_clusters: int | None
     joined = inner[squared[:, is_ordinary].argmin(axis=1)]
     joined[is_ordinary] = inner
     return max(clusters.cut(merges, n_clusters), joined, key=clarity)
-
-
-def _best_cut(merges: Array, distances: Array, weights: Array) -> Array:
-    counts = range(2, min(len(weights), clusters.MAX_AUTOMATIC_CLUSTERS) + 1)
-    cuts = (clusters.cut(merges, count) for count in counts)
-    return max(cuts, key=lambda cut: clusters.silhouette(distances, weights, cut))

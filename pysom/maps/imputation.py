@@ -4,30 +4,34 @@ from typing import Any
 
 import numpy as np
 
-from pysom.common.threads import serial_blas
+from pysom.common.threads import ordered_map, serial_blas
 from pysom.common.types import Array
 from pysom.maps import frames
-from pysom.maps.matrices import row_blocks
 from pysom.maps.search import distances_between
 from pysom.maps.tables import TableLayout
 
 # A unit's say falls by the factor e for each such share by which its squared distance exceeds the
 # winner's. Several near units give a steadier value than the winner alone.
 SOFTNESS = 0.25
+BLOCK_ITEMS = 64  # their distances to all units stay in the cache
 
 
+@serial_blas()
 def estimates(items: Array, points: Array, codebook: Array, hits: Array, threads: int) -> Array:
     """For each item, a mean of the rows of ``codebook`` whose ``points`` are near it."""
     used = np.flatnonzero(hits)
-    points, codebook, parts = points[used], codebook[used], []
-    for block in row_blocks(items, len(used)):
-        squared = np.square(distances_between(block, points, True, threads))
+    points, codebook, hits = points[used], codebook[used], hits[used]
+
+    def estimate(block: Array) -> Array:
+        squared = np.square(distances_between(block, points, True, 1))
         least = squared.min(axis=1, keepdims=True)
         with np.errstate(over="ignore"):
-            weights = hits[used] * np.exp((least - squared) / (SOFTNESS * least + 1e-300))
-        with serial_blas():
-            parts.append(weights / weights.sum(axis=1, keepdims=True) @ codebook)
-    return np.concatenate(parts)
+            weights = hits * np.exp((least - squared) / (SOFTNESS * least + 1e-300))
+        means: Array = weights / weights.sum(axis=1, keepdims=True) @ codebook
+        return means
+
+    blocks = (items[top : top + BLOCK_ITEMS] for top in range(0, len(items), BLOCK_ITEMS))
+    return np.concatenate(list(ordered_map(estimate, blocks, threads)))
 
 
 def filled_frame(frame: Any, filled: Array, is_gap: Array, layout: TableLayout | None) -> Any:

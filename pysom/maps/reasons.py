@@ -17,21 +17,19 @@ def reasons(som: SOM, values: Array) -> list[str]:
     scaled = np.ascontiguousarray(values / scales, np.float64)
     nearest = usual[nearest_units(scaled, usual / scales, 1, bool(np.isnan(values).any())).winners]
     errors, columns = np.nan_to_num(np.square((values - nearest) / scales)), som.column_names()
-    sources = np.arange(len(columns)) if som.layout_ is None else som.layout_.sources
-    is_category = np.bincount(sources)[sources] > 1
+    is_category = np.zeros(len(columns), bool) if som.layout_ is None else som.layout_.is_category
     # Of a column of categories, only the one that the row has is named.
     errors[is_category & (values == 0)] = 0
 
-    def reason(row: int, at: int) -> str:
-        if is_category[at]:
-            return f"{columns[at]}, as in {nearest[row, at]:.0%} of similar rows"
-        return (
-            f"{columns[at]} is {values[row, at]:g}, against {nearest[row, at]:.3g} in similar rows"
-        )
-
-    sentences = []
-    for row, own in enumerate(errors):
-        order = np.argsort(-own, kind="stable")[:MOST_REASONS]
-        order = order[(own[order] > 0) & (own[order] >= min(LEAST_SHARE * own.sum(), own.max()))]
-        sentences.append(("; ".join(reason(row, at) for at in order) or "Nothing stands out") + ".")
-    return sentences
+    worst = np.argsort(-errors, axis=1, kind="stable")[:, :MOST_REASONS]
+    errors, totals = np.take_along_axis(errors, worst, 1), errors.sum(axis=1, keepdims=True)
+    is_reason = (errors > 0) & (errors >= np.minimum(LEAST_SHARE * totals, errors[:, :1]))
+    rows, places = np.nonzero(is_reason)[0], worst[is_reason]
+    found = (rows, places, is_category[places], values[rows, places], nearest[rows, places])
+    parts: list[list[str]] = [[] for _ in values]
+    for row, at, is_named, own, others in zip(*(each.tolist() for each in found), strict=True):
+        if is_named:
+            parts[row].append(f"{columns[at]}, as in {others:.0%} of similar rows")
+        else:
+            parts[row].append(f"{columns[at]} is {own:g}, against {others:.3g} in similar rows")
+    return [("; ".join(own) or "Nothing stands out") + "." for own in parts]

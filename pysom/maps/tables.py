@@ -59,6 +59,11 @@ class TableLayout:
         return np.repeat(np.arange(len(widths)), widths)
 
     @property
+    def is_category(self) -> Array:
+        """For each of the matrix's columns, whether it stands for a category."""
+        return np.array([bool(categories) for categories in self.columns.values()])[self.sources]
+
+    @property
     def notes(self) -> list[str]:
         """Sentences that say what was done with each column."""
         numbers = [name for name, categories in self.columns.items() if not categories]

@@ -265,9 +265,7 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseMap):
         """
         groups, is_category = self.unit_clusters(n_clusters), np.zeros(self.n_features_in_, bool)
         if self.layout_ is not None:
-            is_category = np.array(list(map(bool, self.layout_.columns.values())))[
-                self.layout_.sources
-            ]
+            is_category = self.layout_.is_category
         features = traits.Features(self.column_names(), is_category, self._divisors())
         sizes = np.bincount(groups[self.labels_], minlength=groups.max() + 1)
         return traits.describe_clusters(

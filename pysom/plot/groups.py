@@ -113,7 +113,7 @@ def cluster_groups(som: BaseMap, n_clusters: int | None, units: Array | None = N
         count = int(trained[som.is_mapped_].max(initial=-1)) + 1
     else:
         count = int(max(trained.max(), numbers.max(initial=0))) + 1
-    described = _describe(som, n_clusters)[:count]
+    described = _describe(som, n_clusters, count)
     names = [cluster.name for cluster in described]
     names += [f"cluster {number}" for number in range(len(names), count)]
     # Colours come from the training items, so that they are the same whichever items are shown.
@@ -122,10 +122,12 @@ def cluster_groups(som: BaseMap, n_clusters: int | None, units: Array | None = N
     return replace(groups, numbers=numbers, descriptions=described)
 
 
-def _describe(som: BaseMap, n_clusters: int | None) -> list[Cluster]:
+def _describe(som: BaseMap, n_clusters: int | None, count: int) -> list[Cluster]:
     """Other maps have no traits to name clusters by, nor has a TreeSOM saved in format 1."""
-    if isinstance(som, SOM | GraphSOM) or (isinstance(som, TreeSOM) and som.documents_ is not None):
-        return som.describe(n_clusters)
+    if isinstance(som, GraphSOM):
+        return som.describe(n_clusters, top=count)
+    if isinstance(som, SOM) or (isinstance(som, TreeSOM) and som.documents_ is not None):
+        return som.describe(n_clusters)[:count]
     return []
 
 

@@ -190,3 +190,8 @@ def test_the_command_joins_vertices_and_writes_them_back(tmp_path, capsys):
 
 def test_the_command_offers_every_format():
     assert set(FORMATS) == set(readers.FORMATS)
+
+
+def test_only_the_first_clusters_can_be_described():
+    som = GraphSOM(random_state=0).fit(nx.les_miserables_graph())
+    assert som.describe(top=2) == som.describe()[:2]

@@ -5,7 +5,7 @@ import pytest
 from listed_edges import edges
 
 from pysom import Graph, read_graph
-from pysom.graphs.writing import write_graph
+from pysom.graphs.writing import formats, write_graph
 
 NAMES = ['<b a="1">&amp;', "=1+1\n\t'é😀", "]]><!--"]
 WEIGHTS = np.array([[0, 2.5, 0], [2.5, 0, 1e-9], [0, 1e-9, 3]])
@@ -73,3 +73,18 @@ def test_bad_arguments_write_nothing(tmp_path, graph, name, options, message):
     with pytest.raises(ValueError, match=message):
         write_graph(tmp_path / name, graph, **options)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("suffix", ["gexf", "graphml"])
+def test_a_graph_that_is_written_in_many_blocks_comes_back_exactly(tmp_path, monkeypatch, suffix):
+    monkeypatch.setattr(formats, "_LINES_AT_ONCE", 7)
+    rng, network = np.random.default_rng(0), nx.gnm_random_graph(40, 100, seed=0)
+    for edge in network.edges.values():
+        edge["weight"] = 10 ** rng.uniform(-30, 30)
+    own = {"real": rng.normal(size=40), "count": rng.integers(-(2**50), 2**50, 40)}
+    graph = Graph(network, attributes=own)
+    write_graph(tmp_path / f"g.{suffix}", graph)
+    back = read_graph(tmp_path / f"g.{suffix}")
+    assert (back.adjacency != graph.adjacency).nnz == 0
+    for name, values in own.items():
+        assert back.attributes[name].tolist() == values.tolist()

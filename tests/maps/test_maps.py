@@ -222,3 +222,29 @@ def test_other_bad_input_is_named():
 @parametrize_with_checks([SOM(n_epochs=3)])
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
+
+
+def test_clusters_follow_each_new_fit_and_cannot_be_spoilt_by_the_caller():
+    rng, som = np.random.default_rng(0), SOM(shape=(6, 6), random_state=0)
+    for count in (2, 4):
+        X = np.eye(4)[np.arange(200) % count] + rng.normal(0, 0.02, (200, 4))
+        som.fit(X).unit_clusters()[:] = 0
+        assert np.bincount(som.clusters()).tolist() == [200 // count] * count
+
+
+@given(st.integers(2, 80), st.integers(0, 99))
+def test_the_clearest_cut_has_the_best_silhouette_of_the_items(n_units, seed):
+    rng = np.random.default_rng(seed)
+    points, hits = rng.normal(size=(n_units, 2)), rng.integers(1, 4, n_units)
+    squared, units = cdist(points, points, "sqeuclidean"), np.arange(n_units).repeat(hits)
+    distances, merges = np.sqrt(squared + 0.1), clusters.ward_merges(squared, hits.astype(float))
+
+    def silhouette(groups):
+        own, between = groups[units], distances[np.ix_(units, units)]
+        means = np.array([between[:, own == group].mean(axis=1) for group in np.unique(own)]).T
+        is_own = own[:, None] == np.unique(own)
+        inside, outside = means[is_own], np.where(is_own, np.inf, means).min(axis=1)
+        return np.mean((outside - inside) / np.maximum(inside, outside))
+
+    best = max(silhouette(clusters.cut(merges, n)) for n in range(2, min(n_units, 64) + 1))
+    assert silhouette(clusters.clearest_cut(merges, distances, hits)) == pytest.approx(best)

@@ -25,7 +25,7 @@ def nearest_by_hand(points, count):
 @given(st.integers(1, 600), st.sampled_from([0, 1e9]), st.integers(0, 9))
 def test_look_alikes_are_the_nearest_others(size, offset, seed):
     points = np.random.default_rng(seed).integers(9, size=(size, 4)) + float(offset)
-    distances, nearest = look_alikes.look_alikes(points, np.zeros(size, int))
+    distances, nearest = look_alikes.look_alikes(points, np.zeros(size, int), 1)
     assert_allclose(distances, nearest_by_hand(points, min(5, size - 1)), rtol=1e-6)
     assert_allclose(distances, np.linalg.norm(points[nearest] - points[:, None], axis=2), 1e-6)
     assert (nearest != np.arange(size)[:, None]).all()
@@ -33,7 +33,7 @@ def test_look_alikes_are_the_nearest_others(size, offset, seed):
 
 def test_sparse_rows_have_the_look_alikes_of_dense_ones():
     points = sparse.random(300, 40, 0.2, "csr", random_state=0)
-    distances, _ = look_alikes.look_alikes(points, np.zeros(300, int))
+    distances, _ = look_alikes.look_alikes(points, np.zeros(300, int), 1)
     assert_allclose(distances, nearest_by_hand(points.toarray(), 5), rtol=1e-5)
 
 
@@ -46,7 +46,7 @@ def test_a_large_table_finds_most_look_alikes_among_similar_units(
     monkeypatch.setattr(look_alikes, "SMALLEST_POOL", 300)
     points = np.random.default_rng(0).random((2000, 3))
     units = pysom.SOM(shape=shape, random_state=0).fit_predict(points)
-    distances, nearest = look_alikes.look_alikes(kind(points), units)
+    distances, nearest = look_alikes.look_alikes(kind(points), units, 3)
     assert (distances <= nearest_by_hand(points, 5)[:, -1:] + 1e-6).mean() > least_share
     assert (nearest != np.arange(2000)[:, None]).all()
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from pysom.common.threads import count_threads
 from pysom.maps.base import BaseMap
 from pysom.plot.page.items import Items, most_unusual
 from pysom.plot.page.look_alikes import LOOK_ALIKES, look_alikes
@@ -23,7 +24,8 @@ def with_documents(items: Items, som: BaseMap, forest: Forest | None) -> Items:
         nearest = som.kneighbors(n_neighbors=count) if count else None
         items = replace(items, names=som.documents_.names, noun="documents")
     elif forest is not None:
-        scores, nearest = som.score_samples(forest), look_alikes(som.transform(forest), items.units)
+        scores = som.score_samples(forest)
+        nearest = look_alikes(som.transform(forest), items.units, count_threads(som.n_jobs))
     else:
         return items
     unusual = most_unusual(scores)

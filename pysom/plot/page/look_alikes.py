@@ -8,7 +8,9 @@ from scipy import sparse
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 from sklearn.utils.sparsefuncs import mean_variance_axis
 
+from pysom.common.threads import ordered_map, serial_blas
 from pysom.common.types import Array
+from pysom.maps.search import distances_between
 
 LOOK_ALIKES = 5
 # Pairs compared in all. Up to its square root, 10,000 items, that is every pair.
@@ -16,7 +18,8 @@ MAX_PAIRS = 100_000_000
 SMALLEST_POOL, BLOCK = 1000, 256
 
 
-def look_alikes(points: Any, units: Array) -> tuple[Array, Array]:
+@serial_blas()
+def look_alikes(points: Any, units: Array, threads: int) -> tuple[Array, Array]:
     """(items, 5) distances and positions, the nearest first; fewer if there are few items.
 
     ``points`` are dense or sparse rows. An item is compared with a pool of those on the units
@@ -31,8 +34,12 @@ def look_alikes(points: Any, units: Array) -> tuple[Array, Array]:
         searches: Iterator[tuple[Array, Array]] = iter([(everything, everything)])
     else:
         searches = _searches(points, units, size)
-    for items, pool in searches:
-        distances[items], nearest[items] = _nearest(points, items, pool, count)
+
+    def search(task: tuple[Array, Array]) -> tuple[Array, tuple[Array, Array]]:
+        return task[0], _nearest(points, *task, count)
+
+    for items, found in ordered_map(search, searches, threads):
+        distances[items], nearest[items] = found
     return distances, nearest
 
 
@@ -41,9 +48,10 @@ def _searches(points: Any, units: Array, size: int) -> Iterator[tuple[Array, Arr
     _, units, hits = np.unique(units, return_inverse=True, return_counts=True)
     shares = sparse.csr_matrix((1 / hits[units], (units, np.arange(len(units)))))
     centres = safe_sparse_dot(shares.astype(points.dtype), points, dense_output=True)
+    centres = np.ascontiguousarray(centres)
     members = np.split(np.argsort(units, kind="stable"), np.cumsum(hits)[:-1])
     for unit, own in enumerate(members):
-        gaps = np.square(centres - centres[unit], dtype=np.float64).sum(axis=1)
+        gaps = distances_between(centres[[unit]], centres, False, 1)[0]
         order = np.argsort(gaps, kind="stable")
         order = order[order != unit]
         enough = np.searchsorted(np.cumsum(hits[order]), size) + 1
@@ -65,7 +73,7 @@ def _halves(points: Any, items: Array, size: int) -> Iterator[Array]:
 
 
 def _nearest(points: Any, items: Array, pool: Array, count: int) -> tuple[Array, Array]:
-    others = points[pool].astype(np.float64)
+    others = points[pool].astype(np.float64, copy=False)
     if not sparse.issparse(others):
         # |a|^2 - 2ab cancels for points far from the origin.
         others -= np.median(others[: min(len(items), BLOCK)], axis=0)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from pysom.common.threads import count_threads
 from pysom.common.types import Array, Sparse
 from pysom.maps import inputs
 from pysom.maps.reasons import reasons
@@ -29,14 +30,14 @@ def with_rows(items: Items, som: SOM, X: Any) -> Items:
     left_out = len(features) - sum(column.values is not None for column in columns)
     if som.layout_ is not None:
         columns = _with_categories(columns, table, som.layout_)
-    unusual = most_unusual(scores)
+    unusual, points = most_unusual(scores), _points(table, som.codebook_, items.units, scales)
     odd_rows = table[unusual] if isinstance(table, np.ndarray) else table[unusual].toarray()
     return replace(
         items,
         names=items.names or given.source.names,
         scores=scores,
         reasons=dict(zip(unusual, reasons(som, odd_rows), strict=True)),
-        look_alikes=look_alikes(_points(table, som.codebook_, items.units, scales), items.units),
+        look_alikes=look_alikes(points, items.units, count_threads(som.n_jobs)),
         columns=columns,
         columns_left_out=left_out,
     )

@@ -1,6 +1,7 @@
 """Why a document is unusual, in words."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from scipy import sparse
@@ -101,6 +102,17 @@ def find_oddities(
     counts, trait_merits = group_counts(traits.unit_counts, unit_clusters), traits.merits(MERITS)
     sizes = np.array([cluster.size for cluster in clusters])
 
+    @cache
+    def counts_in(group: int) -> tuple[Array, Array]:
+        """How many of a cluster have each trait; and the traits that may be usual in it."""
+        inside = counts[group].toarray()[0]
+        return inside, np.flatnonzero(inside >= USUAL_SHARE * (sizes[group] - 1))
+
+    @cache
+    def missing_texts(group: int, size: int, lacked: tuple[int, ...]) -> list[str]:
+        at = np.array(lacked, np.intp)
+        return _missing(traits.names, at, counts_in(group)[0][at] / size * trait_merits[at])
+
     findings = []
     for item, (distances, groups) in enumerate(
         zip(company.distances, company.clusters, strict=True)
@@ -112,15 +124,15 @@ def find_oddities(
         others = seen_in[own] - itself
         is_rare, missing = others <= max(1, RARE_SHARE * sizes.sum()), []
         if peers is not None:
-            is_member = itself and groups[0] == peers
-            inside = counts[peers].toarray()[0]
-            named = trait_of[own] >= 0
-            shares = inside / (sizes[peers] - is_member)
-            most_among_peers = others.astype(np.float64)
-            most_among_peers[named] = inside[trait_of[own][named]] - is_member
+            is_member, named = bool(itself and groups[0] == peers), trait_of[own] >= 0
+            (inside, usual), size = counts_in(peers), sizes[peers] - is_member
+            most_among_peers, own_traits = others.astype(np.float64), trait_of[own][named]
+            most_among_peers[named] = inside[own_traits] - is_member
             is_rare = most_among_peers <= RARE_SHARE * sizes[peers]
-            shares[trait_of[own][named]] = 0
-            missing = _missing(traits.names, shares, trait_merits)
+            lacked = set(usual[inside[usual] / size >= USUAL_SHARE].tolist()) - set(
+                own_traits.tolist()
+            )
+            missing = list(missing_texts(peers, size, tuple(sorted(lacked))))
         rare = _rarest(own[is_rare], others[is_rare], merits, keys)
         nearest = company.names[item][kin[0]] if len(kin) else None
         name = None if peers is None else clusters[peers].name
@@ -159,9 +171,7 @@ def _rarest(features: Array, others: Array, merits: Array, keys: Array) -> Array
     return rarest
 
 
-def _missing(names: list[str], shares: Array, merits: Array) -> list[str]:
-    lacked = np.flatnonzero(shares >= USUAL_SHARE)
-    merits = shares[lacked] * merits[lacked]
+def _missing(names: list[str], lacked: Array, merits: Array) -> list[str]:
     best = np.argsort(-merits, kind="stable")[:NAMED_REASONS]
     texts = [names[at] for at in lacked[best]]
     return [texts[at] for at in without_repeats(texts, merits[best], SHOWN_REASONS)]

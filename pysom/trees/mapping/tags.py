@@ -6,7 +6,6 @@ documents are rare, and those are then favoured in every sample.
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import normalize
 
 from pysom.common.types import Array, Sparse
 from pysom.trees.features.counting import Contents
@@ -23,7 +22,10 @@ def tags_of(contents: Contents) -> Sparse:
     tags = contents.trees[0].count(["labels"])[0].matrix
     tags = tags[:, :0] if contents.forest.reading.label_size else tags
     has_none = sparse.csr_matrix(np.diff(tags.indptr)[:, None] == 0, dtype=np.float32)
-    return normalize(sparse.hstack([tags.sign(), has_none], "csr"))
+    rows = sparse.hstack([tags, has_none], "csr")
+    counts = np.diff(rows.indptr)
+    rows.data[:] = np.repeat(1 / np.sqrt(counts), counts)
+    return rows
 
 
 def _closeness(likeness: Array) -> Array:

@@ -8,7 +8,6 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from pysom.common.threads import serial_blas
 from pysom.common.types import Array, Sparse
@@ -135,6 +134,8 @@ def _rearranged(codebook: Array, grid: Grid) -> Array:
 
     The map is blurred, and each prototype is assigned the place whose surroundings it resembles.
     """
+    from scipy.optimize import linear_sum_assignment  # slow to import, and only fitting needs it
+
     for radius in SORTING_RADII if grid.n_units <= MOST_SORTED_UNITS else ():
         directions = unit_rows(codebook)
         blurred = unit_rows(

@@ -5,6 +5,7 @@ import hashlib
 import io
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
@@ -121,11 +122,13 @@ def _read_text(lines: Iterable[bytes], size: int, path: Path) -> tuple[Table, in
         rows.setdefault(word.decode(errors="replace"), number)
         numbers[number] = rest
 
+    @cache
     def vector(number: int) -> Array:
-        fields = numbers[number].split()
-        if len(fields) != size or not _are_numbers(fields):
-            raise DataError(path, number, f"this is not a vector; {_EXPECTED}")
-        return _finite(np.array(fields, float), path, number)
+        try:
+            values = np.array(numbers[number].split(), float).reshape(size)
+        except ValueError:
+            raise DataError(path, number, f"this is not a vector; {_EXPECTED}") from None
+        return _finite(values, path, number).astype(np.float32)
 
     return Table(rows, vector, size, digest.hexdigest()), len(numbers)
 
