@@ -98,7 +98,7 @@ def _map_table(contents: Contents, options: dict[str, Any], arguments: Namespace
         return row_reasons(som, values[rows])
 
     page_options = {"names": names}
-    return Mapped(som, values, names, classes, som.score_samples(table), reasons, page_options)
+    return Mapped(som, values, names, classes, som.score_samples(values), reasons, page_options)
 
 
 def _refuse_options(arguments: Namespace, names: Sequence[str], purpose: str) -> None:

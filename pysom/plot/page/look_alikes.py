@@ -10,7 +10,6 @@ from sklearn.utils.sparsefuncs import mean_variance_axis
 
 from pysom.common.threads import ordered_map, serial_blas
 from pysom.common.types import Array
-from pysom.maps.search import distances_between
 
 LOOK_ALIKES = 5
 # Pairs compared in all. Up to its square root, 10,000 items, that is every pair.
@@ -48,10 +47,11 @@ def _searches(points: Any, units: Array, size: int) -> Iterator[tuple[Array, Arr
     _, units, hits = np.unique(units, return_inverse=True, return_counts=True)
     shares = sparse.csr_matrix((1 / hits[units], (units, np.arange(len(units)))))
     centres = safe_sparse_dot(shares.astype(points.dtype), points, dense_output=True)
-    centres = np.ascontiguousarray(centres)
+    centres = centres - np.median(centres, axis=0).astype(np.float64)
+    halves = _squared_lengths(centres) / 2
     members = np.split(np.argsort(units, kind="stable"), np.cumsum(hits)[:-1])
     for unit, own in enumerate(members):
-        gaps = distances_between(centres[[unit]], centres, False, 1)[0]
+        gaps = halves - centres @ centres[unit]
         order = np.argsort(gaps, kind="stable")
         order = order[order != unit]
         enough = np.searchsorted(np.cumsum(hits[order]), size) + 1
