@@ -128,19 +128,31 @@ print(peak() - before)"""
 @linux_only
 def test_input_past_the_limits_is_refused_under_a_cap_on_memory(run_python):
     code = """
-import gzip, resource, pysom
+import gzip, resource, pyarrow.parquet, pysom
 from scipy import sparse
 calls = [
     lambda: pysom.read_xml("bomb.xml.gz", n_jobs=1),
     lambda: pysom.read_trees("bomb.xml.gz"),
     lambda: pysom.read_graph("huge.net"),
+    lambda: pysom.read_graph("lines.sif.gz"),
+    lambda: pysom.read_graph("wide.csv"),
+    lambda: pysom.read_graph("tall.parquet"),
+    lambda: pysom.read("long.json", n_jobs=1),
+    *(lambda f=f: pysom.read("bomb.xml.gz", f, n_jobs=1) for f in ("html", "conllu")),
     lambda: pysom.tree_kernel(["(a)"] * 70_000),
     lambda: pysom.diffusion_kernel(sparse.identity(70_000)),
     lambda: pysom.SOMSD(encoding="positional").fit(["(r" + " x" * 100_000 + ")"]),
 ]
 open("bomb.xml.gz", "wb").write(gzip.compress(b"<a>") + gzip.compress(b" " * 2**24) * 1000)
 open("huge.net", "w").write("*Vertices 49000000")
-pysom.tree_kernel, pysom.SOMSD
+open("lines.sif.gz", "wb").write(gzip.compress(b"a b c\\n" * 2**22) * 100)
+open("wide.csv", "w").write("1," * 10**6)
+open("long.json", "w").writelines(["[[", *["[]," * 2**20] * 90])
+ones = pyarrow.table({"from": pyarrow.repeat(1, 10**7), "to": pyarrow.repeat(2, 10**7)})
+with pyarrow.parquet.ParquetWriter("tall.parquet", ones.schema) as writer:
+    for _ in range(10):
+        writer.write_table(ones)
+pysom.tree_kernel, pysom.SOMSD, pysom.read_graph
 used = int(open("/proc/self/statm").read().split()[0]) * 4096
 resource.setrlimit(resource.RLIMIT_AS, (used + 2**30, -1))
 for call in calls:
@@ -148,7 +160,7 @@ for call in calls:
         call()
     except (pysom.DataError, MemoryError) as error:
         print("limit" in str(error) or "is available" in str(error))"""
-    assert run_python(code).split() == ["True"] * 6
+    assert run_python(code).split() == ["True"] * 12
 
 
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.stem)

@@ -107,9 +107,15 @@ def read_blocks(opener: Callable[[], IO[bytes]], location: str) -> Iterator[byte
             raise DataError(location, None, "it is compressed with Zstandard; use zstd -dc on it")
         packed = BlockReader(blocks)
         with _DECOMPRESSORS[start[:1]](io.BufferedReader(packed)) as content:
+            held = []
             while block := content.read(BLOCK):
                 check_expansion(location, content.tell(), packed.count)
-                yield block
+                held.append(block)
+                # What may yet prove to be a bomb is held back, to spare the time of parsing it.
+                if content.tell() <= MAX_EXPANSION * packed.count:
+                    yield from held
+                    held = []
+            yield from held
 
 
 def join_blocks(blocks: Iterable[bytes], location: str, limit: int, remedy: str = "") -> bytes:

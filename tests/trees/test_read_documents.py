@@ -13,6 +13,7 @@ from saved_forms import every_form
 import pysom
 from pysom import DataError, DataWarning, Forest
 from pysom.files import streams
+from pysom.trees.readers.formats import json_text
 
 
 def strings(path, **options):
@@ -168,6 +169,32 @@ def test_a_bad_line_of_json_can_be_skipped(write):
     with pytest.warns(DataWarning, match="Skipped 2"):
         X, _ = pysom.read(path, on_error="skip")
     assert (X.names, [error.line for error in X.skipped]) == (["a.jsonl:2", "a.jsonl:4"], [1, 3])
+
+
+def test_lines_after_a_bad_one_are_read_as_those_before_it(write):
+    good = '[{"a": 1}, {"a": 2}]\n{"b": 3} {"b": 4}\n'
+    path = write("a.jsonl", f"{good}{{'bad'}}\n\n{good}")
+    for record in (None, "[]"):
+        with pytest.warns(DataWarning, match="a.jsonl:3: "):
+            trees = strings(path, on_error="skip", record=record)
+        assert trees == 2 * strings(write("b.jsonl", good), record=record)
+
+
+@given(st.lists(st.text('"\\[]{}é ', max_size=8), max_size=9), st.integers(1, 40))
+def test_a_long_value_is_read_up_to_the_limit_and_no_further(texts, piece):
+    whole = json.dumps({"a": [[text] for text in texts], "b": "a long enough ending"})
+
+    def value_within(limit):
+        pieces = (whole[at : at + piece] for at in range(0, len(whole), piece))
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(json_text, "LONG_VALUE", 3)
+            patch.setattr(json_text, "MAX_VALUE", limit)
+            return json_text.JsonText(pieces, "a.json").value()
+
+    assert dict(value_within(len(whole))) == json.loads(whole)
+    if piece < len(whole):
+        with pytest.raises(DataError, match="past the limit"):
+            value_within(len(whole) - 1)
 
 
 def conllu(*rows):

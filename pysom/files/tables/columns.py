@@ -17,6 +17,7 @@ from pysom.files.tables.rows import Cells
 
 # Codes such as 007, and numbers too long for a float to hold, are names.
 _CODE = r"^[+-]?(0[0-9]+|[0-9]{16,})$"
+_TO_FLOATS, _TRIED_FIRST = pc.CastOptions(pa.float64()), 100
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,8 @@ class Column:
     def strings(self) -> Cells:
         """The cells as Arrow text, in which a null is empty."""
         try:
-            strings = self.cells.cast(pa.string())
+            is_text = self.cells.type == pa.string()
+            strings = self.cells if is_text else self.cells.cast(pa.string())
         except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # lists, or bytes that are no text
             texts = [None if cell is None else str(cell) for cell in self.cells.to_pylist()]
             strings = pa.chunked_array([texts], pa.string())
@@ -188,8 +190,9 @@ def first_row(mask: Cells) -> int | None:
 
 def _as_floats(cells: Cells) -> Cells | None:
     try:
-        cells[:100].cast(pa.float64())  # Arrow is slow to fail on a whole column of words
-        return cells.cast(pa.float64())
+        if len(cells) > 10 * _TRIED_FIRST:  # Arrow is slow to fail on a whole column of words
+            pc.cast(cells[:_TRIED_FIRST], options=_TO_FLOATS)
+        return pc.cast(cells, options=_TO_FLOATS)
     except pa.ArrowInvalid:
         return None
 

@@ -28,6 +28,7 @@ from pysom.files.tables.rows import (
 )
 from pysom.files.tables.separators import SPACES, find_separator
 
+MAX_COLUMNS = 200_000  # each costs some kilobytes, however few rows there are
 _HEAD_CHARACTERS = 1 << 18
 _TOP_LINES = 20  # titles and headers are split apart, so that the rest stays regular
 _LEAST_LINES = 500  # in a piece, since Arrow has a cost for each column of each piece
@@ -106,6 +107,7 @@ class Delimited:
             text = unfinished + (piece if piece.endswith("\n") else piece + "\n")
             if separator == SPACES:
                 text = _single_spaces(text)
+            _refuse_overlong_rows(text, separator, self.location, line)
             if columns := _split_regular(text, separator):
                 count, unfinished = len(columns[0]), ""
                 lines, widths = np.arange(line, line + count), np.full(count, len(columns), "i4")
@@ -131,6 +133,16 @@ def _join_short(pieces: Iterable[str]) -> Iterator[str]:
             held, size = [], 0
     if held:
         yield "".join(held)
+
+
+def _refuse_overlong_rows(text: str, separator: str, location: str, first: int) -> None:
+    """Such a row is longer than MAX_COLUMNS characters, so few places need a look."""
+    end = 0
+    while (at := end + MAX_COLUMNS) < len(text):
+        start, end = text.rfind("\n", 0, at) + 1, text.index("\n", at)
+        if text.count(separator, start, end) >= MAX_COLUMNS:
+            cause = f"this line is past the limit of {MAX_COLUMNS:,} fields"
+            raise DataError(location, first + text.count("\n", 0, start), cause)
 
 
 def split_line(line: str, separator: str) -> list[str]:

@@ -34,6 +34,8 @@ class Rows:
     def __getitem__(self, chosen: slice | Array) -> "Rows":
         """Some rows, by slice or mask."""
         if isinstance(chosen, slice):
+            if len(self.lines[chosen]) == len(self):
+                return self
             columns = [column[chosen] for column in self.columns]
         elif chosen.all():
             return self

@@ -7,6 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from pysom.common.errors import DataError
+from pysom.common.memory import require_memory
 from pysom.files.tables.columns import Column, Origin
 from pysom.files.tables.headers import is_unnamed
 from pysom.files.tables.numbers import shown_decimal_mark
@@ -85,8 +86,13 @@ def from_parquet(blocks: Iterable[bytes], location: str) -> Table:
 
     content = pa.BufferReader(b"".join(blocks))
     try:
-        table = pyarrow.parquet.ParquetFile(content).read(use_threads=False)
+        file = pyarrow.parquet.ParquetFile(content)
+        n_cells = file.metadata.num_rows * file.metadata.num_columns
+        require_memory(8 * n_cells, f"{location}, with {n_cells:,} cells,", "")
+        table = file.read(use_threads=False)
         index = (table.schema.pandas_metadata or {}).get("index_columns", [])
+    except MemoryError:
+        raise
     except (pa.ArrowException, OSError, ValueError) as error:
         raise DataError(location, None, f"it is damaged or cut short ({error})") from None
     named = list(zip(table.column_names, table.columns, strict=True))

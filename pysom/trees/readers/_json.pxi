@@ -65,3 +65,24 @@ cdef bytes scalar_text(object value):
         return b"true" if value else b"false"
     # One writer's 2.0 is another's 2.
     return utf8(repr(value).removesuffix(".0"))
+
+
+def is_json_closed(str text not None):
+    """Whether the object, array or string that starts the text also ends in it. Nothing is built."""
+    cdef Py_ssize_t depth = 0
+    cdef bint is_in_string = False, is_escaped = False
+    cdef Py_UCS4 character
+    for character in text:
+        if is_escaped:
+            is_escaped = False
+        elif is_in_string:
+            is_escaped, is_in_string = character == "\\", character != '"'
+        elif character == '"':
+            is_in_string = True
+        elif character in "[{":
+            depth += 1
+        elif character in "]}":
+            depth -= 1
+        if depth <= 0 and not is_in_string:
+            return True
+    return False

@@ -15,6 +15,7 @@ NO_ITEM = -1
 # Arrow's own pool keeps what it has freed, which doubles the peak on millions of names.
 _RETURNING_POOL = pa.system_memory_pool()
 _BATCH = 1 << 16  # names at a time, so that the steps in between take little memory
+_DEEPEST_PATH = 256  # text with more slashes is no path, and each would cost a search
 _COMPRESSED = r"\.(gz|bz2|xz)$"
 _EXTENSION = r"[^/]\.[^./:#]+$"
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"000000000")
@@ -48,7 +49,8 @@ class NameFinder:
         while len(rows):
             first[rows], last[rows] = _match(paths, forms)
             # A path may also be longer than the item's whole name, as an absolute one is.
-            is_left = (first[rows] == NO_ITEM) & _holds(paths, "/")
+            depths = np.asarray(pc.count_substring(paths, "/"))
+            is_left = (first[rows] == NO_ITEM) & (depths > 0) & (depths < _DEEPEST_PATH)
             rows, paths = rows[is_left], _without_first_folder(paths.filter(is_left))
             forms = list(self._folded()) if len(rows) else []
         return first, last
@@ -108,10 +110,6 @@ def _cut_to_depth(paths: Cells, items: Array, depth: int) -> Iterator[Form]:
         depths = np.asarray(pc.count_substring(paths, "/"))
         yield paths.filter(depths == depth), items[depths == depth]
         paths, items = _without_first_folder(paths.filter(depths > depth)), items[depths > depth]
-
-
-def _holds(cells: Cells, text: str) -> Array:
-    return np.asarray(pc.match_substring(cells, text), dtype=bool)
 
 
 def _fold(cells: Cells) -> Cells:

@@ -24,7 +24,7 @@ class Omissions:
     def fail(self, error: DataError) -> None:
         if not self.skips_errors:
             raise error
-        self.skipped.append(error)
+        self.skipped.append(DataError(*error.args))  # without the frames that it came through
 
     def pass_over(self, name: str, may_be_data: bool) -> None:
         self.passed_over.append(name)

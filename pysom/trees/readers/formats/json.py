@@ -1,6 +1,5 @@
 """JSON documents, JSON Lines, and the records of one large array."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -10,120 +9,21 @@ from pysom.common.errors import DataError
 from pysom.files import decoding
 from pysom.files.contents import File
 from pysom.trees.readers._builder import add_json
+from pysom.trees.readers.formats.json_text import JsonText
 from pysom.trees.readers.items import AmbiguityError, Format, Items
 from pysom.trees.readers.options import Options
 
 # As records: each value at the top, even an array of objects; and each element of such an array.
 WHOLE_FILE, EACH_ELEMENT = "$", "[]"
 FILES_TRIED = 20
-MAX_VALUE = 256 << 20
 ITEMS_BETWEEN_PAUSES = 2000
 _LINE_SUFFIXES = frozenset({".jsonl", ".ndjson"})
-# An object becomes a tuple of pairs, which keeps a repeated key.
-_DECODER = json.JSONDecoder(object_pairs_hook=tuple, strict=False)
-_SPACE = re.compile(r"[\s\x1e\ufeff]*")  # with what parts a JSON sequence, or joined files
-# A value that is only cut short fails within this many characters of the end, or in a string.
-_LONGEST_TOKEN = 16
-
-
-class _Text:
-    """The text of a file from ``at`` on, read as far as is needed."""
-
-    def __init__(self, pieces: Iterator[str], location: str) -> None:
-        self.pieces, self.location = pieces, location
-        self.text, self.at = "", 0
-        self._line, self._counted = 1, 0
-
-    @property
-    def line(self) -> int:
-        self._line += self.text.count("\n", self._counted, self.at)
-        self._counted = self.at
-        return self._line
-
-    def error(self, cause: str) -> DataError:
-        return DataError(self.location, self.line, cause)
-
-    def _read_more(self) -> bool:
-        """Double what is held, so that a long value is parsed only a few times."""
-        held = len(self.text) - self.at
-        if held > MAX_VALUE:
-            raise self.error("this value is past the limit of 256 MiB; use record to stream it")
-        more, size = [], 0
-        while size <= held and (piece := next(self.pieces, "")):
-            more.append(piece)
-            size += len(piece)
-        if more:
-            self._line, self._counted = self.line, 0
-            self.text, self.at = "".join([self.text[self.at :], *more]), 0
-        return bool(more)
-
-    def next_mark(self) -> str:
-        """Go to the next character that is not space, and return it; nothing at the end."""
-        while True:
-            self.at = self._space_end(self.at)
-            if self.at < len(self.text) or not self._read_more():
-                return self.text[self.at : self.at + 1]
-
-    def _space_end(self, start: int) -> int:
-        space = _SPACE.match(self.text, start)
-        return space.end() if space else start
-
-    def starts_array_of_objects(self) -> bool:
-        if self.next_mark() != "[":
-            return False
-        while self._space_end(self.at + 1) == len(self.text) and self._read_more():
-            pass
-        return self.text.startswith("{", self._space_end(self.at + 1))
-
-    def expect(self, marks: str) -> str:
-        mark = self.next_mark()
-        if not mark or mark not in marks:
-            raise self.error("expected " + " or ".join(map(repr, marks)))
-        self.at += 1
-        return mark
-
-    def value(self) -> Any:
-        self.next_mark()
-        while True:
-            try:
-                value, end = _DECODER.raw_decode(self.text, self.at)
-            except json.JSONDecodeError as error:
-                is_at_end = error.pos >= len(self.text) - _LONGEST_TOKEN
-                if (is_at_end or error.msg.startswith("Unterminated")) and self._read_more():
-                    continue
-                line = self.line + self.text.count("\n", self.at, error.pos)
-                found = self.text[error.pos : error.pos + 20].partition("\n")[0]
-                cause = f"{error.msg.removesuffix(' at')}, at {repr(found) if found else 'the end'}"
-                raise DataError(self.location, line, cause) from None
-            except RecursionError:
-                raise self.error("it is nested past Python's limit of about 900 levels") from None
-            except ValueError:
-                raise self.error("a number is past the limit of 4,300 digits") from None
-            # A number may go on in the next piece.
-            if end < len(self.text) - _LONGEST_TOKEN or not self._read_more():
-                self.at = end
-                return value
-
-    def parts(self, opening: str, closing: str) -> Iterator[None]:
-        """Pause before each part of an array or object, which the caller must read."""
-        self.expect(opening)
-        if self.next_mark() == closing:
-            self.at += 1
-            return
-        yield
-        while self.expect("," + closing) == ",":
-            yield
-
-    def take_line(self) -> str:
-        while (end := self.text.find("\n", self.at)) < 0 and self._read_more():
-            pass
-        start, self.at = self.at, len(self.text) if end < 0 else end
-        return self.text[start : self.at]
+_STREAMED_DEPTH = 8  # a large array lies near the top
 
 
 def read(file: File, options: Options, items: Items) -> Iterator[None]:
     location = file.entry.location
-    text = _Text(decoding.decode(file.blocks(), location, options.text_encoding), location)
+    text = JsonText(decoding.decode(file.blocks(), location, options.text_encoding), location)
     if not text.next_mark() and file.suffix not in _LINE_SUFFIXES:
         raise DataError(location, 1, "it is empty")
     for number, (place, value) in enumerate(_values(text, file, options, items), 1):
@@ -140,7 +40,7 @@ def read(file: File, options: Options, items: Items) -> Iterator[None]:
 
 
 def _values(
-    text: _Text, file: File, options: Options, items: Items
+    text: JsonText, file: File, options: Options, items: Items
 ) -> Iterator[tuple[str | None, Any]]:
     """Each value that is to be a tree, after the end of its name; None for a numbered record."""
     keys = options.records
@@ -162,7 +62,8 @@ def _values(
                     raise
                 # A line that is cut short is found wanting only on the next one.
                 items.omissions.fail(DataError(error.file, line, error.cause))
-                continue
+                yield from _values_by_line(text, keys == (EACH_ELEMENT,), items)
+                return
             is_only = is_first and not text.next_mark()
             has_lines, is_first = has_lines or not is_only, False
             if may_split and is_only and type(value) is list and value and type(value[0]) is tuple:
@@ -171,7 +72,25 @@ def _values(
                 yield (f":{line}" if has_lines else ""), value
 
 
-def _streamed_records(text: _Text, keys: Sequence[str], depth: int = 0) -> Iterator[Any]:
+def _values_by_line(
+    text: JsonText, splits_arrays: bool, items: Items
+) -> Iterator[tuple[str | None, Any]]:
+    """After a bad line. Each is parsed alone, so that a fault costs no more than its line."""
+    while text.next_mark():
+        number = text.line
+        line = JsonText(iter([text.take_line()]), text.location, number)
+        try:
+            while line.next_mark():
+                value = line.value()
+                if splits_arrays and type(value) is list:
+                    yield from ((None, element) for element in value)
+                else:
+                    yield f":{number}", value
+        except DataError as error:
+            items.omissions.fail(error)
+
+
+def _streamed_records(text: JsonText, keys: Sequence[str], depth: int = 0) -> Iterator[Any]:
     """The outermost values under these keys; of an array, its elements."""
     mark = text.next_mark()
     if mark == "[":
@@ -191,9 +110,6 @@ def _streamed_records(text: _Text, keys: Sequence[str], depth: int = 0) -> Itera
                 yield text.value()
     else:
         yield from _records_within(text.value(), keys)
-
-
-_STREAMED_DEPTH = 8  # a large array lies near the top
 
 
 def _records_within(root: Any, keys: Sequence[str]) -> Iterator[Any]:
