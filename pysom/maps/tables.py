@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 
 # Above this share of numbers, the other cells are typing errors and not categories.
 NUMERIC_SHARE = 0.5
-# Names may repeat now and then.
-DISTINCT_SHARE = 0.9
+# Names may repeat now and then, or be missing.
+DISTINCT_SHARE, FILLED_SHARE = 0.9, 0.75
 MOST_CATEGORIES = 64
 # In fewer rows, measurements may well count up by one.
 LEAST_NUMBERED_ROWS = 8
@@ -118,12 +118,13 @@ def lay_out(table: "Table", finds_row_numbers: bool = True) -> TableLayout:
                 columns[name] = []
             continue
         texts, codes = column.categories()
-        if len(texts) >= DISTINCT_SHARE * len(table):
+        n_filled = np.count_nonzero(codes >= 0)
+        if len(texts) >= DISTINCT_SHARE * n_filled and n_filled > FILLED_SHARE * len(table):
             left_out[name] = "as text that seldom repeats"
             names.append(name)
         elif len(texts) < 2:
             left_out[name] = "having one value"
-        elif len(texts) > MOST_CATEGORIES or len(texts) == np.count_nonzero(codes >= 0):
+        elif len(texts) > MOST_CATEGORIES or len(texts) == n_filled:
             left_out[name] = "as text with too many values for categories"
         else:
             columns[name] = sorted(texts)

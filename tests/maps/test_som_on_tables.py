@@ -238,3 +238,8 @@ def test_a_cluster_in_the_middle_is_called_neither_high_nor_low():
     clusters = pysom.SOM(shape=(3, 3), random_state=0).fit(X).describe(3)
     words = [[trait.split()[0] for trait in cluster.traits] for cluster in clusters]
     assert sorted(words) == [[], ["high"], ["low"]]
+
+
+def test_a_row_without_a_name_does_not_cost_the_others_theirs():
+    frame = pd.DataFrame({"name": [None, *"abcde"], "size": [1.0, 2, 3, 4, 5, 6]})
+    assert SOM(random_state=0).fit(frame).names_ == ["", *"abcde"]
