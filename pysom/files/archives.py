@@ -7,14 +7,13 @@ import zipfile
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import partial
-from io import BytesIO
 from typing import IO
 
 from pysom.common.errors import DataError
 from pysom.files import streams
 from pysom.files.sources import Entry, common_folder, first_folder, is_hidden, typical_files
 
-Opener = Callable[[], IO[bytes]]
+Opener = Callable[[], IO[bytes] | bytes]  # a small file may come whole
 
 SUFFIXES = frozenset({".zip", ".tar", ".tgz", ".tbz", ".tbz2", ".txz"})
 _ZIP_MAGIC = (b"PK\3\4", b"PK\5\6")
@@ -62,9 +61,10 @@ def _zip_members(stream: IO[bytes], location: str, closing: ExitStack) -> dict[s
     members = [each for each in archive.infolist() if not each.filename.endswith(("/", "\\"))]
     streams.check_expansion(location, sum(member.file_size for member in members), packed_size)
 
-    def open_member(member: zipfile.ZipInfo) -> IO[bytes]:
+    def open_member(member: zipfile.ZipInfo) -> IO[bytes] | bytes:
         try:
-            return archive.open(member)
+            content = archive.open(member)
+            return content.read(streams.BLOCK) if member.file_size < streams.BLOCK else content
         except RuntimeError as error:  # encrypted, or packed by an unknown method
             raise DataError(location, None, f"{member.filename}: {error}") from None
 
@@ -73,7 +73,7 @@ def _zip_members(stream: IO[bytes], location: str, closing: ExitStack) -> dict[s
 
 def _zip_name(member: zipfile.ZipInfo) -> str:
     """``zip`` and macOS write names in UTF-8 without the flag that says so."""
-    if not member.flag_bits & _UTF8_NAME_FLAG:
+    if not member.filename.isascii() and not member.flag_bits & _UTF8_NAME_FLAG:
         with suppress(UnicodeError):
             return member.filename.encode("cp437").decode()
     return member.filename
@@ -104,10 +104,10 @@ def _tar_members(stream: IO[bytes], location: str, closing: ExitStack) -> dict[s
     total = sum(member.size + tarfile.BLOCKSIZE for member in files.values())
     streams.check_expansion(location, total, archive.offset)
 
-    def open_member(member: tarfile.TarInfo) -> IO[bytes]:
+    def open_member(member: tarfile.TarInfo) -> IO[bytes] | bytes:
         if member.type == tarfile.REGTYPE and not member.sparse and member.size < streams.BLOCK:
             stream.seek(member.offset_data)  # several times quicker than tarfile's own reader
-            return BytesIO(stream.read(member.size))
+            return stream.read(member.size)
         with suppress(KeyError, RecursionError):
             if content := archive.extractfile(member):
                 return content

@@ -1,13 +1,12 @@
 """The files of a source, with archives replaced by their members. Each is opened once."""
 
-import shutil
+import os
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
 from io import BytesIO
 from itertools import chain
-from os import fsencode
 from typing import IO
 
 import webencodings
@@ -20,7 +19,8 @@ from pysom.files.sources import Entry, StorageOptions, sole_file
 
 START_BYTES = 1 << 16
 SMALL_FILE, FILES_AT_ONCE = 1 << 18, 128
-# An archive that cannot be read in place is unpacked in memory up to this, and else on disk.
+# An archive up to this size is held in memory, so that its members cost no system calls. A larger
+# one is read in place or, if it cannot be, from a temporary file.
 ARCHIVE_IN_MEMORY = 64 << 20
 MAX_NESTING = 4
 
@@ -58,21 +58,31 @@ class File:
         """Hold at least the first ``size`` bytes in memory; return whether that is all."""
         if self._is_whole or len(self._head) >= size:
             return self._is_whole
-        self._rest = self._rest or self._open()
         try:
-            more, _ = streams.peek(self._rest, size - len(self._head))
+            self._rest = self._rest or self._open()
+            if not self._is_whole:
+                self._head += streams.peek(self._rest, size - len(self._head))[0]
+                self._is_whole = len(self._head) < size
         except DataError as error:
             self._rest = _failing(error)  # so that a later reader does not take it for the end
             raise
-        self._head += more
-        self._is_whole = len(self._head) < size
         return self._is_whole
 
     def _open(self) -> Iterator[bytes]:
+        """The blocks that are not yet held."""
+        location = self.entry.location
         try:
-            yield from streams.read_blocks(self._opener or self.entry.open, self.entry.location)
+            content = (self._opener or self.entry.open)()
         except FileNotFoundError:
-            raise DataError(self.entry.location, None, "it is gone, or links to nothing") from None
+            raise DataError(location, None, "it is gone, or links to nothing") from None
+        except streams.DAMAGE as error:
+            raise streams.as_data_error(error, location) from None
+        if not isinstance(content, bytes):
+            return streams.read_blocks(content, location)
+        if streams.is_compressed(content):
+            return streams.read_blocks(BytesIO(content), location)
+        self._head, self._is_whole = content, True
+        return iter(())
 
     @property
     def start(self) -> bytes:
@@ -88,9 +98,10 @@ class File:
         return ""
 
     def blocks(self) -> Iterator[bytes]:
+        self.load(1)
         head, self._head, size = self._head, b"", streams.BLOCK
         held = (head[at : at + size] for at in range(0, len(head), size))
-        return held if self._is_whole else chain(held, self._rest or self._open())
+        return held if self._is_whole else chain(held, self._rest or ())
 
     def content(self, limit: int, remedy: str = "") -> bytes:
         if self._is_whole and len(self._head) <= limit:
@@ -199,22 +210,26 @@ def _hold_small_files(files: list[File]) -> None:
     wanted = [
         file for file in files if file.is_untouched and file.is_on_disk and not file.entry.is_hidden
     ]
-    paths = [fsencode(file.entry.location) for file in wanted]
+    paths = [os.fsencode(file.entry.location) for file in wanted]
     for file, content in zip(wanted, _core.read_small_files(paths, SMALL_FILE), strict=True):
         if content is not None:
             file.hold(content)
 
 
 def _seekable(archive: File, closing: ExitStack) -> IO[bytes]:
-    with streams.reporting_damage(archive.entry.location):
-        if archive.is_on_disk:
+    location = archive.entry.location
+    with streams.reporting_damage(location):
+        if archive.is_on_disk and os.path.getsize(location) > ARCHIVE_IN_MEMORY:
             stream = closing.enter_context(archive.entry.open())
             if not streams.is_compressed(stream.read(10)):
                 stream.seek(0)
                 archive.close()
                 return stream
-        copy = closing.enter_context(tempfile.SpooledTemporaryFile(ARCHIVE_IN_MEMORY))  # noqa: SIM115
-        shutil.copyfileobj(streams.BlockReader(archive.blocks()), copy, streams.BLOCK)
+        start, blocks = streams.peek(archive.blocks(), ARCHIVE_IN_MEMORY)
+        if len(start) < ARCHIVE_IN_MEMORY:
+            return closing.enter_context(BytesIO(start))
+        copy = closing.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        copy.writelines(blocks)
         copy.seek(0)
         return copy
 

@@ -25,7 +25,7 @@ _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
     b"B": bz2.open,
     b"\xfd": lzma.open,
 }
-_DAMAGE = (
+DAMAGE = (
     *(OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError),
     # zipfile and tarfile raise these for a wrong name, version, offset or size.
     *(ValueError, NotImplementedError, OverflowError),
@@ -56,17 +56,23 @@ def check_expansion(location: str, unpacked: int, packed: int) -> None:
         )
 
 
+def as_data_error(error: Exception, location: str) -> DataError:
+    """For what the system and the decompressors raise."""
+    if isinstance(error, DataError):
+        return error
+    # gzip and bzip2 raise an OSError that has no number.
+    cause = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
+    return DataError(location, None, cause)
+
+
 @contextmanager
 def reporting_damage(location: str) -> Iterator[None]:
-    """Turn what the system and the decompressors raise into a DataError."""
     try:
         yield
-    except (FileNotFoundError, DataError):
+    except FileNotFoundError:
         raise
-    except _DAMAGE as error:
-        # gzip and bzip2 raise an OSError that has no number.
-        cause = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
-        raise DataError(location, None, cause) from None
+    except DAMAGE as error:
+        raise as_data_error(error, location) from None
 
 
 class BlockReader(io.RawIOBase):
@@ -96,9 +102,9 @@ def peek(blocks: Iterable[bytes], size: int = 1) -> tuple[bytes, Iterator[bytes]
     return start, chain([start] if start else [], rest)
 
 
-def read_blocks(opener: Callable[[], IO[bytes]], location: str) -> Iterator[bytes]:
-    """The content of a stream, decompressed. It is open only while it is being read."""
-    with reporting_damage(location), opener() as stream:
+def read_blocks(stream: IO[bytes], location: str) -> Iterator[bytes]:
+    """The content of a stream, decompressed. The stream is closed afterwards."""
+    with reporting_damage(location), stream:
         start, blocks = peek(iter(lambda: stream.read(BLOCK), b""), 10)
         if not is_compressed(start):
             yield from blocks
