@@ -248,3 +248,11 @@ def test_inex_error(inex, kernel, most):
 @pytest.mark.parametrize(("kernel", "least"), [("auto", 0.88), ("sst", 0.90)])
 def test_trec_accuracy(trec, kernel, least):
     assert TreeClassifier(kernel, random_state=0).fit(*trec[:2]).score(*trec[2:]) >= least
+
+
+def test_a_huge_corpus_is_given_the_least_cost_unless_one_is_set(monkeypatch):
+    trees, y = [f"(r a{n % 2} b{n})" for n in range(40)], [0, 1] * 20
+    assert TreeClassifier(random_state=0).fit(trees, y).best_params_["C"] == 15
+    monkeypatch.setattr("pysom.trees.classify.training.MANY_ITEMS", 39)
+    assert TreeClassifier(random_state=0).fit(trees, y).best_params_["C"] == 3
+    assert TreeClassifier(C=20, random_state=0).fit(trees, y).best_params_["C"] == 20

@@ -1,7 +1,7 @@
 """The steps of training a TreeClassifier, which a single machine and Dask share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -22,6 +22,10 @@ from pysom.trees.words.vectors import VectorsOption
 
 TreeModel: TypeAlias = LinearModel | KernelModel | FunctionModel
 Model: TypeAlias = TreeModel | PrecomputedModel
+
+# The loss is a sum over the items, so many items act as a larger C does. With more than this, only
+# the least C is tried: a larger one takes the solver twice as long, for hardly fewer errors.
+MANY_ITEMS = 100_000
 
 
 @dataclass(frozen=True)
@@ -92,6 +96,8 @@ def train_linear(
     examples: svm.Examples,
     search: svm.Search,
 ) -> Trained:
+    if isinstance(options, FeatureOptions) and len(forest) > MANY_ITEMS:
+        search = replace(search, costs=search.costs[:1])
     space, epsilons, contents = choose_space(options, forest, examples, search)
     familiarity = learn_familiarity(contents.by_rules(text_rules_for(forest, space)))
     model, choice = fit_linear_model(space, epsilons, contents, examples, search)
