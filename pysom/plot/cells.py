@@ -64,14 +64,13 @@ def draw_values(
 
 
 def add_scale(ax: Axes, cells: Any, label: str, whole_numbers: bool = False) -> None:
+    values = cells.get_array()
+    extend = "min" if values.min() < cells.norm.vmin else "neither"
+    if values.max() > cells.norm.vmax:
+        extend = "both" if extend == "min" else "max"
     # An inset, so that the scale is as tall as the map, whatever the map's shape.
-    below, above = (
-        cells.get_array().min() < cells.norm.vmin,
-        cells.get_array().max() > cells.norm.vmax,
-    )
-    extend = ("both" if above else "min") if below else ("max" if above else "neither")
     bar = ax.figure.colorbar(cells, cax=ax.inset_axes((1.02, 0.02, 0.035, 0.96)), extend=extend)
-    bar.set_label(label, parse_math=False, usetex=False)
+    bar.set_label(label)
     bar.outline.set_visible(False)
     if whole_numbers:
         bar.locator = MaxNLocator(integer=True, min_n_ticks=1)

@@ -18,7 +18,6 @@ from pysom.plot.cells import INK
 from pysom.plot.fonts import drawable, families_for
 from pysom.trees.forest.outline import shorten
 
-AS_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}
 LONGEST_NAME = 60
 # Control characters would make an SVG file malformed.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -33,6 +32,11 @@ def printable(value: object, length: int = LONGEST_NAME) -> str:
     return drawable(shorten(_UNPRINTABLE.sub(" ", str(value)), length))
 
 
+def as_text(text: str) -> dict[str, Any]:
+    """The style for any text of the user's: plain, and in fonts that have its characters."""
+    return {"parse_math": False, "usetex": False, "family": families_for(text)}
+
+
 def wrappings(name: object) -> list[str]:
     """A name on one line if it is short, and then on ever narrower lines."""
     text = printable(name)
@@ -43,7 +47,7 @@ def wrappings(name: object) -> list[str]:
 
 
 def set_title(ax: Axes, title: str) -> None:
-    ax.set_title(title, fontsize=11, family=families_for(title), **AS_TEXT)
+    ax.set_title(title, fontsize=11, **as_text(title))
 
 
 @dataclass(frozen=True)
@@ -65,7 +69,7 @@ def place_labels(
     **style: Any,
 ) -> None:
     """The most important come first. None covers another, or one of ``discs``: (x, y, radius)."""
-    style = {"ha": "center", "va": "center", "fontsize": size, "color": INK, **style, **AS_TEXT}
+    style = {"ha": "center", "va": "center", "fontsize": size, "color": INK, **style}
     if "bbox" not in style:
         style["path_effects"] = [withStroke(linewidth=2.2, foreground="white", alpha=0.9)]
     texts = [
@@ -73,7 +77,7 @@ def place_labels(
         for label in labels
     ]
     for text, label in zip(texts, labels, strict=True):
-        text.set(in_layout=False, family=families_for("".join(label.texts)))
+        text.set(in_layout=False, **as_text("".join(label.texts)))
     ax.add_artist(_Placer(labels, texts, sides, np.empty((0, 3)) if discs is None else discs))
 
 

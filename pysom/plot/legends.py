@@ -8,7 +8,6 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from pysom.plot import labels
-from pysom.plot.fonts import families_for
 from pysom.plot.groups import Groups
 
 MOST_ENTRIES, MOST_ROWS = 80, 34
@@ -85,4 +84,4 @@ class Legend:
             labelspacing=0.4,
         )
         for artist, text in zip(legend.get_texts(), self.texts, strict=True):
-            artist.set(text=text, family=families_for(text), **labels.AS_TEXT)
+            artist.set(text=text, **labels.as_text(text))

@@ -13,6 +13,7 @@ from pysom.maps.vector import SOM
 from pysom.plot import cells, labels, regions
 from pysom.plot.groups import PALETTE, Groups, class_groups, cluster_groups, map_of, wild_units
 from pysom.plot.legends import Legend
+from pysom.plot.planes import find_column
 
 MAP_INCHES = 6.8
 
@@ -67,11 +68,7 @@ def component_plane(model: Any, feature: int | str = 0, *, ax: Axes | None = Non
         raise TypeError(f"A {type(som).__name__} has no vectors, so it has no component planes.")
     width = som.codebook_.shape[1]
     names = som.column_names() if isinstance(som, SOM) else [f"feature {i}" for i in range(width)]
-    if feature not in (names if isinstance(feature, str) else range(-width, width)):
-        raise ValueError(
-            f"feature must be a column's name, or from 0 to {width - 1}; got {feature!r}."
-        )
-    column = names.index(feature) if isinstance(feature, str) else feature
+    column = find_column(feature, names)
     title = labels.printable(names[column], 60)
     return _values(ax, som, som.codebook_[:, column], "viridis", title, "prototype's value")
 

@@ -8,7 +8,6 @@ import numpy as np
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
-from sklearn.utils.validation import check_is_fitted
 
 from pysom.common.types import Array
 from pysom.maps.vector import SOM
@@ -28,7 +27,6 @@ def component_planes(model: Any, features: Sequence[int | str] | None = None) ->
     som = map_of(model)
     if not isinstance(som, SOM):
         raise TypeError(f"A {type(som).__name__} has no columns, so it has no component planes.")
-    check_is_fitted(som)
     names, grid = som.column_names(), som.grid_
     # Strays would take up the whole range of colours.
     ordinary = np.delete(som.codebook_, som.stray_units_, axis=0)
@@ -48,9 +46,8 @@ def component_planes(model: Any, features: Sequence[int | str] | None = None) ->
         )
         bar.outline.set_visible(False)
         bar.ax.tick_params(labelsize=8, length=2)
-        ax.set_title(
-            labels.printable(names[column], 30), fontsize=10, parse_math=False, usetex=False
-        )
+        title = labels.printable(names[column], 30)
+        ax.set_title(title, fontsize=10, **labels.as_text(title))
     if features is None and len(columns) < len(names):
         figure.suptitle(f"The {len(columns)} of {len(names):,} columns that vary most")
     return figure
@@ -65,9 +62,12 @@ def _find(features: Sequence[int | str], names: list[str]) -> list[int]:
     chosen = [features] if isinstance(features, str) else list(features)
     if not chosen:
         raise ValueError("features is empty; name at least one column.")
-    for feature in chosen:
-        if feature not in (names if isinstance(feature, str) else range(-len(names), len(names))):
-            raise ValueError(
-                f"A feature must be a name, or from 0 to {len(names) - 1}; got {feature!r}."
-            )
-    return [names.index(each) if isinstance(each, str) else each for each in chosen]
+    return [find_column(feature, names) for feature in chosen]
+
+
+def find_column(feature: int | str, names: list[str]) -> int:
+    if feature not in (names if isinstance(feature, str) else range(-len(names), len(names))):
+        raise ValueError(
+            f"A feature must be a column's name, or from 0 to {len(names) - 1}; got {feature!r}."
+        )
+    return names.index(feature) if isinstance(feature, str) else feature

@@ -34,6 +34,12 @@ def _forest(trees: Any) -> Forest:
     return as_forest([trees] if isinstance(trees, str) else trees)
 
 
+def _mask_title(forest: Forest) -> str:
+    if len(forest) == 1:
+        return f"Activation mask of {forest.names[0]}"
+    return f"Mean mask of {len(forest):,} trees"
+
+
 def _draw_masks(model: Any, sets: list[Any], titles: list[str | None], ax: Axes) -> Axes:
     mask = _mask_of(model)
     grid, forests = mask.som_.grid_, [*map(_forest, sets)]
@@ -45,19 +51,10 @@ def _draw_masks(model: Any, sets: list[Any], titles: list[str | None], ax: Axes)
         drawn = cells.draw_values(
             ax, grid, np.where(values > 0, values, np.nan), "viridis_r", norm, at * step
         )
-        own = (
-            f"Activation mask of {forest.names[0]}"
-            if len(forest) == 1
-            else f"Mean mask of {len(forest):,} trees"
-        )
+        text = labels.printable(title or _mask_title(forest), 48)
         middle = at * step + (grid.shape[1] - 1) / 2
-        style: dict[str, Any] = {
-            "transform": ax.get_xaxis_transform(),
-            "ha": "center",
-            "va": "bottom",
-            "fontsize": 11,
-        }
-        ax.text(middle, 1.01, labels.printable(title or own, 48), **style, **labels.AS_TEXT)
+        style = {"ha": "center", "va": "bottom", "fontsize": 11, **labels.as_text(text)}
+        ax.text(middle, 1.01, text, transform=ax.get_xaxis_transform(), **style)
     cells.frame(ax, grid, right=step * (len(sets) - 1))
     cells.add_scale(ax, drawn, "activation")
     return ax
@@ -138,7 +135,7 @@ def tree(model: Any, tree: Any, *, ax: Axes | None = None) -> Axes:
             textcoords="offset points",
             va="center",
             fontsize=8,
-            **labels.AS_TEXT,
+            **labels.as_text(text),
         )
     won = grid.positions[list(numbers)]
     ax.scatter(won[:, 0], won[:, 1], s=150, c=fills[list(numbers)], zorder=3)

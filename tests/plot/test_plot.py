@@ -171,6 +171,19 @@ def test_characters_that_the_font_lacks_come_from_another_or_raise_one_warning()
     assert [str(each.message)[:17] for each in caught] == ["No installed font"]
 
 
+@pytest.mark.filterwarnings("error:Glyph")
+def test_columns_and_nodes_get_their_characters_from_another_font_too():
+    letter = "\U0001d49c"
+    table = pd.DataFrame(np.eye(3), columns=[letter, "b", "c"])
+    planes = plot.component_planes(pysom.SOM(shape=(3, 3), random_state=0).fit(table))
+    tree = f"({letter} b)"
+    som = pysom.SOMSD(shape=(3, 3), random_state=0).fit([tree])
+    outline = plot.tree(som, tree, ax=Figure().subplots())
+    mask = plot.activation_mask(som, tree, title=letter, ax=Figure().subplots())
+    for ax in (planes.axes[0], outline, mask):
+        assert letter in svg_texts(ax)
+
+
 def test_a_wild_row_does_not_take_up_the_colours():
     X = np.vstack([make_blobs(500, 3, random_state=0)[0], [1e9, 0, 0]])
     som = pysom.SOM(random_state=0).fit(X)
