@@ -13,9 +13,14 @@ import pytest
 from sklearn.metrics import classification_report, confusion_matrix
 
 import pysom
+from pysom.cli import arguments as offered
 from pysom.cli import main, streaming
 from pysom.cli.report import report_lines
 from pysom.trees.classify.answers import Answers
+from pysom.trees.classify.estimator import LINEAR_KERNELS
+from pysom.trees.kernels.estimator import KINDS
+from pysom.trees.readers.formats import FORMATS
+from pysom.trees.readers.options import LANGUAGES
 
 
 @pytest.fixture
@@ -245,3 +250,9 @@ def test_classes_compare_by_value_and_measurements_are_refused(run, write):
     assert "TreeFeatures" in run("train", prices, "-o", "m", status=1).err
     run("train", train, "-o", "m")
     assert "cannot be changed" in run("evaluate", "m", test, "--collapse", status=2).err
+
+
+def test_the_commands_offer_every_format_language_and_kernel():
+    assert set(offered.FORMATS) == set(FORMATS)
+    assert set(offered.LANGUAGES) == set(LANGUAGES)
+    assert set(offered.KERNELS) == {*LINEAR_KERNELS, *KINDS}

@@ -25,6 +25,7 @@ import pysom.trees.readers.functions
 import pysom.trees.readers.label_file
 from pysom import saving
 from pysom.files.tables import read_table
+from pysom.trees.readers.formats import json_text
 
 TREES = ["(a (b c) d)", "(a b b)", "(x (y z))"]
 
@@ -74,16 +75,14 @@ ODD_VALUES = [None, -1, 0, 1, 2, 10**9, 1e300, "x", [], True, {"array": 0}, {"ar
 
 def edit_json(value, provider):
     """Replace one value somewhere in the tree."""
-    keys = (
-        list(value)
-        if isinstance(value, dict)
-        else range(len(value))
-        if isinstance(value, list)
-        else []
-    )
+    keys = []
+    if isinstance(value, dict):
+        keys = list(value)
+    elif isinstance(value, list):
+        keys = list(range(len(value)))
     if not keys or provider.ConsumeIntInRange(0, 15) == 1:
         return provider.PickValueInList(ODD_VALUES)
-    key = provider.PickValueInList(list(keys))
+    key = provider.PickValueInList(keys)
     value[key] = edit_json(value[key], provider)
     return value
 
@@ -173,6 +172,7 @@ def main():
     warnings.simplefilter("ignore")
     # Or the time would go on naming vertices that have no edges.
     pysom.graphs.readers.graph_file.MAX_VERTICES = 10_000
+    json_text.LONG_VALUE = 8  # or no input would be long enough to reach its code
     with tempfile.TemporaryDirectory() as folder:
         corpus = Path(folder, "corpus")
         corpus.mkdir()

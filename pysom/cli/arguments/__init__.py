@@ -11,6 +11,8 @@ _DATA = (
     "files, folders, globs, archives, URLs or - for standard input, of XML, HTML, JSON, CoNLL-U, "
     "source code or bracketed trees"
 )
+# Listed again here, so that --help need not import the library.
+KERNELS = ("auto", "activation_mask", "st", "sst", "pt")
 FORMATS = ("xml", "html", "json", "conllu", "code", "trees")
 LANGUAGES = ("python", "c", "cpp", "java", "javascript", "go", "rust")
 
@@ -128,8 +130,7 @@ def _add_reading_options(parser: ArgumentParser, reads_content: bool) -> None:
 
 def _add_classifier_options(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("classifier")
-    kernels = ["auto", "activation_mask", "st", "sst", "pt"]
-    group.add_argument("--kernel", choices=kernels, default="auto", help="default: auto")
+    group.add_argument("--kernel", choices=KERNELS, default="auto", help="default: auto")
     group.add_argument(
         "-C", type=positive_number, help="the cost of errors (default: chosen on validation)"
     )

@@ -43,9 +43,8 @@ def table_columns(
         return np.asarray(cells, np.float64).ravel()
 
     means = {column: _unit_means(values(column), units, n_units) for column in candidates.tolist()}
-    best = sorted(means, key=lambda column: -_spread(means[column]) / scales[column])[
-        : MAX_UNIT_CELLS // n_units
-    ]
+    most_varied = sorted(means, key=lambda column: -_spread(means[column]) / scales[column])
+    best = most_varied[: MAX_UNIT_CELLS // n_units]
     with_values = set(best[: max(MAX_CELLS // len(units), FEWEST_COLUMNS)])
     return [
         Column(names[at], _compact(means[at]), _compact(values(at)) if at in with_values else None)

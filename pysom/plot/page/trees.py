@@ -1,19 +1,17 @@
 """Documents for the page. As in a Forest, equal subtrees are stored once."""
 
-import re
 from typing import Any
 
 import numpy as np
 
 from pysom.common.types import Array
 from pysom.trees.forest.container import Forest
-from pysom.trees.forest.outline import shorten
+from pysom.trees.forest.outline import shorten, without_namespaces
 
 # Each comes to a few megabytes of the page.
 MAX_CHILDREN, LABEL_CHARACTERS = 1_500_000, 6_000_000
 SHORTEST_LABEL, LONGEST_LABEL = 24, 500
 FEWEST_NODES = 8  # of a tree that is cut short
-_NAMESPACE = re.compile(r"\{[^{}]*\}(?=\w)")
 
 
 def tree_data(forest: Forest) -> dict[str, Any]:
@@ -74,12 +72,12 @@ def _labels(forest: Forest, labels: Array) -> tuple[list[str], Array]:
     if forest.reading.label_size:
         vectors = forest.label_vectors()[labels].tolist()
         texts = [" ".join(f"{value:.3g}" for value in vector[:8]) for vector in vectors]
-        more = " …" * (forest.reading.label_size > 8)
+        more = " …" if forest.reading.label_size > 8 else ""
         return [f"[{text}{more}]" for text in texts], np.zeros(len(labels), bool)
     every, is_text = forest.marked_core.labels(), forest.marked_core.text_labels()[labels]
     length = min(max(LABEL_CHARACTERS // max(len(labels), 1), SHORTEST_LABEL), LONGEST_LABEL)
     texts = [
-        shorten(every[label] if is_words else _NAMESPACE.sub("", every[label]), length)
+        shorten(every[label] if is_words else without_namespaces(every[label]), length)
         for label, is_words in zip(labels.tolist(), is_text.tolist(), strict=True)
     ]
     return texts, is_text

@@ -16,6 +16,10 @@ def shorten(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
 
 
+def without_namespaces(label: str) -> str:
+    return _NAMESPACE.sub("", label)
+
+
 class Outliner:
     def __init__(self, forest: Forest, core: _core.Forest | None = None) -> None:
         """Nodes are numbered as in ``core``, which is ``forest.core`` unless it is given."""
@@ -27,12 +31,10 @@ class Outliner:
         self._texts = core.labels() if self._vectors is None else []
 
     def label(self, node: int) -> str:
-        """Without its XML namespace."""
         label = self.node_labels[node]
         if self._vectors is not None:
             return np.array2string(self._vectors[label], precision=2, threshold=4, edgeitems=2)
-        text = self._texts[label]
-        return _NAMESPACE.sub("", text) if "{" in text else text
+        return without_namespaces(self._texts[label])
 
     def children(self, node: int) -> Array:
         children: Array = self.child_ids[self.child_offsets[node] : self.child_offsets[node + 1]]
@@ -42,7 +44,9 @@ class Outliner:
         """The node with its first children, as in ``author(name, born)``."""
         children = self.children(node)
         names = [shorten(self.label(child), 40) for child in children[:most]]
-        inside = ", ".join(names + ["…"] * (len(children) > most))
+        if len(children) > most:
+            names.append("…")
+        inside = ", ".join(names)
         return shorten(self.label(node), 60) + (f"({inside})" if inside else "")
 
     def lines(self, root: int) -> Iterator[str]:
@@ -50,7 +54,8 @@ class Outliner:
         pending = [(root, 0, 1)]
         while pending:
             node, depth, count = pending.pop()
-            yield "  " * depth + shorten(self.label(node), 60) + f" \u00d7{count}" * (count > 1)
+            repeats = f" \u00d7{count}" if count > 1 else ""
+            yield "  " * depth + shorten(self.label(node), 60) + repeats
             children = self.children(node)
             starts = np.flatnonzero(np.diff(children, prepend=-1))
             runs = zip(

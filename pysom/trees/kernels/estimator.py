@@ -80,7 +80,7 @@ class TreeKernel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
     trees_: Forest
     vectors_: WordVectors | None
 
-    _rules: ClassVar[dict[str, Rule]] = {
+    _option_rules: ClassVar[dict[str, Rule]] = {
         "kind": one_of(*KINDS),
         "decay": DECAY,
         "mu": DECAY,
@@ -120,8 +120,8 @@ class TreeKernel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         self.dtype = dtype
         self.n_jobs = n_jobs
 
-    def _check(self) -> None:
-        check_options(self._rules, vars(self))
+    def _check_options(self) -> None:
+        check_options(self._option_rules, vars(self))
         if self.kind != "pt" and (self.vectors is not None or self.terminal_factor != 1):
             name = "terminal_factor" if self.vectors is None else "vectors"
             raise ValueError(f'{name} is an option of the kernel "pt", but this is "{self.kind}".')
@@ -129,7 +129,7 @@ class TreeKernel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
     def settings(self) -> KernelSettings:
         """The options of a fitted kernel, as the plain functions take them."""
         check_is_fitted(self)
-        self._check()
+        self._check_options()
         return KernelSettings(
             self.kind,
             self.decay,
@@ -152,7 +152,7 @@ class TreeKernel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Keep the trees. ``y`` is ignored."""
-        self._check()
+        self._check_options()
         forest = as_forest(X)
         resolve_weights(self.weights, forest.reading.part_names)
         self.trees_, self.vectors_ = own_copy(forest), open_vectors(self.vectors)

@@ -111,9 +111,8 @@ class NodeStatistics:
             codebook[:, : encoding.label_size] = rng.choice(self.vectors, units)
         else:
             weights = np.array([self.labels[label] for label in encoding.vocabulary])
-            codebook[
-                np.arange(units), rng.choice(len(weights), units, p=weights / weights.sum())
-            ] = 1
+            drawn_labels = rng.choice(len(weights), units, p=weights / weights.sum())
+            codebook[np.arange(units), drawn_labels] = 1
         for slot in range(min(encoding.n_slots, 32)):
             is_filled = rng.random((units, 1)) < (0.5 if encoding.siblings else 0.5 / (1 + slot))
             first = encoding.n_label_features + 2 * slot
