@@ -122,11 +122,12 @@ def _first_of(column: Array, otherwise: Array | int) -> Array:
 
 
 def _typed(attribute: _Attribute, texts: Array) -> Array:
-    values = texts[attribute.column].tolist()
+    distinct, places = np.unique(attribute.column, return_inverse=True)
+    values = texts[distinct].tolist()
     if attribute.is_numeric:
-        numbers = {text: as_number(text.strip()) for text in set(values) if text}
-        values = [numbers.get(text) for text in values]
-    return attribute_array(values)
+        values = [as_number(text.strip()) if text else None for text in values]
+    typed: Array = attribute_array(values)[places]
+    return typed
 
 
 def _weights(
