@@ -7,9 +7,11 @@ the hierarchy, and counts them on each unit, so the documents themselves need no
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import sparse
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from pysom.common.types import Array, Sparse
 from pysom.maps.description import Cluster
@@ -35,6 +37,8 @@ LEAST_STRENGTH = 0.05
 # What a cluster has says more than what it lacks. That counts only if most others have it, and
 # nothing that the cluster has is as strong as TELLING.
 ABSENCE_WEIGHT, LEAST_ABSENCE, TELLING = 0.4, 0.5, 0.9
+DULL_WORD_WEIGHT = 0.7  # "the" or "s" describes a cluster only if it tells much more than others
+_WORD = re.compile(r'"([^"]*)"$')
 LENGTH_COST = 0.001  # of a trait's strength, for each character
 # How many traits of each block are named for each cluster, and for each single unit.
 NAMED_CUTS, PER_CLUSTER, PER_UNIT, USUAL_PER_CLUSTER = (1, 2, 4, 8, 16, 32, 64), 12, 2, 40
@@ -51,11 +55,17 @@ class Traits:
     all_counts: Array
 
     def merits(self, by_block: dict[str, float]) -> Array:
-        """Of each named trait: that of its block, less a little for a long name."""
+        """Of each named trait: that of its block, less for a long name or a dull word."""
         lengths = np.array([len(name) for name in self.names])
         merits: Array = np.array([by_block[block] for block in self.blocks])
         merits *= 1 - LENGTH_COST * lengths
+        merits[[*map(_is_dull_word, self.names)]] *= DULL_WORD_WEIGHT
         return merits
+
+
+def _is_dull_word(name: str) -> bool:
+    word = _WORD.search(name)
+    return word is not None and (len(word[1]) == 1 or word[1] in ENGLISH_STOP_WORDS)
 
 
 def readable_blocks(features: Features) -> Iterator[tuple[str, int, Sparse]]:
@@ -85,8 +95,9 @@ def find_traits(features: Features, documents: Documents, kinds: Kinds) -> Trait
         is_prose = block in TEXT_BLOCKS and len(total) > FEW_WORDS
         shared = np.flatnonzero(total >= (2 if is_prose else 1))
         counts, total = counts[:, shared], total[shared]
-        picks = [_strongest(counts, total, sizes, cut, PER_CLUSTER) for cut in (*cuts, automatic)]
-        picks.append(_strongest(counts, total, sizes, np.arange(n_units), PER_UNIT))
+        strongest = partial(_strongest, counts, total, sizes, block in TEXT_BLOCKS)
+        picks = [strongest(cut, PER_CLUSTER) for cut in (*cuts, automatic)]
+        picks.append(strongest(np.arange(n_units), PER_UNIT))
         if block in ("labels", "paths"):
             picks.append(_usual(counts, sizes, automatic))
         chosen = np.unique(np.concatenate(picks))
@@ -109,10 +120,16 @@ def group_counts(unit_counts: Sparse, groups: Array) -> Sparse:
     return summing(groups, np.ones(len(groups), np.float32), groups.max() + 1) @ unit_counts
 
 
-def _strength(inside: Array, total: Array, size: Array, n_documents: float) -> Array:
-    """From 1, for a trait of all of a group and of nothing else, down to -1 for the reverse."""
+def _strength(
+    inside: Array, total: Array, size: Array, n_documents: float, is_word: Array | bool
+) -> Array:
+    """From 1, for a trait of all of a group and of nothing else, down to -1 for the reverse.
+
+    No word of a topic is in most of its documents, and "said" is. So for a word, rarity counts more.
+    """
     lead = inside / size - (total - inside) / np.maximum(n_documents - size, 1)
-    strength: Array = np.where(lead > 0, lead * np.sqrt(inside / total), lead)
+    rarity = np.where(is_word & (lead > LEAST_STRENGTH), size, inside) / total
+    strength: Array = np.where(lead > 0, lead * np.sqrt(rarity), lead)
     return strength
 
 
@@ -124,9 +141,12 @@ def _common(counts: Sparse, sizes: Array, groups: Array, share: float) -> tuple[
     return table.row[kept], table.col[kept], table.data[kept], size[kept]
 
 
-def _strongest(counts: Sparse, total: Array, sizes: Array, groups: Array, most: int) -> Array:
+def _strongest(
+    counts: Sparse, total: Array, sizes: Array, are_words: bool, groups: Array, most: int
+) -> Array:
     group, trait, inside, size = _common(counts, sizes, groups, LEAST_SHARE)
-    return _first_of_each(group, trait, _strength(inside, total[trait], size, sizes.sum()), most)
+    strengths = _strength(inside, total[trait], size, sizes.sum(), are_words)
+    return _first_of_each(group, trait, strengths, most)
 
 
 def _usual(counts: Sparse, sizes: Array, groups: Array) -> Array:
@@ -169,9 +189,9 @@ def describe_clusters(traits: Traits, documents: Documents, unit_clusters: Array
     counts = group_counts(traits.unit_counts, unit_clusters)
     total = np.bincount(counts.indices, counts.data, counts.shape[1])
     examples, clusters, taken = _examples(documents, groups), [], set[str]()
-    plainness = traits.merits(PLAINNESS)
+    plainness, is_word = traits.merits(PLAINNESS), np.isin(traits.blocks, TEXT_BLOCKS)
     for number, size in enumerate(sizes):
-        strengths = _strength(counts[number].toarray()[0], total, size, sizes.sum())
+        strengths = _strength(counts[number].toarray()[0], total, size, sizes.sum(), is_word)
         is_lacked = (strengths < -LEAST_ABSENCE) & (strengths.max(initial=0) < TELLING)
         merits = np.where(is_lacked, -ABSENCE_WEIGHT * strengths, strengths)
         merits *= plainness
