@@ -233,11 +233,12 @@ def test_a_cluster_is_named_by_its_own_words_before_common_ones(write):
     topics = [[topic + end for end in "abcdefgh"] for topic in ("wheat", "oil", "ship", "bank")]
     for number in range(400):
         words = [*rng.choice(topics[number % 4], 4, replace=False)]
-        words += ["he"] if number % 4 == 0 and rng.random() < 0.6 else []
-        words += ["said"] if number % 4 == 0 or rng.random() < 0.3 else []
+        words += ["he"] if number % 4 == 0 and rng.random() < 0.8 else []
+        words += ["said"] if number % 4 == 0 or rng.random() < 0.2 else []
         path = write(f"news/{number:03}.xml", f"<story>{' '.join(words)}</story>")
     som = fit(pysom.read(path.parent, classes=False)[0])
-    assert "wheat" in som.describe(4)[som.clusters(4)[0]].traits[0]
+    traits = som.describe(4)[som.clusters(4)[0]].traits
+    assert all("wheat" in trait for trait in traits[:3])
 
 
 def test_words_tell_documents_apart_where_the_tags_do_not(write):

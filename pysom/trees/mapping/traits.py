@@ -125,7 +125,7 @@ def _strength(
 ) -> Array:
     """From 1, for a trait of all of a group and of nothing else, down to -1 for the reverse.
 
-    No word of a topic is in most of its documents, and "said" is. So for a word, rarity counts more.
+    For a word, rarity counts more: few words of a topic are in as many of its documents as "said".
     """
     lead = inside / size - (total - inside) / np.maximum(n_documents - size, 1)
     rarity = np.where(is_word & (lead > LEAST_STRENGTH), size, inside) / total
