@@ -39,6 +39,7 @@ LEAST_STRENGTH = 0.05
 ABSENCE_WEIGHT, LEAST_ABSENCE, TELLING = 0.4, 0.5, 0.9
 DULL_WORD_WEIGHT = 0.7  # "the" or "s" describes a cluster only if it tells much more than others
 _WORD = re.compile(r'"([^"]*)"$')
+MOST_WORD_GAIN = 3  # with more, the word of a small minority would name its cluster
 LENGTH_COST = 0.001  # of a trait's strength, for each character
 # How many traits of each block are named for each cluster, and for each single unit.
 NAMED_CUTS, PER_CLUSTER, PER_UNIT, USUAL_PER_CLUSTER = (1, 2, 4, 8, 16, 32, 64), 12, 2, 40
@@ -128,7 +129,7 @@ def _strength(
     For a word, rarity counts more: few words of a topic are in as many of its documents as "said".
     """
     lead = inside / size - (total - inside) / np.maximum(n_documents - size, 1)
-    rarity = np.where(is_word & (lead > LEAST_STRENGTH), size, inside) / total
+    rarity = np.where(is_word, np.minimum(size, MOST_WORD_GAIN * inside), inside) / total
     strength: Array = np.where(lead > 0, lead * np.sqrt(rarity), lead)
     return strength
 
