@@ -35,6 +35,16 @@ print(unused, SimpleImputer(strategy="most_frequent").fit([[1], [2], [2]]).stati
     assert run_python(code).endswith("[] [2.]")
 
 
+def test_a_map_without_words_imports_no_statistics(run_python, write):
+    pytest.importorskip("sklearn", minversion="1.7")
+    write("a.jsonl", '{"a": 1}\n{"b": 2}\n' * 5)
+    code = """
+import sys
+from pysom.cli import main
+print(main(["map", "a.jsonl", "-o", "a.png"]), "scipy.stats" in sys.modules)"""
+    assert run_python(code).endswith("0 False")
+
+
 def test_a_command_reads_pandas_files_without_pandas(run_python, tmp_path):
     import pandas as pd
 

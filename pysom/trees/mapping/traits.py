@@ -7,11 +7,10 @@ the hierarchy, and counts them on each unit, so the documents themselves need no
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 from scipy import sparse
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from pysom.common.types import Array, Sparse
 from pysom.maps.description import Cluster
@@ -66,7 +65,15 @@ class Traits:
 
 def _is_dull_word(name: str) -> bool:
     word = _WORD.search(name)
-    return word is not None and (len(word[1]) == 1 or word[1] in ENGLISH_STOP_WORDS)
+    return word is not None and (len(word[1]) == 1 or word[1] in _stop_words())
+
+
+@cache
+def _stop_words() -> frozenset[str]:
+    # It brings scipy.stats, which takes half a second to import, and only words need it.
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    return frozenset(ENGLISH_STOP_WORDS)
 
 
 def readable_blocks(features: Features) -> Iterator[tuple[str, int, Sparse]]:
