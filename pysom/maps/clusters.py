@@ -36,10 +36,8 @@ def silhouette(distances: Array, weights: Array, groups: Array) -> float:
 def clearest_cut(merges: Array, distances: Array, weights: Array) -> Array:
     """Of the cuts into 2 to 64 groups, that with the best silhouette; of equals, the coarsest."""
     finest = cut(merges, min(len(weights), MAX_AUTOMATIC_CLUSTERS))
-    sums, firsts = (
-        _summed_distances(distances, weights, finest),
-        np.unique(finest, return_index=True)[1],
-    )
+    sums = _summed_distances(distances, weights, finest)
+    firsts = np.unique(finest, return_index=True)[1]
 
     def clarity(groups: Array) -> float:
         return _silhouette(sums @ np.eye(groups.max() + 1)[groups[firsts]], weights, groups)

@@ -129,9 +129,8 @@ def find_oddities(
             most_among_peers, own_traits = others.astype(np.float64), trait_of[own][named]
             most_among_peers[named] = inside[own_traits] - is_member
             is_rare = most_among_peers <= RARE_SHARE * sizes[peers]
-            lacked = set(usual[inside[usual] / size >= USUAL_SHARE].tolist()) - set(
-                own_traits.tolist()
-            )
+            expected = usual[inside[usual] / size >= USUAL_SHARE]
+            lacked = set(expected.tolist()) - set(own_traits.tolist())
             missing = list(missing_texts(peers, size, tuple(sorted(lacked))))
         rare = _rarest(own[is_rare], others[is_rare], merits, keys)
         nearest = company.names[item][kin[0]] if len(kin) else None
