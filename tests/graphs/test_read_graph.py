@@ -293,3 +293,8 @@ def test_a_graph_nested_in_a_vertex_joins_the_outer_one(write):
 def test_a_marked_line_that_names_the_wanted_weight_is_the_header(write):
     path = write("links.tsv", "#node1\tnode2\tx\tcombined_score\na\tb\t1\t0.5\n")
     assert read_graph(path, weight="combined_score").adjacency[0, 1] == 0.5
+
+
+def test_a_long_numbered_edge_list_from_windows_is_read(write):
+    text = "".join(f"{vertex} {vertex + 1}\r\n" for vertex in range(300))
+    assert read_graph(write("snap.txt", text)).adjacency.nnz == 600

@@ -45,7 +45,7 @@ _UNREAD = {
     "a GDF file": rb"\A\s*nodedef>",
     "a LEDA file": rb"^LEDA\.GRAPH",
     "a DIMACS file": rb"^p (edge|col|max|sp) \d+ \d+",
-    "a TGF file": rb"\A(\d+( [^\n]*)?\r?\n)+#\r?\n\d+ \d+",
+    "a TGF file": rb"\A(\d++( [^\r\n]*+)?+\r?\n)++#\r?\n\d+ \d+",
 }
 _COLUMN = TEXT | whole(1, 10_000)
 _RULES = {
