@@ -11,7 +11,7 @@ from pysom.saving.subjects import classify, forests, graphs, kernels, mapping, m
 from pysom.trees.forest.container import Forest
 from pysom.trees.words.vectors import storable_option
 
-VERSION = 2
+VERSION = 3
 _SUBJECTS = (forests, maps, graphs, kernels, classify, mapping)
 _CLASSES: dict[str, str] = {tag: path for each in _SUBJECTS for tag, path in each.CLASSES.items()}
 _TAGS = {path: tag for tag, path in _CLASSES.items()}
