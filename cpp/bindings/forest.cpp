@@ -4,6 +4,7 @@
 #include "trees/forest/brackets.hpp"
 #include "trees/forest/collapse.hpp"
 #include "trees/forest/joining.hpp"
+#include "trees/forest/text.hpp"
 #include "trees/readers/records.hpp"
 
 namespace pysom::bindings {
@@ -62,6 +63,17 @@ Forest from_vertices(const std::vector<std::string_view>& labels, In<Index> chil
   return builder.finish();
 }
 
+py::list texts_below(const Forest& forest, In<Id> nodes, In<std::uint8_t> is_word,
+                     In<std::uint8_t> is_silent) {
+  require_ids(span_of(nodes), forest.n_subtrees(), "a subtree is out of range");
+  require(is_word.size() == forest.labels.size() && is_silent.size() == is_word.size(),
+          "each label needs its flags");
+  py::list texts;
+  for (Id node : span_of(nodes))
+    texts.append(text_below(forest, node, span_of(is_word), span_of(is_silent)));
+  return texts;
+}
+
 py::list release_vectors(RecordBlock& block) {
   py::list vectors;
   for (VectorRows& each : std::exchange(block.vectors, {}))
@@ -112,6 +124,8 @@ void register_forest(py::module_& module) {
                     return std::exchange(*capsule.get_pointer<Forest>(), {});
                   })
       .def_static("from_vertices", &from_vertices)
+      .def_static("from_cells", &from_cells, no_gil)
+      .def("texts", &texts_below)
       .def_static(
           "from_strings",
           [](const std::vector<std::string_view>& strings) { return parse_strings(strings); },

@@ -13,7 +13,7 @@ _DATA = (
 )
 # Listed again here, so that --help need not import the library.
 KERNELS = ("auto", "activation_mask", "st", "sst", "pt")
-FORMATS = ("xml", "html", "json", "conllu", "code", "trees")
+FORMATS = ("xml", "html", "json", "conllu", "code", "trees", "table", "text")
 LANGUAGES = ("python", "c", "cpp", "java", "javascript", "go", "rust")
 
 

@@ -13,7 +13,8 @@ from pysom.common.types import Array
 from pysom.trees.forest import objects
 from pysom.trees.forest.feature_vectors import FeatureVectors, stack_vectors
 from pysom.trees.forest.joining import side_by_side
-from pysom.trees.forest.reading import ONE_TREE, Reading
+from pysom.trees.forest.metadata import About, Metadata, as_objects, join_metadata
+from pysom.trees.forest.reading import DOCUMENT_FORMATS, ONE_TREE, Reading
 
 MAX_WRITTEN_NODES = 100_000_000
 
@@ -21,7 +22,7 @@ MAX_WRITTEN_NODES = 100_000_000
 class Forest:
     """A sequence of ordered trees or DAGs, in which equal subtrees are stored once.
 
-    Make one with :func:`~pysom.read_xml`, :func:`~pysom.read_trees` or a ``from_`` method.
+    Make one with :func:`~pysom.read` or a ``from_`` method.
     It indexes like a 1-D array (an integer gives a Forest of one item), joins with ``+``, and
     pickles.
 
@@ -55,6 +56,7 @@ class Forest:
         names: Iterable[object] | None = None,
         reading: Reading | None = None,
         feature_vectors: dict[str, FeatureVectors] | None = None,
+        metadata: Metadata | None = None,
     ) -> None:
         if not isinstance(core, _core.Forest):
             raise TypeError("Use Forest.from_strings, from_objects or from_dags to make a Forest.")
@@ -65,6 +67,7 @@ class Forest:
             raise ValueError(f"There are {len(self.names)} names for {plural(len(core), 'item')}.")
         self.reading = reading or Reading()
         self.feature_vectors = feature_vectors or {}
+        self.metadata = metadata or {}
         self.passed_over: list[str] = []
         self.skipped: list[DataError] = []
         self.cache: tuple[object, Any] | None = None  # something derived, and what it is
@@ -78,6 +81,44 @@ class Forest:
     def has_text(self) -> bool:
         """Whether any leaf is known to come from text, and not from markup."""
         return not self.reading.label_size and bool(self.marked_core.text_labels().any())
+
+    def about(self, key: str | About) -> Array:
+        """(items,) objects: each item's value, or None."""
+        return self.metadata[key] if key in self.metadata else np.full(len(self), None)
+
+    @property
+    def files(self) -> Array:
+        """(items,): the file that each came from, or None."""
+        return self.about(About.FILE)
+
+    @property
+    def fields(self) -> dict[str, Array]:
+        """The columns, attributes or keys that were kept out of the trees, as by ``ignore``.
+
+        Each is an array of (items,) texts, with None where an item has no value.
+        """
+        return {key: values for key, values in self.metadata.items() if isinstance(key, str)}
+
+    @property
+    def originals(self) -> Array:
+        """(items,): a text or a piece of code as it was written, to show; for other items None."""
+        return self.about(About.ORIGINAL)
+
+    def texts(self, attributes: bool = False) -> list[str]:
+        """Each item's words in order, with their case and punctuation, parted by spaces.
+
+        They come from the tree alone, so equal items have equal texts. The values of XML's and
+        HTML's attributes are left out unless asked for. Of bracketed trees, all leaves are words.
+        """
+        self.require_text_labels("texts")
+        core, reading = self.marked_core, self.reading
+        is_word = core.text_labels()
+        if not is_word.any() and reading.format not in DOCUMENT_FORMATS:
+            is_word = ~is_word
+        is_silent = np.zeros_like(is_word)
+        if reading.attributes and reading.format in ("xml", "html") and not attributes:
+            is_silent = np.array([label.startswith("@") for label in core.labels()])
+        return core.texts(_writable_roots(core), is_word, is_silent)
 
     def trees(self) -> list["Forest"]:
         """A Forest for each tree of a line, in the order of ``reading.tree_names``.
@@ -116,7 +157,7 @@ class Forest:
             for name in vector_names
         }
         reading = replace(self.reading, tree_names=tree_names, vector_names=vector_names)
-        return Forest(core, self.names, reading, vectors)
+        return Forest(core, self.names, reading, vectors, self.metadata)
 
     def label_vectors(self) -> Array:
         """(labels, label_size), for a Forest whose labels are vectors."""
@@ -146,7 +187,9 @@ class Forest:
         arrays = [*self.marked_core.arrays().values(), self.marked_core.node_hashes]
         for vectors in self.feature_vectors.values():
             arrays += [vectors.matrix.data, vectors.matrix.indices]
-        return sum(array.nbytes for array in arrays) + sum(map(len, self.names)) + 57 * len(self)
+        texts: list[Any] = [self.names, *self.fields.values(), self.originals]
+        n_bytes = sum(array.nbytes for array in [*arrays, *self.metadata.values()])
+        return n_bytes + sum(57 + len(text) for each in texts for text in each if text)
 
     def __getstate__(self) -> dict[str, Any]:
         state = {**vars(self), "cache": None}
@@ -170,6 +213,28 @@ class Forest:
                 raise TypeError(f"Tree {index} must be a string; got {type(string).__name__}.")
             encoded.append(string.encode())
         return cls(_core.Forest.from_strings(encoded), names)
+
+    @classmethod
+    def from_texts(cls, texts: Iterable[str], *, names: Iterable[str] | None = None) -> "Forest":
+        """One document from each string of plain text. None and NaN stand for an empty one.
+
+        >>> import pysom
+        >>> pysom.Forest.from_texts(["My card is late."]).to_strings()
+        ['(#text My card is late.)']
+        """
+        if isinstance(texts, str):
+            raise TypeError("Expected a list of texts, but got one string; put it in a list.")
+        if getattr(texts, "ndim", 1) != 1 or hasattr(texts, "columns"):
+            raise TypeError("Expected one column of texts; pysom.read takes a whole DataFrame.")
+        originals = ["" if objects.is_missing(text) else text for text in texts]
+        for index, text in enumerate(originals):
+            if not isinstance(text, str):
+                raise TypeError(f"Text {index} must be a string; got {type(text).__name__}.")
+        core = _core.Forest.from_cells(
+            [""], [[text.encode(errors="replace") for text in originals]]
+        )
+        metadata: Metadata = {About.ORIGINAL: as_objects(originals)}
+        return cls(core, names, Reading(format="text", text=True), metadata=metadata)
 
     @classmethod
     def from_objects(
@@ -221,7 +286,9 @@ class Forest:
         }
         cores = [part.marked_core for part in parts]
         core = cores[0] if len(cores) == 1 else _core.Forest.concatenate(cores)
-        return cls(core, [name for part in parts for name in part.names], reading, vectors)
+        names = [name for part in parts for name in part.names]
+        metadata = join_metadata([part.metadata for part in parts], list(map(len, parts)))
+        return cls(core, names, reading, vectors, metadata)
 
     def __add__(self, other: "Forest") -> "Forest":
         return self.concatenate([self, other]) if isinstance(other, Forest) else NotImplemented
@@ -244,7 +311,8 @@ class Forest:
             items = np.arange(len(self))[key].ravel()
         names = [self.names[item] for item in items.tolist()]
         vectors = {name: each.take(items) for name, each in self.feature_vectors.items()}
-        return Forest(self.marked_core.take(items), names, self.reading, vectors)
+        metadata = {key: values[items] for key, values in self.metadata.items()}
+        return Forest(self.marked_core.take(items), names, self.reading, vectors, metadata)
 
     def __iter__(self) -> Iterator["Forest"]:
         return (self[index] for index in range(len(self)))
@@ -273,16 +341,12 @@ class Forest:
     @property
     def roots(self) -> Array:
         """Each item's root, as an index among the distinct subtrees."""
-        arrays = self.core.arrays()
-        roots: Array = arrays["item_nodes"][arrays["item_offsets"][1:] - 1]
-        return roots
+        return _roots(self.core)
 
     def to_strings(self) -> list[str]:
         """Each item in brackets, as ``from_strings`` reads them. A DAG is written out as a tree."""
         self.require_text_labels("to_strings")
-        if (self.core.unfolded_sizes()[self.roots] > MAX_WRITTEN_NODES).any():
-            raise ValueError(f"An item would be written as over {MAX_WRITTEN_NODES:,} nodes.")
-        return self.core.to_strings(self.roots)
+        return self.core.to_strings(_writable_roots(self.core))
 
     def collapse(self) -> "Forest":
         """Shorten the trees in the two steps of Aiolli et al.
@@ -297,9 +361,8 @@ class Forest:
         """
         self.require_text_labels("collapse")
         core = side_by_side([tree.core.collapse() for tree in self.trees()], len(self))
-        result = Forest(
-            core, self.names, replace(self.reading, collapsed=True), self.feature_vectors
-        )
+        reading = replace(self.reading, collapsed=True)
+        result = Forest(core, self.names, reading, self.feature_vectors, self.metadata)
         result.passed_over, result.skipped = self.passed_over, self.skipped
         return result
 
@@ -314,3 +377,17 @@ class Forest:
             equals = vectors.first_equal_rows(equals)
         firsts, positions = np.unique(equals, return_inverse=True)
         return (self if len(firsts) == len(self) else self[firsts]), positions
+
+
+def _roots(core: _core.Forest) -> Array:
+    arrays = core.arrays()
+    roots: Array = arrays["item_nodes"][arrays["item_offsets"][1:] - 1]
+    return roots
+
+
+def _writable_roots(core: _core.Forest) -> Array:
+    """A small DAG can stand for a huge tree."""
+    roots = _roots(core)
+    if (core.unfolded_sizes()[roots] > MAX_WRITTEN_NODES).any():
+        raise ValueError(f"An item would be written as over {MAX_WRITTEN_NODES:,} nodes.")
+    return roots

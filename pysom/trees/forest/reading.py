@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 # In these the options decide what a tree holds. Bracketed trees and objects are taken as given.
-DOCUMENT_FORMATS = ("xml", "html", "json", "conllu", "code")
+DOCUMENT_FORMATS = ("xml", "html", "json", "conllu", "code", "table", "text")
 ONE_TREE = ("0",)
 
 
@@ -39,7 +39,9 @@ class Reading:
         """The options that make the two Forests' trees incomparable, as text."""
         names = ["collapsed", "label_size"]
         if self.format in DOCUMENT_FORMATS and other.format in DOCUMENT_FORMATS:
-            names += ["format", "text", "attributes", "record"]
+            names += ["text", "attributes", "record"]
+            if {self.format, other.format} != {"table", "text"}:
+                names.append("format")
             if self.attributes or self.format == "json":
                 names.append("class_attribute")
         if self.tree is not None and other.tree is not None:

@@ -18,11 +18,12 @@ _TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".xlsx")
 SUFFIXES_TRIED, FILES_TRIED = 16, 5
 # Scripts come with data of every kind, so it takes many to make a corpus of code.
 CODE_VOTE = 0.1
+_WEAK = ("code", "table", "text")
 
 
 def format_of(file: File) -> str | None:
     """By its extension or, if that says nothing, by its start."""
-    if file.suffix in _FORMAT_OF:
+    if file.suffix in _FORMAT_OF and file.suffix not in (".csv", ".tsv"):
         return _FORMAT_OF[file.suffix]
     if file.suffix in NOT_DATA and not file.entry.is_named:
         return None
@@ -30,7 +31,9 @@ def format_of(file: File) -> str | None:
     found = next((each.name for each in FORMATS.values() if each.looks_like(start)), None)
     # "Trees (parsed)" could be a class and a tree.
     is_paperwork = not file.entry.is_named and _SURELY_PAPERWORK.search(file.entry.name)
-    return None if found == "trees" and is_paperwork else found
+    if is_paperwork and found in ("trees", None):
+        return None
+    return found or _FORMAT_OF.get(file.suffix) or ("text" if file.suffix == ".txt" else None)
 
 
 def count_formats(contents: Contents) -> dict[str, float]:
@@ -52,7 +55,7 @@ def count_formats(contents: Contents) -> dict[str, float]:
 def find_format(contents: Contents, source: object) -> Format:
     """That of most files. Two formats that are about as common are an error."""
     counts = count_formats(contents)
-    votes = Counter({name: n * (CODE_VOTE if name == "code" else 1) for name, n in counts.items()})
+    votes = Counter({name: n * (CODE_VOTE if name in _WEAK else 1) for name, n in counts.items()})
     match votes.most_common(2):
         case []:
             return FORMATS["trees"]
@@ -74,13 +77,15 @@ def is_table(contents: Contents) -> bool:
     (file,) = files
     if file.suffix in _TABLE_SUFFIXES or file.start.startswith(b"PAR1"):
         return file.suffix == ".parquet" or format_of(file) != "trees"
-    return format_of(file) is None and b"(" not in file.start.partition(b"\n")[2]
+    return format_of(file) in (None, "text") and b"(" not in file.start.partition(b"\n")[2]
 
 
 def belongs(file: File, wanted: Format, options: Options) -> bool:
     """Whether to read the file. One that the user named is always read."""
     if file.entry.is_named or file.entry.is_hidden:
         return file.entry.is_named
+    if wanted.name == "text" and _PAPERWORK.search(file.entry.name):
+        return False
     if file.suffix in wanted.suffixes:
         return True
     found = format_of(file)
@@ -93,7 +98,7 @@ def belongs(file: File, wanted: Format, options: Options) -> bool:
     if wanted.name == "code":
         return options.language is not None and found != "xml" and b"\0" not in file.start
     # A file of trees may start badly, and should then be reported with its line.
-    return wanted.name == "trees" and found is None and b"(" in file.start
+    return wanted.name == "trees" and found in (None, "text") and b"(" in file.start
 
 
 def may_be_data(file: File) -> bool:

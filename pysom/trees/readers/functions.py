@@ -22,6 +22,8 @@ def read(
     attributes: bool = True,
     record: str | Sequence[str] | None = None,
     class_attribute: str | None = None,
+    name_attribute: str | None = None,
+    ignore: Sequence[str] | None = None,
     classes: bool = True,
     tree: TreeChoice = None,
     class_pattern: str | None = None,
@@ -51,6 +53,10 @@ def read(
     class_attribute : str, optional
         Take each item's class from this attribute, JSON key or CoNLL-U comment, and keep it out
         of the tree.
+    name_attribute : str, optional
+        The column that names each row.
+    ignore : list of str, optional
+        Columns to keep out of the trees. Their values are in ``X.fields``.
     classes : bool
         If False, return None for y without looking for classes.
     tree : str, int or list of them, optional

@@ -7,6 +7,7 @@ from pysom import _core
 from pysom.common.errors import DataError
 from pysom.files.contents import File
 from pysom.trees.forest.container import Forest
+from pysom.trees.forest.metadata import About, as_objects
 from pysom.trees.forest.reading import Reading
 from pysom.trees.readers._builder import Builder
 from pysom.trees.readers.omissions import Omissions
@@ -29,6 +30,7 @@ class Items:
         self.count = 0  # of all items so far, released or not
         self._names: list[str] = []
         self._forests: list[Forest] = []
+        self._files: list[str] = []
         self._stated: list[str | None] = []
         self._folders: list[str | None] = []
 
@@ -42,6 +44,7 @@ class Items:
 
     def _add_classes(self, file: File, classes: Sequence[str | None]) -> None:
         self._stated += classes
+        self._files += [file.entry.location] * len(classes)
         self._folders += [file.entry.folder] * len(classes)
         self.count += len(classes)
 
@@ -51,7 +54,10 @@ class Items:
             core = _core.Forest.from_capsule(self.builder.finish())
             self._forests.append(Forest(core, self._names, self.reading))
         if self._stated:
-            yield Batch(Forest.concatenate(self._forests), self._stated, self._folders)
+            forest = Forest.concatenate(self._forests)
+            forest.metadata[About.FILE] = as_objects(self._files)
+            yield Batch(forest, self._stated, self._folders)
+        self._files = []
         self._names, self._forests, self._stated, self._folders = [], [], [], []
 
 

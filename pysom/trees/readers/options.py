@@ -23,6 +23,8 @@ _RULES = {
     "attributes": FLAG,
     "record": _one_or_several(TEXT, "a list of them"),
     "class_attribute": NONE | TEXT,
+    "name_attribute": NONE | TEXT,
+    "ignore": NONE | Rule("a list of names", lambda value: isinstance(value, list | tuple)),
     "tree": _one_or_several(TEXT | whole(0, 1_000_000), "a list of them"),
     "class_pattern": NONE | TEXT,
     "encoding": NONE | TEXT,
@@ -40,6 +42,8 @@ class Options:
     attributes: bool = False
     record: str | Sequence[str] | None = None
     class_attribute: str | None = None
+    name_attribute: str | None = None
+    ignore: Sequence[str] | None = None
     tree: TreeChoice = None
     class_pattern: str | None = None
     encoding: str | None = None

@@ -1,0 +1,33 @@
+"""What a Forest knows of each item besides its tree. No model file holds any of it."""
+
+from collections.abc import Sequence
+from enum import Enum
+
+import numpy as np
+
+from pysom.common.types import Array
+
+
+class About(Enum):
+    """The keys that are not the names of the user's own fields."""
+
+    FILE = "file"
+    ORIGINAL = "original"  # the text as it was written, where the tree cannot give it back
+    CLASS = "class"  # as the item states it
+    FOLDER = "folder"  # which gives the class if no item states one
+
+
+# An array of objects for each key, with None where an item has no value.
+Metadata = dict[str | About, Array]
+
+
+def as_objects(values: Sequence[object]) -> Array:
+    return np.fromiter(values, object, len(values))
+
+
+def join_metadata(parts: Sequence[Metadata], sizes: Sequence[int]) -> Metadata:
+    pairs = list(zip(parts, sizes, strict=True))
+    return {
+        key: np.concatenate([part[key] if key in part else np.full(n, None) for part, n in pairs])
+        for key in dict.fromkeys(key for part in parts for key in part)
+    }
