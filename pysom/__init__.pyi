@@ -12,6 +12,7 @@ from .maps.kernel import KernelSOM as KernelSOM
 from .maps.kernel import RelationalSOM as RelationalSOM
 from .maps.matrices import kernel_to_dissimilarity as kernel_to_dissimilarity
 from .maps.median import MedianSOM as MedianSOM
+from .maps.neighbors import neighbor_graph as neighbor_graph
 from .maps.vector import SOM as SOM
 from .saving import load as load
 from .saving import save as save

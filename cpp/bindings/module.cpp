@@ -8,6 +8,7 @@ namespace pysom::bindings {
 // Each is defined in the file of its subject.
 void register_hinge(py::module_& module);
 void register_readers(py::module_& module);
+void register_neighbors(py::module_& module);
 }  // namespace pysom::bindings
 
 PYBIND11_MODULE(_core, module) {
@@ -19,6 +20,7 @@ PYBIND11_MODULE(_core, module) {
   module.def("instruction_set", pysom::simd::instruction_set);
   module.def("has_openmp", pysom::has_openmp);
   pysom::bindings::register_maps(module);
+  pysom::bindings::register_neighbors(module);
   pysom::bindings::register_forest(module);
   pysom::bindings::register_readers(module);
   pysom::bindings::register_trees(module);

@@ -7,6 +7,7 @@ from pysom._core.graphs import *
 from pysom._core.hinge import *
 from pysom._core.kernels import *
 from pysom._core.maps import *
+from pysom._core.neighbors import *
 from pysom._core.readers import *
 from pysom._core.somsd import *
 
