@@ -24,7 +24,8 @@ else()
 endif()
 
 function(pysom_simd_kernels isa)
-  add_library(pysom_${isa} OBJECT common/simd_kernels.cpp maps/search/simd_kernels.cpp)
+  add_library(pysom_${isa} OBJECT common/simd_kernels.cpp maps/search/simd_kernels.cpp
+                                  trees/words/simd_kernels.cpp)
   target_include_directories(pysom_${isa} PRIVATE .)
   target_compile_definitions(pysom_${isa} PRIVATE PYSOM_ISA=${isa})
   pysom_options(pysom_${isa} -Wall -Wextra -ffp-contract=fast ${ARGN})

@@ -6,6 +6,7 @@ namespace py = pybind11;
 
 namespace pysom::bindings {
 // Each is defined in the file of its subject.
+void register_bert(py::module_& module);
 void register_hinge(py::module_& module);
 void register_readers(py::module_& module);
 void register_neighbors(py::module_& module);
@@ -25,6 +26,7 @@ PYBIND11_MODULE(_core, module) {
   pysom::bindings::register_readers(module);
   pysom::bindings::register_trees(module);
   pysom::bindings::register_hinge(module);
+  pysom::bindings::register_bert(module);
   pysom::bindings::register_tree_kernels(module);
   pysom::bindings::register_graphs(module);
   pysom::bindings::register_graph_readers(module);

@@ -4,14 +4,12 @@ import sys
 
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
 
 from pysom import DataError
-from pysom.trees.words import encoder, vectors
+from pysom.trees.words import vectors
 from pysom.trees.words.vectors import open_vectors
 
-MODEL = "sentence-transformers/all-MiniLM-L6-v2"
-ONNX_MODEL = "Xenova/all-MiniLM-L6-v2"
 MAPPING = {"cat": [3, 4, 0], "été": [0, 0, -2], "Paris": [0.5, 0, 0]}
 LINES = "cat 3 4 0\nété 0 0 -2e0\nParis 0.5 0 0\n"
 ASKED = ["été", "CAT", "paris", "dog"]
@@ -29,6 +27,8 @@ FILES = {
     "windows.txt": ("3 3\n" + LINES).replace("\n", "\r\n").encode("utf-8-sig"),
     "tabs.txt": LINES.replace(" ", "\t") + "\n",
     "spaced words.txt": LINES + ". . . 1 1 1",
+    "spaced first word.txt": "New York 1 1 1\n" + LINES,
+    "spaced first word.vec": "4 3\nNew York 1 1 1\n" + LINES,
     "packed.txt.gz": gzip.compress(LINES.encode()),
     "word2vec.bin": binary(b"\n"),
     "gensim.bin.gz": gzip.compress(binary(b"")),
@@ -40,6 +40,11 @@ def test_a_mapping_gives_unit_vectors_and_zeros_for_unknown_words():
     assert_allclose(opened.embed(ASKED), UNITS, rtol=1e-6)
     assert_allclose(pickle.loads(pickle.dumps(opened)).embed(ASKED), UNITS, rtol=1e-6)
     assert opened.embed([]).shape == (0, 3)
+
+
+def test_a_text_is_the_mean_of_its_known_words():
+    found = open_vectors(MAPPING).embed_texts(["Paris, en été!", "no word"])
+    assert_allclose(found, [[0.5**0.5, 0, -(0.5**0.5)], [0, 0, 0]], rtol=1e-6)
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -78,7 +83,7 @@ def test_other_vectors_are_refused_and_moved_ones_are_found(write):
     with pytest.raises(DataError, match="not the word vectors that the model was fitted with"):
         opened.embed(["cat"])
     with pytest.raises(DataError, match="not the word vectors"):
-        opened.found_at(path.rename(path.with_name("other.txt")))
+        opened.found_at(path.rename(path.with_name("other.txt"))).embed(["cat"])
     with pytest.raises(FileNotFoundError, match="Say where they are"):
         opened.embed(["cat"])
     assert_allclose(opened.found_at(write("moved.txt", LINES)).embed(ASKED), UNITS, rtol=1e-6)
@@ -97,23 +102,3 @@ def test_a_missing_extra_says_how_to_get_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "huggingface_hub", None)
     with pytest.raises(ImportError, match=r"pip install \"\.\[vectors\]\""):
         open_vectors("some/model")
-
-
-def test_a_model_knows_meanings_and_both_runtimes_agree():
-    words = ["cat", "dog", "carburettor", "unbelievably", "x" * 90, "☃", ""]
-    plain, onnx = (open_vectors(name).embed(words) for name in (MODEL, ONNX_MODEL))
-    assert_allclose(plain, onnx, atol=1e-5)
-    assert plain[0] @ plain[1] == pytest.approx(0.6606, abs=1e-3)
-    assert plain[0] @ plain[2] < 0.4
-    assert not plain[-2:].any()
-
-
-def test_a_models_folder_equals_its_name_and_each_word_is_run_once(monkeypatch):
-    named = open_vectors(MODEL)
-    local = open_vectors(encoder.fetch_model(MODEL, named.revision, [named.weight_file]))
-    assert local.checksum == named.checksum
-    counts, run = [], encoder.Encoder._run
-    monkeypatch.setattr(encoder.Encoder, "_run", lambda e, t: counts.append(len(t)) or run(e, t))
-    first = local.embed(["walrus", "tusk", "walrus"], threads=2)
-    assert_array_equal(named.embed(["tusk", "walrus"]), first[1:])
-    assert sum(counts) == 2

@@ -223,13 +223,18 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         self.familiarity_ = trained.familiarity
         return self
 
+    @property
+    def _vectors_option(self) -> VectorsOption:
+        is_kernels = self.vectors is None and isinstance(self.kernel, TreeKernel)
+        return self.get_params()["kernel__vectors"] if is_kernels else self.vectors
+
     def _scores(self, X: Any, judges: bool = False) -> Iterator[tuple[Array, Array | None]]:
         check_is_fitted(self)
         threads = count_threads(self.n_jobs)
         if isinstance(self.model_, PrecomputedModel):
             yield self.model_.scores(X, threads), None
             return
-        model = self.model_.with_vectors(self.vectors)
+        model = self.model_.with_vectors(self._vectors_option)
         for piece in in_pieces(as_forest(X, self.reading_), len(self.classes_)):
             yield score_and_judge(model, self.familiarity_ if judges else None, piece, threads)
 
@@ -291,7 +296,7 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         if isinstance(self.model_, PrecomputedModel):
             raise ValueError(NO_FEATURES)
         forest, threads = as_forest(X, self.reading_), count_threads(self.n_jobs)
-        model, explanations = self.model_.with_vectors(self.vectors), []
+        model, explanations = self.model_.with_vectors(self._vectors_option), []
         for first in range(0, len(forest), EXPLAINED_AT_ONCE):
             piece = forest[first : first + EXPLAINED_AT_ONCE]
             explanations += explain_decisions(model, self.classes_, piece, top, threads)

@@ -1,1 +1,1 @@
-"""Word vectors: from a mapping, a word2vec or GloVe file, or a sentence-embedding model."""
+"""Vectors of words and texts: from a sentence-embedding model, a file of words, or a mapping."""

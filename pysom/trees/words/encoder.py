@@ -1,159 +1,136 @@
-"""A sentence-embedding model, applied to each word alone."""
+"""A sentence-embedding model that pysom runs itself, on whole texts or on single words."""
 
-import hashlib
 import json
-from collections import defaultdict
-from collections.abc import Callable, Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pysom.common.errors import DataError
 from pysom.common.extras import import_extra
-from pysom.common.threads import ordered_map, serial_blas
+from pysom.common.threads import ordered_map
 from pysom.common.types import Array
-from pysom.trees.words.bert import Bert, is_plain_bert
+from pysom.trees.words.memory import Memory
+from pysom.trees.words.model_files import BERT_FILE, ModelFiles, cannot_run, read_usage
+from pysom.trees.words.networks import Network, load_bert, load_onnx
 
-WEIGHT_FILES = ("onnx/model.onnx", "model.onnx", "model.safetensors")  # the quickest first
-_POOLING_FILE = "1_Pooling/config.json"
-_SETTING_FILES = ("tokenizer.json", "config.json", "modules.json", _POOLING_FILE)
-_MAX_TOKENS = 32  # no word is longer; this bounds the cost of a URL or a hash
-_TOKENS_AT_ONCE = 512  # enough for fast matrix products, and still within the processor's cache
+_WORD_TOKENS = 32  # no word is longer; this bounds the cost of a URL or a hash
+_TOKENS_AT_ONCE = 192  # enough for fast matrix products, and still within the processor's cache
 _POOLINGS: dict[str, Callable[[Array], Array]] = {
-    "mean": lambda states: states.mean(axis=1),
-    "cls": lambda states: states[:, 0],
-    "max": lambda states: states.max(axis=1),
-    "lasttoken": lambda states: states[:, -1],
+    "mean": lambda states: states.mean(axis=0),
+    "cls": lambda states: states[0],
+    "max": lambda states: states.max(axis=0),
+    "lasttoken": lambda states: states[-1],
 }
 
 
-def find_weights(folder: Path, names: Sequence[str]) -> str | None:
-    return next((name for name in names if (folder / name).is_file()), None)
-
-
-def fetch_model(name: str, revision: str | None, weight_files: Sequence[str]) -> Path:
-    """The folder of a model of the Hugging Face hub. One that is on this machine is not fetched."""
-    hub = import_extra("vectors", "huggingface_hub")
-    import_extra("vectors", "tokenizers")  # before a long download, not after it
-    cached = hub.try_to_load_from_cache(name, "tokenizer.json", revision=revision)
-    if isinstance(cached, str):
-        folder = Path(cached).parent
-        # Another program may have fetched the weights without the settings of the pooling.
-        has_settings = all((folder / file).is_file() for file in _SETTING_FILES)
-        if has_settings and find_weights(folder, weight_files):
-            return folder
-    for weights in weight_files:
-        wanted = [*_SETTING_FILES, weights, f"{weights}_data"]
-        try:
-            folder = Path(hub.snapshot_download(name, revision=revision, allow_patterns=wanted))
-        except (OSError, ValueError) as error:
-            reason = str(error).strip().partition("\n")[0]
-            cause = f"there is no such file or folder, and the model hub says: {reason}"
-            raise DataError(name, None, cause) from error
-        if find_weights(folder, [weights]):
-            return folder
-    raise DataError(name, None, f"this model has none of {', '.join(weight_files)}")
+class _Piece(NamedTuple):
+    tokens: list[int]
+    weight: int  # its part in its text's vector
+    is_last: bool
 
 
 class Encoder:
-    """Keeps the vector of every word that it has seen."""
+    """A vector does not depend on the threads, or on what else is embedded with it."""
 
-    def __init__(self, folder: Path, weights: str) -> None:
-        if not (folder / "tokenizer.json").is_file():
-            raise DataError(folder, None, "a sentence-embedding model needs its tokenizer.json")
-        tokenizers = import_extra("vectors", "tokenizers")
-        self.checksum = _checksum(folder, [weights, f"{weights}_data", *_SETTING_FILES])
-        self._known: dict[str, Array] = {}
+    def __init__(self, files: ModelFiles) -> None:
+        self._files, self.checksum = files, files.checksum()
         try:
-            tokenizer = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
-            tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(_MAX_TOKENS)
-            self._tokenizer = tokenizer.compile()
-            self._pool = _pooling(folder)
-            is_onnx = weights.endswith(".onnx")
-            self._network = _onnx(folder / weights) if is_onnx else _bert(folder / weights)
-            self.size: int = self._run([self._tokenizer.encode("a").ids]).shape[1]
+            self._usage = read_usage(files)
+            self._tokenizer = _load_tokenizer(files)
+            # What the tokenizer puts around a text, such as [CLS] and [SEP].
+            whole, inner = self._tokenizer.encode("a").ids, self._tokens("a")
+            start = next(at for at in range(len(whole)) if whole[at : at + len(inner)] == inner)
+            self._before = whole[:start] + self._tokens(self._usage.prompt)
+            self._after = whole[start + len(inner) :]
+            self.size: int = len(self._pooled(self._quick_network([whole])[0]))
         except (DataError, ImportError):
             raise
         except Exception as error:  # these libraries raise plain Exception
-            raise DataError(folder, None, f"this model cannot be run: {error}") from error
+            raise cannot_run(files.folder, f"loading it failed ({error})") from error
+        self._words, self._texts = Memory(self.size), Memory(self.size)
 
     def embed(self, words: Sequence[str], threads: int) -> Array:
-        # Words of equal length share a batch, so no work goes into padding.
-        by_length: dict[int, list[tuple[str, list[int]]]] = defaultdict(list)
-        for word in sorted(set(words) - self._known.keys()):
-            tokens = self._tokenizer.encode(word).ids
-            if self._tokenizer.decode(tokens, skip_special_tokens=True).strip():
-                by_length[len(tokens)].append((word, tokens))
-            else:  # words in a script that the model lacks would otherwise all be alike
-                self._known[word] = np.zeros(self.size, np.float32)
-        batches = [
-            dict(group[at : at + _TOKENS_AT_ONCE // length])
-            for length, group in by_length.items()
-            for at in range(0, len(group), _TOKENS_AT_ONCE // length)
-        ]
-        with serial_blas():
-            results = ordered_map(self._run, (list(each.values()) for each in batches), threads)
-            for batch, vectors in zip(batches, results, strict=True):
-                self._known.update(zip(batch, vectors, strict=True))
-        return np.array([self._known[word] for word in words], np.float32).reshape(-1, self.size)
+        """In full precision, since a word's place on a map of words can turn on a small change."""
+        embed = partial(self._embed, self._exact_network, _WORD_TOKENS, threads, most_pieces=1)
+        return self._words.recall(words, embed)
 
-    def _run(self, tokens: list[list[int]]) -> Array:
-        states = self._network(np.array(tokens, np.int64))
-        return self._pool(states) if states.ndim == 3 else states
+    def embed_texts(self, texts: Sequence[str], threads: int, verbose: int) -> Array:
+        """A text that is too long for the model is the mean of its pieces, weighted by length."""
+        embed = partial(self._embed, self._quick_network, self._usage.most_tokens, threads)
+        return self._texts.recall(texts, embed, verbose)
 
+    @cached_property
+    def _quick_network(self) -> Network:
+        is_bert = self._files.weights == BERT_FILE
+        return load_bert(self._files, quantized=True) if is_bert else load_onnx(self._files)
 
-def _checksum(folder: Path, names: Sequence[str]) -> str:
-    digest = hashlib.sha256()
-    for name in names:
-        if (folder / name).is_file():
-            with open(folder / name, "rb") as stream:
-                while block := stream.read(1 << 20):
-                    digest.update(block)
-    return digest.hexdigest()
+    @cached_property
+    def _exact_network(self) -> Network:
+        is_bert = self._files.weights == BERT_FILE
+        return load_bert(self._files, quantized=False) if is_bert else self._quick_network
 
+    def _embed(
+        self,
+        network: Network,
+        most_tokens: int,
+        threads: int,
+        texts: list[str],
+        most_pieces: int | None = None,
+    ) -> Iterator[Array]:
+        def run(batch: list[_Piece]) -> Iterable[tuple[_Piece, Array]]:
+            return zip(batch, network([piece.tokens for piece in batch]), strict=True)
 
-def _settings(path: Path) -> Any:
-    return json.loads(path.read_bytes()) if path.is_file() else {}
+        pieces = (piece for text in texts for piece in self._pieces(text, most_tokens, most_pieces))
+        total = np.zeros(self.size)
+        for results in ordered_map(run, _batches(pieces), threads):
+            for piece, states in results:
+                vector = self._pooled(states)
+                total += vector * (piece.weight / (np.linalg.norm(vector) or 1))
+                if piece.is_last:
+                    yield total
+                    total = np.zeros(self.size)
 
+    def _pieces(self, text: str, most_tokens: int, most_pieces: int | None) -> Iterator[_Piece]:
+        tokens = self._tokens(text)
+        # Texts in a script that the model lacks would otherwise all be alike.
+        if not self._tokenizer.decode(tokens, skip_special_tokens=True).strip():
+            yield _Piece(self._before + tokens[:1] + self._after or [0], 0, True)
+            return
+        room = max(1, most_tokens - len(self._before) - len(self._after))
+        starts = range(0, len(tokens), room)[:most_pieces]
+        for start in starts:
+            own = tokens[start : start + room]
+            yield _Piece(self._before + own + self._after, len(own), start == starts[-1])
 
-def _pooling(folder: Path) -> Callable[[Array], Array]:
-    """How the model makes one vector of its tokens' vectors; the mean, unless it says."""
-    for module in _settings(folder / "modules.json"):
-        kind = module["type"].rpartition(".")[2]
-        if kind not in ("Transformer", "Pooling", "Normalize"):
-            raise DataError(folder, None, f"this model has a {kind} layer, which pysom cannot run")
-    settings = _settings(folder / _POOLING_FILE)
-    flags = [key for key, is_set in settings.items() if is_set and key.startswith("pooling_mode_")]
-    mode = flags[0].split("_")[2] if flags else settings.get("pooling_mode", "mean")
-    if len(flags) > 1 or mode not in _POOLINGS:
-        raise DataError(folder, None, f"its pooling is not one of {', '.join(_POOLINGS)}")
-    return _POOLINGS[mode]
+    def _tokens(self, text: str) -> list[int]:
+        text = text.lower() if self._usage.lowers_case else text
+        tokens: list[int] = self._tokenizer.encode(text, add_special_tokens=False).ids
+        return tokens
 
-
-def _onnx(path: Path) -> Callable[[Array], Array]:
-    runtime = import_extra("vectors", "onnxruntime")
-    options = runtime.SessionOptions()
-    options.intra_op_num_threads = 1  # batches run side by side, and so alike on any thread count
-    session = runtime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
-    wanted = [each.name for each in session.get_inputs()]
-    output = session.get_outputs()[0].name
-
-    def run(tokens: Array) -> Array:
-        inputs = {
-            "input_ids": tokens,
-            "attention_mask": np.ones_like(tokens),
-            "token_type_ids": np.zeros_like(tokens),
-        }
-        states: Array = session.run([output], {name: inputs[name] for name in wanted})[0]
-        return states
-
-    return run
+    def _pooled(self, states: Array) -> Array:
+        return _POOLINGS[self._usage.pooling](states)[: self._usage.size]
 
 
-def _bert(path: Path) -> Callable[[Array], Array]:
-    config = _settings(path.with_name("config.json"))
-    if not is_plain_bert(config):
-        cause = f"only BERT models run without an ONNX file; export this one as {WEIGHT_FILES[0]}"
-        raise DataError(path.parent, None, cause)
-    return Bert(config, import_extra("vectors", "safetensors.numpy").load_file(path))
+def _batches(pieces: Iterable[_Piece]) -> Iterator[list[_Piece]]:
+    batch, n_tokens = [], 0
+    for piece in pieces:
+        batch.append(piece)
+        n_tokens += len(piece.tokens)
+        if n_tokens >= _TOKENS_AT_ONCE:
+            yield batch
+            batch, n_tokens = [], 0
+    if batch:
+        yield batch
+
+
+def _load_tokenizer(files: ModelFiles) -> Any:
+    description, settings = files.read("tokenizer.json"), files.read("tokenizer_config.json")
+    normalizer = description.get("normalizer") or {}
+    # Where the two files disagree, the model's own library follows the second.
+    if normalizer.get("type") == "BertNormalizer" and "do_lower_case" in settings:
+        normalizer["lowercase"] = settings["do_lower_case"]
+    description |= {"padding": None, "truncation": None}
+    tokenizers = import_extra("vectors", "tokenizers")
+    return tokenizers.Tokenizer.from_str(json.dumps(description)).compile()

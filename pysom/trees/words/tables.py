@@ -3,10 +3,11 @@
 import codecs
 import hashlib
 import io
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain
+from itertools import chain, takewhile
 from pathlib import Path
 from typing import IO, Any
 
@@ -19,6 +20,7 @@ from pysom.files.streams import BlockReader
 
 _LONGEST_LINE = 1 << 20  # holds 50,000 numbers; a longer first line is some other kind of file
 _BLOCK = 1 << 20
+_WORD = re.compile(r"[^\W\d_]+")
 _EXPECTED = "a word2vec or GloVe file has a word and its numbers on each line"
 
 
@@ -38,6 +40,18 @@ class Table:
                     vectors[at] = self.vector(self.rows[spelling])
                     break
         return vectors
+
+    def embed_texts(self, texts: Sequence[str], threads: int, verbose: int) -> Array:
+        """The sum of the unit vectors of each text's distinct words."""
+        known: dict[str, Array] = {}
+        sums = np.zeros((len(texts), self.size))
+        for total, text in zip(sums, texts, strict=True):
+            for word in dict.fromkeys(_WORD.findall(text)):
+                if word not in known:
+                    vector = self.embed([word], threads)[0].astype(np.float64)
+                    known[word] = vector / (np.linalg.norm(vector) or 1)
+                total += known[word]
+        return sums
 
 
 def arrays_of_mapping(mapping: Any) -> tuple[list[str], Array]:
@@ -80,7 +94,7 @@ def _read(stream: IO[bytes], path: Path) -> Table:
     if len(fields) == 2 and all(field.isdigit() for field in fields):
         count, size = map(int, fields)
         second = stream.readline(_LONGEST_LINE)
-        if _are_numbers(second.split()[1:]):
+        if _n_last_numbers(second) >= size > 0 or _are_numbers(second.split()[1:]):
             table, found = _read_text(chain([b"", second], stream), size, path)
         else:
             table, found = _read_binary(second, stream, size, path)
@@ -88,9 +102,15 @@ def _read(stream: IO[bytes], path: Path) -> Table:
             cause = f"it announces {plural(count, 'vector')}, but holds {found:,}"
             raise DataError(path, 1, cause)
         return table
-    if not _are_numbers(fields[1:]):
+    if not (size := _n_last_numbers(first)):
         raise DataError(path, 1, f"this is not a vector; {_EXPECTED}, in UTF-8")
-    return _read_text(chain([first], stream), len(fields) - 1, path)[0]
+    return _read_text(chain([first], stream), size, path)[0]
+
+
+def _n_last_numbers(line: bytes) -> int:
+    """How many numbers follow the word, which may have spaces in it."""
+    fields = reversed(line.split()[1:])
+    return sum(1 for _ in takewhile(lambda field: _are_numbers([field]), fields))
 
 
 def _are_numbers(fields: list[bytes]) -> bool:

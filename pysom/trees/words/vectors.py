@@ -4,35 +4,49 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, Protocol, Self, TypeAlias, cast
 
 import numpy as np
 
 from pysom.common.errors import DataError
 from pysom.common.options import NONE, Rule
 from pysom.common.types import Array
-from pysom.trees.words.encoder import WEIGHT_FILES, Encoder, fetch_model, find_weights
+from pysom.trees.words.encoder import Encoder
+from pysom.trees.words.model_files import ModelFiles, fetch_model, find_model
 from pysom.trees.words.tables import Table, arrays_of_mapping, read_table, table_of_arrays
+from pysom.trees.words.wrapped import Wrapped
 
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 _FILE_SUFFIXES = (".txt", ".vec", ".bin", ".w2v", ".gz", ".bz2", ".xz", ".zip")
 _SOURCES_KEPT = 2  # open sources are large, and a program seldom uses more at a time
+_PROBE_DISTANCE = 0.1  # another device or precision moves a unit vector by less
+
+
+class TextEncoder(Protocol):
+    def encode(self, texts: list[str], /) -> Any: ...
 
 
 @dataclass(frozen=True, eq=False)
 class WordVectors:
-    """What a fitted model keeps of its word vectors: a mapping's contents, or else their source."""
+    """What a fitted model keeps of its vectors: a mapping's contents, or else their source."""
 
     size: int
     checksum: str
     source: str | None = None  # as the user gave it
     path: str | None = None  # absolute; None for a model of the hub
     revision: str | None = None  # of a model of the hub
-    weight_file: str | None = None  # of a model
+    weight_file: str | None = None  # of a model, with `setting_files`
+    setting_files: tuple[str, ...] = ()
     words: list[str] | None = None  # of a mapping, with `values`
     values: Array | None = None
+    probe: Array | None = None  # of an object with encode, which a model file cannot hold
+
+    @property
+    def reads_sentences(self) -> bool:
+        """Whether it is a sentence-embedding model, and not a table of words."""
+        return self.weight_file is not None or self.probe is not None
 
     def embed(
         self, words: Sequence[str], threads: int = 1, preferred: Sequence[str] | None = None
@@ -45,68 +59,115 @@ class WordVectors:
         if preferred is not None and isinstance(opened, Table):
             pairs = zip(preferred, words, strict=True)
             words = [key if key in opened.rows else word for key, word in pairs]
-        vectors = opened.embed(words, threads).astype(np.float64)
-        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-        units: Array = (vectors / np.where(lengths > 0, lengths, 1)).astype(np.float32)
-        return units
+        return unit_rows(opened.embed(words, threads))
+
+    def embed_texts(self, texts: Sequence[str], threads: int = 1, verbose: int = 0) -> Array:
+        """(texts, size) in float32. Each row has length 1, or is zero if no word is known.
+
+        A sentence model reads each text whole, and remembers the latest. A table of words gives
+        the mean of a text's words.
+        """
+        return unit_rows(self._open().embed_texts(texts, threads, verbose))
 
     def found_at(self, option: "VectorsOption") -> "WordVectors":
-        """These vectors, at the place that the option names now. Others are refused."""
+        """These vectors, where the option says that they are now. Others are refused.
+
+        A new place is always one on this machine, and so is never sent to the hub.
+        """
+        if self.probe is not None:
+            return self._with_model(option) if _has_encode(option) else self
         if not isinstance(option, str | os.PathLike) or os.fspath(option) == self.source:
             return self
-        moved = _open_source(os.fspath(option), self.weight_file)
-        self._require_same(moved.checksum, moved.source)
-        return moved
+        if self.path is not None and Path(option) == Path(str(self.source)):
+            return self
+        path = str(Path(option).expanduser().absolute())
+        return replace(self, source=os.fspath(option), path=path)
 
-    def _open(self) -> Table | Encoder:
-        if self.source is None:
-            return self._table
-        if self.path is None:
-            path = _fetch(self.source, self.revision, self.weight_file)
-        else:
-            # A project that was moved as a whole still has them under the name first given.
-            places = [Path(self.path), Path(self.source)]
-            if not any(place.exists() for place in places):
-                raise FileNotFoundError(
-                    f"This model was fitted with the word vectors {self.path}, which are not "
-                    "there now. Say where they are with set_params(vectors=...) or --vectors."
-                )
-            path = next(place for place in places if place.exists()).absolute()
-        opened = _open_path(path, self.weight_file)
-        self._require_same(opened.checksum, self.source)
-        return opened
-
-    @cached_property
-    def _table(self) -> Table:
-        return table_of_arrays(self.words or [], np.asarray(self.values))
-
-    def _require_same(self, checksum: str, source: str | None) -> None:
-        if checksum != self.checksum:
-            raise DataError(
-                source,
-                None,
-                f"these are not the word vectors that the model was fitted with (checksum "
-                f"{checksum[:12]}, not {self.checksum[:12]}); use those, or fit the model again",
+    def _with_model(self, model: Any) -> "WordVectors":
+        if (held := vars(self).get("_held")) is not None and held.model is model:
+            return self
+        own = _wrap(model)
+        found, kept = np.asarray(own.probe), np.asarray(self.probe)
+        if found.shape != kept.shape or np.linalg.norm(found - kept) > _PROBE_DISTANCE:
+            raise ValueError(
+                "vectors gives other vectors than the object that the model was fitted with; "
+                "use that one, or fit the model again."
             )
+        vars(self)["_held"] = vars(own)["_held"]  # so that the next call need not ask again
+        return self
+
+    def _open(self) -> Table | Encoder | Wrapped:
+        if self.source is None:
+            return self._in_memory()
+        # A project that was moved as a whole still has them under the name first given.
+        places = [self.path, self.source] if self.path else [self._fetch()]
+        paths = [Path(place).expanduser().absolute() for place in places]
+        if not any(path.exists() for path in paths):
+            raise FileNotFoundError(
+                f"This model was fitted with vectors that are not at {self.path} now. Say where "
+                "they are on this machine with set_params(vectors=...) or --vectors."
+            )
+        for path in paths:
+            opened = self._open_at(path)
+            if opened is not None and opened.checksum == self.checksum:
+                return opened
+        raise DataError(
+            self.source,
+            None,
+            "these are not the word vectors that the model was fitted with; use those, or fit "
+            "the model again",
+        )
+
+    def _open_at(self, path: Path) -> Table | Encoder | None:
+        if not (path / (self.weight_file or "")).is_file():
+            return None
+        weights = self.weight_file
+        return _load(ModelFiles(path, weights, self.setting_files) if weights else path)
+
+    def _fetch(self) -> str:
+        return str(_fetch(self.source, self.revision, (self.weight_file, *self.setting_files)))
+
+    def _in_memory(self) -> Table | Wrapped:
+        if "_held" not in vars(self):
+            if self.words is None:
+                raise ValueError(
+                    "This model was fitted with an object that has encode, which a model file "
+                    "cannot hold. In Python, give it again with set_params(vectors=...)."
+                )
+            vars(self)["_held"] = table_of_arrays(self.words, np.asarray(self.values))
+        return cast(Table | Wrapped, vars(self)["_held"])
 
     def __deepcopy__(self, memo: object) -> Self:
         return self  # immutable, and scikit-learn's clone copies every option
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(replace(self))  # without the cached table
+        return vars(self if self.words is None else replace(self))  # a table is made again
 
     def __repr__(self) -> str:
-        return f"<WordVectors of size {self.size} from {self.source or 'a mapping'}>"
+        origin = self.source or ("an object" if self.words is None else "a mapping")
+        return f"<WordVectors of size {self.size} from {origin}>"
 
 
-VectorsOption: TypeAlias = Mapping[str, Any] | str | os.PathLike[str] | WordVectors | None
+VectorsOption: TypeAlias = (
+    Mapping[str, Any] | str | os.PathLike[str] | TextEncoder | WordVectors | None
+)
 VECTORS = NONE | Rule(
-    "a mapping from words to vectors, a word2vec or GloVe file, or a model's name or folder",
+    "a model's name or folder, an object with encode, a word2vec or GloVe file, or a mapping "
+    "from words to vectors",
     lambda value: (
         isinstance(value, Mapping | str | os.PathLike | WordVectors)
         or hasattr(value, "index_to_key")  # gensim's KeyedVectors
+        or _has_encode(value)
     ),
 )
+
+
+def unit_rows(vectors: Array) -> Array:
+    """In float32. A row of zeros stays."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=np.float64))
+    units = np.empty(vectors.shape, np.float32)
+    np.divide(vectors, np.where(lengths > 0, lengths, 1)[:, None], out=units)
+    return units
 
 
 def open_vectors(option: VectorsOption) -> WordVectors | None:
@@ -115,18 +176,39 @@ def open_vectors(option: VectorsOption) -> WordVectors | None:
     if option is None or isinstance(option, WordVectors):
         return option
     if isinstance(option, str | os.PathLike):
-        return _open_source(os.fspath(option), None, may_fetch=isinstance(option, str))
+        return _open_source(os.fspath(option), may_fetch=isinstance(option, str))
+    if _has_encode(option):
+        return _wrap(option)
     words, values = arrays_of_mapping(option)
     checksum = table_of_arrays(words, values).checksum
     return WordVectors(values.shape[1], checksum, words=words, values=values)
 
 
 def storable_option(option: VectorsOption) -> str | WordVectors | None:
-    """The option as a model file can hold it."""
-    return os.fspath(option) if isinstance(option, str | os.PathLike) else open_vectors(option)
+    """The option as a model file can hold it, in which no path looks like a name of the hub."""
+    if not isinstance(option, str | os.PathLike):
+        return open_vectors(option)
+    is_local = not isinstance(option, str) or not _is_hub_name(option)
+    return as_path(os.fspath(option)) if is_local else os.fspath(option)
 
 
-def _open_source(source: str, weight_file: str | None, may_fetch: bool = True) -> WordVectors:
+def as_path(source: str) -> str:
+    """Spelled so that it cannot be taken for a name of the hub."""
+    return f"./{source}" if _HUB_NAME.fullmatch(source) else source
+
+
+def _has_encode(option: object) -> bool:
+    return not isinstance(option, str | type) and callable(getattr(option, "encode", None))
+
+
+def _wrap(model: Any) -> WordVectors:
+    held = Wrapped(model)
+    vectors = WordVectors(held.size, held.checksum, probe=held.probe)
+    vars(vectors)["_held"] = held  # no field, since fields are saved
+    return vectors
+
+
+def _open_source(source: str, may_fetch: bool) -> WordVectors:
     path = Path(source).expanduser().absolute()
     is_local = bool(source) and path.exists()
     if not is_local:
@@ -135,16 +217,16 @@ def _open_source(source: str, weight_file: str | None, may_fetch: bool = True) -
                 f"vectors={source!r} is no file or folder. A model of the hub is named with its "
                 'owner, as "sentence-transformers/all-MiniLM-L6-v2" is.'
             )
-        path = _fetch(source, None, weight_file)
-    if path.is_dir():
-        weight_file = find_weights(path, [weight_file or "", *WEIGHT_FILES])
-        if weight_file is None:
-            raise DataError(source, None, f"a model's folder has one of {', '.join(WEIGHT_FILES)}")
-    else:
-        weight_file = None
-    opened = _open_path(path, weight_file)
+        path = _fetch(source, None, None)
     place, revision = (str(path), None) if is_local else (None, path.name)
-    return WordVectors(opened.size, opened.checksum, source, place, revision, weight_file)
+    if not path.is_dir():
+        table = _load(path)
+        return WordVectors(table.size, table.checksum, source, place)
+    files = find_model(path)
+    model = _load(files)
+    return WordVectors(
+        model.size, model.checksum, source, place, revision, files.weights, files.settings
+    )
 
 
 def _is_hub_name(source: str) -> bool:
@@ -154,16 +236,20 @@ def _is_hub_name(source: str) -> bool:
 
 
 @lru_cache
-def _fetch(name: str, revision: str | None, weight_file: str | None) -> Path:
-    return fetch_model(name, revision, [weight_file] if weight_file else WEIGHT_FILES)
+def _fetch(name: str, revision: str | None, files: tuple[str, ...] | None) -> Path:
+    return fetch_model(name, revision, files)
 
 
-def _open_path(path: Path, weight_file: str | None) -> Table | Encoder:
-    status = (path / weight_file if weight_file else path).stat()
-    return _load(path, weight_file, (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+def _load(source: Path | ModelFiles) -> Table | Encoder:
+    if isinstance(source, Path):
+        paths = [source]
+    else:
+        paths = [source.folder / name for name in (source.weights, *source.settings)]
+    states = (path.stat() for path in paths if path.exists())
+    return _load_version(source, tuple((s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in states))
 
 
 @lru_cache(_SOURCES_KEPT)
-def _load(path: Path, weight_file: str | None, version: object) -> Table | Encoder:
+def _load_version(source: Path | ModelFiles, version: object) -> Table | Encoder:
     """``version`` makes a file that has changed be read again."""
-    return Encoder(path, weight_file) if weight_file else read_table(path)
+    return read_table(source) if isinstance(source, Path) else Encoder(source)
