@@ -7,14 +7,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from pysom.cli.arguments.maps import OUTPUT_SUFFIXES, suffix_of
+from pysom.cli.map_tables import with_others
 from pysom.cli.messages import UsageError, printable, say
 from pysom.cli.outputs import changed, describe_map, map_options, write_results
-from pysom.common.errors import DataError, plural
+from pysom.common.classes import parse_classes
+from pysom.common.errors import plural
 from pysom.common.types import Array
 from pysom.graphs import writing
 from pysom.graphs.graph import Graph
 from pysom.graphs.graph_som import GraphSOM
-from pysom.graphs.readers import read_graph
+from pysom.graphs.readers import find_attribute, read_graph
 
 MOST_LISTED = 12
 
@@ -35,8 +37,11 @@ def run(arguments: Namespace) -> None:
     if not arguments.quiet:
         say(arguments, _describe_clusters(som, arguments.clusters))
     if others or not graph_files:
-        classes, title = graph.attributes.get(arguments.classes), os.path.basename(arguments.file)
-        table = _table(som, groups)
+        classes, title = (
+            (graph.attributes | graph.ignored).get(arguments.classes),
+            os.path.basename(arguments.file),
+        )
+        table = _table(som, groups, graph)
         write_results(som, graph, classes, table, title, changed(arguments, output=others))
     for path in graph_files:
         _write_graph(path, graph, som, arguments.clusters)
@@ -61,20 +66,28 @@ def _read(arguments: Namespace) -> Graph:
         format=arguments.format,
         weight=None if arguments.weight.lower() == "none" else arguments.weight,
         ends=arguments.ends,
+        bipartite=arguments.bipartite,
+        columns=arguments.columns,
+        ignore=arguments.ignore,
+        name_attribute=arguments.name_attribute,
         header=arguments.header,
         decimal=arguments.decimal,
         comments=arguments.comments,
         encoding=arguments.encoding,
     )
-    if arguments.classes is not None and arguments.classes not in graph.attributes:
-        known = list(graph.attributes)
-        remedy = f"they have {known}" if known else "give a table of them with --vertices"
-        cause = f"no vertex has the attribute {arguments.classes!r}; {remedy}"
-        raise DataError(arguments.vertices or arguments.file, None, cause)
+    if arguments.classes is not None and arguments.classes not in graph.ignored:
+        key = find_attribute(graph, arguments.classes, arguments.vertices, arguments.file)
+        # Classes such as the numbers of departments are no amounts.
+        typed = [
+            None if value is None or value != value else str(value)
+            for value in graph.attributes[key].tolist()
+        ]
+        classes = [None if name is None else str(name) for name in parse_classes(typed).tolist()]
+        arguments.classes, graph.attributes[key] = key, np.array(classes, object)
     return graph
 
 
-def _table(som: GraphSOM, groups: Array) -> dict[str, Sequence[object]]:
+def _table(som: GraphSOM, groups: Array, graph: Graph) -> dict[str, Sequence[object]]:
     x, y = som.positions_.round(3).T.tolist()
     table: dict[str, Sequence[object]] = {
         "vertex": som.names_,
@@ -83,12 +96,11 @@ def _table(som: GraphSOM, groups: Array) -> dict[str, Sequence[object]]:
         "y": y,
         "cluster": groups.tolist(),
     }
-    for key, values in som.attributes_.items():
-        name = key
-        while name in table:
-            name = f"original_{name}"
-        table[name] = [None if value != value else value for value in values.tolist()]
-    return table
+    own = {
+        key: [None if value != value else value for value in values.tolist()]
+        for key, values in (som.attributes_ | graph.ignored).items()
+    }
+    return with_others(table, own)
 
 
 def _write_graph(path: str, graph: Graph, som: GraphSOM, n_clusters: int | None) -> None:

@@ -18,7 +18,6 @@ from pysom.common.errors import plural
 from pysom.common.types import Array
 from pysom.files.contents import Contents
 from pysom.maps.reasons import reasons as row_reasons
-from pysom.maps.tables import split_classes
 from pysom.maps.vector import SOM
 from pysom.trees.mapping.estimator import TreeSOM
 from pysom.trees.readers.detection import is_table
@@ -42,6 +41,7 @@ class Mapped:
     scores: Array
     reasons: Callable[[Array], Sequence[object]]  # for some of the items
     page_options: dict[str, Any] = field(default_factory=dict)
+    others: dict[str, list[str]] = field(default_factory=dict)  # the columns that were left out
 
 
 def run(arguments: Namespace) -> None:
@@ -65,6 +65,7 @@ def run(arguments: Namespace) -> None:
     summarise(som, clusters, Scored(mapped.names, mapped.scores, mapped.reasons, usual), arguments)
     table = placement_columns(mapped.names, som.labels_, groups, clusters, mapped.scores)
     table = with_classes(table, None if mapped.classes is None else mapped.classes.tolist())
+    table = map_tables.with_others(table, mapped.others)
     page_options = {"scores": mapped.scores, **mapped.page_options}
     write_results(som, mapped.X, mapped.classes, table, title, arguments, **page_options)
 
@@ -81,15 +82,16 @@ def _map_table(contents: Contents, options: dict[str, Any], arguments: Namespace
     _refuse_options(arguments, DOCUMENT_OPTIONS, "documents, but the data are a table")
     if arguments.labels and arguments.class_attribute:
         raise UsageError("--labels and --class-attribute both give the classes; choose one.")
-    table, classes = map_tables.read(contents, arguments), None
-    say(arguments, f"Read {plural(len(table), 'row')} of {plural(len(table.columns), 'column')}.")
-    if (column := arguments.class_attribute) is not None:
-        wanted = int(column) if column.isdecimal() and column not in table.names else column
-        say(arguments, printable(f"Used as the classes: {table.find(wanted).name}."))
-        table, classes = split_classes(table, wanted)
+    table = map_tables.read(contents, arguments)
+    classes = table.classes()
+    n_columns = len(table.columns) + len(table.left_out) + (classes is not None)
+    say(arguments, f"Read {plural(len(table), 'row')} of {plural(n_columns, 'column')}.")
+    if table.class_column is not None:
+        say(arguments, printable(f"Used as the classes: {table.class_column.name}."))
     som = SOM(scale=arguments.scale is not False, **options).fit(table)
     for sentence in som.layout_.notes if som.layout_ else []:
-        say(arguments, printable(sentence))
+        if sentence.startswith("Used"):  # what was left out has been noted
+            say(arguments, printable(sentence))
     names, values = map_tables.row_names(som, table), np.asarray(som.encode(table))
     if arguments.labels:
         classes = read_labels(arguments.labels, names, encoding=arguments.encoding)
@@ -97,8 +99,8 @@ def _map_table(contents: Contents, options: dict[str, Any], arguments: Namespace
     def reasons(rows: Array) -> list[str]:
         return row_reasons(som, values[rows])
 
-    page_options = {"names": names}
-    return Mapped(som, values, names, classes, som.score_samples(values), reasons, page_options)
+    scores, others = som.score_samples(values), map_tables.other_columns(som, table)
+    return Mapped(som, table, names, classes, scores, reasons, {"names": names}, others)
 
 
 def _refuse_options(arguments: Namespace, names: Sequence[str], purpose: str) -> None:

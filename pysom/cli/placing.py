@@ -22,6 +22,7 @@ from pysom.trees.readers.detection import is_table
 COLUMNS = ("name", "unit", "cluster", "score", "cluster_name")
 # Names, units, scores, and reasons if they were asked for.
 Placed = tuple[list[str], Array, Array, Sequence[object]]
+Columns = dict[str, Sequence[object]]
 
 
 def placement_columns(
@@ -44,22 +45,21 @@ def with_classes(
     return dict([*first, ("class", classes), last])
 
 
-def header(arguments: Namespace) -> list[str]:
-    return [*COLUMNS, *(["reasons"] if arguments.explain else [])]
-
-
-def pieces(som: SOM | TreeSOM, arguments: Namespace) -> Iterator[list[Sequence[object]]]:
-    """The rows under ``header``, a few thousand at a time."""
+def pieces(som: SOM | TreeSOM, arguments: Namespace) -> Iterator[Columns]:
+    """The columns of the result, a few thousand rows at a time."""
     unit_clusters = som.unit_clusters(arguments.clusters)
     is_described = isinstance(som, SOM) or som.documents_ is not None
     clusters = som.describe(arguments.clusters) if is_described else []
-    placed = (
-        _place_rows(som, arguments) if isinstance(som, SOM) else _place_documents(som, arguments)
+    placed, others = (
+        _place_rows(som, arguments)
+        if isinstance(som, SOM)
+        else (_place_documents(som, arguments), {})
     )
     for names, units, scores, reasons in placed:
         table = placement_columns(names, units, unit_clusters[units], clusters, scores)
-        columns = [*table.values(), *([map(str, reasons)] if arguments.explain else [])]
-        yield list(zip(*columns, strict=True))
+        if arguments.explain:
+            table["reasons"] = [*map(str, reasons)]
+        yield map_tables.with_others(table, others)
 
 
 def _place_documents(som: TreeSOM, arguments: Namespace) -> Iterator[Placed]:
@@ -73,13 +73,14 @@ def _place_forest(som: TreeSOM, explains: bool, forest: Forest) -> Placed:
     return forest.names, *som.predict_with_scores(forest), som.explain(forest) if explains else []
 
 
-def _place_rows(som: SOM, arguments: Namespace) -> Iterator[Placed]:
+def _place_rows(som: SOM, arguments: Namespace) -> tuple[Iterator[Placed], dict[str, list[str]]]:
     if arguments.scheduler:
         raise UsageError("--scheduler is for documents, but the map is of a table.")
     with open_data(arguments.data, arguments) as contents:
         if not is_table(contents):
             cause = "the map is of a table, but this is not one"
             raise DataError(title_of(arguments.data), None, cause)
-        table = map_tables.read(contents, arguments)
+        table = map_tables.read(contents, arguments, som)
     reasons = row_reasons(som, np.asarray(som.encode(table))) if arguments.explain else []
-    yield map_tables.row_names(som, table), som.predict(table), som.score_samples(table), reasons
+    placed = map_tables.row_names(som, table), som.predict(table), som.score_samples(table), reasons
+    return iter([placed]), map_tables.other_columns(som, table)

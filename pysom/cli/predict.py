@@ -55,7 +55,9 @@ def _place(model: Any, arguments: Namespace) -> tuple[list[str], Iterator[Rows]]
     if not isinstance(model, SOM | TreeSOM):
         cause = f"it holds a {type(model).__name__}, not a classifier or a map of documents or rows"
         raise DataError(arguments.model, None, cause)
-    return placing.header(arguments), placing.pieces(model, arguments)
+    pieces = placing.pieces(model, arguments)
+    first = next(pieces)
+    return list(first), (list(zip(*each.values(), strict=True)) for each in chain([first], pieces))
 
 
 def _classify(model: TreeClassifier, arguments: Namespace) -> tuple[list[str], Iterator[Rows]]:

@@ -12,33 +12,41 @@ from pysom.common.types import Array
 # Without leading zeros, which mark a code such as 007, and short enough to be held exactly.
 _NUMBER = re.compile(r"[+-]?(0|[1-9][0-9]{0,17})(\.[0-9]{1,30})?([eE][+-]?[0-9]{1,2})?")
 _LARGEST_INTEGER = 2**63 - 1
+_OTHER_SPACES = re.compile("[\xa0\u2000-\u200a\u202f\u205f]")
+_INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u2060\ufeff]")
 
 
 def is_number(name: str) -> bool:
     return bool(_NUMBER.fullmatch(name))
 
 
-def class_name(typed: object) -> str:
-    """The one spelling of a class: +1, 1 and 1.000 are all "1", and 1.50 is "1.5"."""
-    text = unicodedata.normalize("NFC", str(typed).strip())
-    if not is_number(text):
-        return text
-    number = Decimal(text)
-    return format(number.normalize(), "f") if number else "0"
+def plain_texts(texts: list[str]) -> list[str]:
+    """One spelling for texts that look alike, or the same list if all have it already.
+
+    An accent may be stored apart from its letter, and a space may be a no-break one.
+    """
+
+    def plain(text: str) -> str:
+        return unicodedata.normalize("NFC", _OTHER_SPACES.sub(" ", _INVISIBLE.sub("", text)))
+
+    joined = "\n".join(texts)
+    return texts if joined.isascii() or plain(joined) == joined else [*map(plain, texts)]
 
 
 def parse_classes(typed: Sequence[str | None]) -> Array:
-    """Classes as they were typed, as an array: integers if all are integers, else text.
+    """Classes as they were typed, as an array: integers if all are whole numbers, else text.
 
+    Other numbers lose needless zeros, unless that would join two classes, as of 345.1 and 345.10.
     None and blank text stand for no class. If there is one, the array holds objects.
     """
-    names = {text: class_name(text) for text in set(typed) if text is not None and text.strip()}
-    values: dict[str, str] | dict[str, int] = names
-    if all(map(_is_integer, names.values())):
-        values = {text: int(name) for text, name in names.items()}
-    classes = [None if text is None else values.get(text) for text in typed]
+    distinct = [text for text in set(typed) if text is not None]
+    spellings = zip(distinct, map(str.strip, plain_texts(distinct)), strict=True)
+    names: dict[str, str | int] = {text: name for text, name in spellings if name}
+    if all(is_number(str(name)) for name in names.values()):
+        values = {text: Decimal(name) for text, name in names.items()}
+        if all(value == int(value) and abs(value) < _LARGEST_INTEGER for value in values.values()):
+            names = {text: int(value) for text, value in values.items()}
+        elif len(set(values.values())) == len(set(names.values())):
+            names = {text: format(value.normalize() + 0, "f") for text, value in values.items()}
+    classes = [None if text is None else names.get(text) for text in typed]
     return np.array(classes, dtype=object if None in classes else None)
-
-
-def _is_integer(name: str) -> bool:
-    return bool(re.fullmatch(r"-?(0|[1-9][0-9]{0,18})", name)) and abs(int(name)) < _LARGEST_INTEGER

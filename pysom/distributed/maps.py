@@ -106,7 +106,9 @@ def as_row_blocks(array: Any) -> Any:
         raise TypeError(f"SOM needs a 2-D Dask array of numbers here; got {type(array).__name__}.")
     if np.isnan(array.shape).any():
         array = array.copy().compute_chunk_sizes()
-    return array.astype(np.float32 if array.dtype == np.float32 else np.float64).rechunk({1: -1})
+    floats = array.astype(np.float32 if array.dtype == np.float32 else np.float64)
+    filled = floats.map_blocks(np.ma.filled, np.nan, meta=np.empty((0, 0), floats.dtype))
+    return filled.rechunk({1: -1})
 
 
 def _prepare_vectors(

@@ -17,7 +17,7 @@ from pysom.common.types import PathLike
 
 _MAX_LINKS = 8
 _ROWS_AT_ONCE = 1024  # a column of them is checked far quicker than each cell
-_NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+_NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 _SEPARATOR = re.compile(r"[;\t\r]")
 
@@ -88,7 +88,7 @@ def write_table(
         plain = csv.writer(stream, lineterminator="\n")
         # Where ";" or a tab separates cells, unquoted text could start a new one with a formula.
         quoted = csv.writer(stream, lineterminator="\n", quoting=csv.QUOTE_ALL)
-        plain.writerow(header)
+        (quoted if any(map(_SEPARATOR.search, header)) else plain).writerow(map(as_cell, header))
         rest = iter(rows)
         while columns := list(zip(*islice(rest, _ROWS_AT_ONCE), strict=True)):
             is_risky = [False] * len(columns[0])

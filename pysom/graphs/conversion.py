@@ -14,13 +14,22 @@ USUAL_WEIGHT = "weight"
 _IGRAPH_NAMES = ("name", "label", "_nx_name")
 
 
-def list_graph(data: Any, weight: str | None) -> Listing:
+def list_graph(
+    data: Any, weight: str | None, ends: Sequence[str | int] | None, bipartite: bool
+) -> Listing:
     if isinstance(data, Listing):
         return data
+    if hasattr(data, "to_frame") and hasattr(data, "iloc"):  # what groupby(ends).size() gives
+        data = data.to_frame("weight")
     if hasattr(data, "columns"):
-        from pysom.graphs import tables  # it loads Arrow
+        from pysom.files.tables import from_frame  # it loads Arrow
+        from pysom.graphs.tables import list_table
+        from pysom.graphs.tables.choice import Choice
 
-        return tables.list_frame(data, "auto" if weight == USUAL_WEIGHT else weight)
+        choice = Choice("auto" if weight == USUAL_WEIGHT else weight, ends, bipartite=bipartite)
+        return list_table(from_frame(data, keeps_numbers=True), choice)
+    if ends is not None or bipartite:
+        raise ValueError(f"ends and bipartite are for a DataFrame; got {type(data).__name__}.")
     if hasattr(data, "is_multigraph"):
         return _from_networkx(data, weight)
     if hasattr(data, "get_edgelist"):

@@ -1,7 +1,7 @@
 """Edges as they were listed, and how they add up to a symmetric matrix."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any
 
@@ -91,3 +91,24 @@ class Listing:
     names: Sequence[object] | None = None
     attributes: dict[str, Array] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    ignored: Sequence[str] = ()  # columns of the edges that were left out, as asked
+
+
+def two_sides(
+    edges: Edges, left: list[str], right: list[str], sides: Sequence[str] = ("left", "right")
+) -> Listing:
+    """The sources are positions in ``left``, and the targets in ``right``."""
+    names = ids = [*left, *right]
+    if not set(left).isdisjoint(right):
+        names = [f"left {name}" for name in left] + [f"right {name}" for name in right]
+    ends = np.column_stack([edges.sources, edges.targets + len(left)]).ravel()
+    firsts = np.full(len(ids), len(ends))
+    np.minimum.at(firsts, ends, np.arange(len(ends)))
+    order = np.argsort(firsts, kind="stable")  # of appearance, as in any list of edges
+    sources, targets = np.argsort(order)[ends].reshape(-1, 2).T
+    side = np.array(sides, object)[(order >= len(left)).astype(int)]
+    return Listing(
+        replace(edges, n_vertices=len(ids), sources=sources, targets=targets),
+        [names[at] for at in order.tolist()],
+        {"id": attribute_array(ids)[order], "side": side},
+    )

@@ -1,6 +1,6 @@
 """The weighted graph, from whatever holds one."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,8 @@ class Graph:
         rows by name.
     weight : str or None
         The edge attribute or the column that holds the weights; an edge without one weighs 1.
+    ends, bipartite
+        For a DataFrame, as for ``read_graph``.
     vertices : DataFrame or path, optional
         A table of the vertices' names and attributes, as for ``read_graph``.
 
@@ -34,6 +36,8 @@ class Graph:
     names : list of str
     attributes : dict of arrays
         A value for each vertex, or None where it has none.
+    ignored : dict of arrays
+        The attributes that ``read_graph`` was told to ignore. They are written with the others.
     report : Report
         What was merged or dropped.
 
@@ -50,11 +54,13 @@ class Graph:
         data: Any,
         *,
         weight: str | None = USUAL_WEIGHT,
+        ends: Sequence[str | int] | None = None,
+        bipartite: bool = False,
         names: Iterable[object] | None = None,
         attributes: Mapping[str, Any] | None = None,
         vertices: Any = None,
     ) -> None:
-        listing = list_graph(data, weight)
+        listing = list_graph(data, weight, ends, bipartite)
         edges = listing.edges
         self.adjacency, self.report = (
             edges.add_up() if isinstance(edges, Edges) else from_matrix(edges)
@@ -64,6 +70,7 @@ class Graph:
         self.names = list(map(str, names if names is not None else listing.names or range(size)))
         given = {key: np.asarray(value) for key, value in (attributes or {}).items()}
         self.attributes: dict[str, Array] = listing.attributes | given
+        self.ignored: dict[str, Array] = {}
         columns: list[tuple[str, Any]] = [("names", self.names), *self.attributes.items()]
         for key, values in columns:
             if len(values) != size:
@@ -99,11 +106,13 @@ class Graph:
     def subgraph(self, vertices: Any) -> "Graph":
         """The graph on some vertices, given by position or as a mask."""
         kept = np.arange(len(self))[vertices]
-        return Graph(
+        part = Graph(
             self.adjacency[kept][:, kept],
             names=[self.names[vertex] for vertex in kept],
             attributes={key: values[kept] for key, values in self.attributes.items()},
         )
+        part.ignored = {key: values[kept] for key, values in self.ignored.items()}
+        return part
 
     def largest_component(self) -> "Graph":
         components = self.core().components()

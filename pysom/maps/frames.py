@@ -5,8 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from pysom.common.types import Array
-
 
 def is_table(X: object) -> bool:
     """Whether it came from the table reader, which is imported only by those who use it."""
@@ -50,12 +48,22 @@ def check_column_order(X: Any, fitted: list[str] | None) -> None:
         )
 
 
-def with_columns(frame: Any, changed: dict[int, Array]) -> Any:
-    """A copy, with new values in the columns at these positions."""
-    if not _is_pandas(frame):
-        named = {frame.columns[at]: values.tolist() for at, values in changed.items()}
-        return frame.with_columns(*type(frame)(named).get_columns())
-    copy = frame.copy()
-    for at, values in changed.items():
-        copy.isetitem(at, values)
+def with_columns(frame: Any, changed: dict[int, list[Any]]) -> Any:
+    """A copy, with new cells in the columns at these positions. Text may turn into numbers."""
+    copy = frame.copy() if _is_pandas(frame) else frame.clone()
+    for at, cells in changed.items():
+        old = frame.iloc[:, at] if _is_pandas(frame) else frame[:, at]
+        dtype, name = old.dtype, str(old.dtype).lower()
+        if name == "category":  # which may lack some of the new ones
+            dtype = old.cat.add_categories(sorted(set(cells) - set(dtype.categories))).dtype
+        elif (
+            name == "null"
+            or (name.startswith(("obj", "str")) and isinstance(cells[0], float))
+            or ("float" in name and isinstance(cells[0], str))
+        ):
+            dtype = None
+        if _is_pandas(frame):
+            copy.isetitem(at, type(old)(cells, old.index, dtype))
+        else:
+            copy.replace_column(at, type(old)(old.name, cells, dtype))
     return copy

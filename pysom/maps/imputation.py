@@ -36,15 +36,44 @@ def estimates(items: Array, points: Array, codebook: Array, hits: Array, threads
 
 def filled_frame(frame: Any, filled: Array, is_gap: Array, layout: TableLayout | None) -> Any:
     """``frame`` with its gaps taken from the matrix ``filled``. A category is the likeliest."""
-    if layout is None:
-        gapped = np.flatnonzero(is_gap.any(axis=0)).tolist()
-        return frames.with_columns(frame, {at: filled[:, at] for at in gapped})
-    labels, changed, sources = frames.column_labels(frame) or [], {}, layout.sources
-    for source, (name, categories) in enumerate(layout.columns.items()):
-        values = filled[:, sources == source]
-        if name in labels and is_gap[:, sources == source].any():
-            texts = np.array(categories, dtype=object)
-            changed[labels.index(name)] = (
-                texts[values.argmax(axis=1)] if categories else values[:, 0]
-            )
+    from pysom.files.tables import from_frame
+
+    table, changed = (
+        from_frame(frame.reset_index(drop=True) if hasattr(frame, "iloc") else frame),
+        {},
+    )
+    for at, column in enumerate(table.every_column):
+        if layout is None:
+            places, categories = np.array([at]), []
+        elif column.name in layout.columns:
+            categories = layout.columns[column.name]
+            places = np.flatnonzero(layout.sources == list(layout.columns).index(column.name))
+        else:
+            continue
+        # A category that is new to the map is no gap in the table.
+        rows = np.flatnonzero(column.categories()[1] < 0 if categories else is_gap[:, places[0]])
+        if len(rows):
+            values = filled[rows][:, places]
+            guesses = np.array(categories)[values.argmax(axis=1)] if categories else values[:, 0]
+            changed[at] = _with_values(column, rows, guesses)
     return frames.with_columns(frame, changed)
+
+
+def _with_values(column: Any, rows: Array, values: Array) -> list[Any]:
+    """The column's cells with these numbers or texts in these rows, in the column's own type."""
+    import pyarrow as pa
+
+    kind, cells = column.cells.type, column.cells.to_pylist()
+    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
+    if pa.types.is_duration(kind):
+        values, kind = (values * 1e6).astype(np.int64), pa.duration("us")
+    elif values.dtype.kind != "f":
+        kind = pa.string() if pa.types.is_null(kind) else kind
+    elif pa.types.is_integer(kind) or pa.types.is_boolean(kind):
+        values = values.round()
+    elif not pa.types.is_decimal(kind):
+        kind, cells = pa.float64(), column.numbers().tolist()
+    guesses = pa.array(values).cast(kind, safe=False).to_pylist()
+    for row, guess in zip(rows.tolist(), guesses, strict=True):
+        cells[row] = guess
+    return list(cells)

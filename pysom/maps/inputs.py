@@ -9,7 +9,7 @@ from pysom.common.errors import DataError, warn_of_data
 from pysom.common.types import Array, Sparse
 from pysom.maps import frames
 from pysom.maps.numbers import as_numbers
-from pysom.maps.tables import TableLayout, lay_out
+from pysom.maps.tables import AS_ASKED, TableLayout, lay_out
 
 if TYPE_CHECKING:
     from pysom.files.tables import Table
@@ -34,16 +34,16 @@ class Source:
 class Input:
     items: Array | Sparse
     source: Source
+    table: "Table | None" = None
 
 
 def read_training(X: Any, estimator: object) -> Input:
-    if frames.is_table(X):
-        return _by_layout(X, lay_out(X))
-    if frames.is_frame(X) and len(X) and frames.has_text(X):
+    if frames.is_table(X) or (frames.is_frame(X) and len(X) and frames.has_text(X)):
         table = _as_table(X)
-        layout = lay_out(table, finds_row_numbers=False)
-        if layout.left_out:
-            warn_of_data(" ".join(note for note in layout.notes if note.startswith("Left out")))
+        layout = lay_out(table, finds_row_numbers=table is X)
+        for note in layout.notes:
+            if note.startswith("Left out") and not note.startswith(f"Left out, {AS_ASKED}"):
+                warn_of_data(note)
         return _by_layout(table, layout)
     labels = frames.column_labels(X)
     has_text_labels = labels is not None and all(isinstance(label, str) for label in X.columns)
@@ -66,11 +66,11 @@ def read_new(X: Any, estimator: Any, fitted: Source) -> Input:
 def _as_table(frame: Any) -> "Table":
     from pysom.files.tables import from_frame
 
-    return from_frame(frame)
+    return frame if frames.is_table(frame) else from_frame(frame)
 
 
 def _by_layout(table: "Table", layout: TableLayout) -> Input:
-    return Input(layout.matrix(table), Source(None, layout, layout.item_names(table)))
+    return Input(layout.matrix(table), Source(None, layout, layout.item_names(table)), table)
 
 
 def _numeric_layout(table: "Table", fitted: Source, n_features: int) -> TableLayout:

@@ -29,6 +29,8 @@ def as_numbers(X: Any, estimator: object) -> Array | Sparse:
             rows = rows.copy()
             rows.sum_duplicates()
         return rows
+    if getattr(getattr(X, "dtype", None), "kind", "") == "m":
+        X = X / np.timedelta64(1, "s")
     if np.ma.isMaskedArray(X):
         X = np.ma.filled(X.astype(np.result_type(X.dtype, np.float32)), np.nan)
     convert = partial(convert, dtype=[np.float64, np.float32], order="C")

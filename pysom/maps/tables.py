@@ -1,25 +1,25 @@
 """From a table with names, categories and numbers to the matrix that a map is trained on."""
 
 import re
-from collections import defaultdict
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pysom.common.classes import parse_classes
-from pysom.common.errors import DataError, plural, warn_of_data
+from pysom.common.classes import plain_texts
+from pysom.common.errors import plural, warn_of_data
 from pysom.common.types import Array
 from pysom.maps.matrices import LARGEST_VALUE
 
 if TYPE_CHECKING:
     from pysom.files.tables import Column, Table
 
-# Above this share of numbers, the other cells are typing errors and not categories.
-NUMERIC_SHARE = 0.5
 # Names may repeat now and then, or be missing.
 DISTINCT_SHARE, FILLED_SHARE = 0.9, 0.75
 MOST_CATEGORIES = 64
+PROSE_WORDS, SAMPLED_TEXTS = 5, 1000  # in a cell on average, which few names have
+AS_ASKED = "as asked"
 # In fewer rows, measurements may well count up by one.
 LEAST_NUMBERED_ROWS = 8
 _IDENTIFIER = re.compile(r"(?i:(.*[\W_])?id)|.*[a-z](Id|ID)")
@@ -37,11 +37,14 @@ class TableLayout:
     name_column : str or None
     left_out : dict
         For each other column, the reason.
+    reading : dict
+        The options that the table was read with, which ``pysom predict`` repeats.
     """
 
     columns: dict[str, list[str]]
     name_column: str | None
     left_out: dict[str, str]
+    reading: dict[str, Any] = field(default_factory=dict)
 
     @property
     def features(self) -> list[str]:
@@ -72,7 +75,7 @@ class TableLayout:
             if categories:
                 notes.append(f"Used as {len(categories)} categories: {name}.")
         if self.name_column is not None:
-            notes.append(f"Used as the rows' names: {self.name_column or 'the first column'}.")
+            notes.append(f"Used as the rows' names: {self.name_column or 'column 1'}.")
         by_reason = defaultdict(list)
         for name, reason in self.left_out.items():
             by_reason[reason].append(name)
@@ -88,71 +91,96 @@ class TableLayout:
         return np.ascontiguousarray(np.vstack(parts).T)
 
     def item_names(self, table: "Table") -> list[str] | None:
-        named = [table.row_names, *table.columns] if table.row_names else table.columns
-        return next((each.texts() for each in named if each.name == self.name_column), None)
+        named = self._names(table)
+        return None if named is None else named.texts()
 
+    def others(self, table: "Table") -> list["Column"]:
+        """The table's columns that are neither on the map nor the rows' names or classes."""
+        used = {table.get(name) for name in self.columns.keys() - set(table.names)}
+        unused = [each for each in table.columns if each.spread()[0].name not in self.columns]
+        kept = [*table.left_out, *(each for each in unused if each not in used)]
+        return [each for each in kept if each is not self._names(table)]
 
-def split_classes(table: "Table", class_column: str | int) -> tuple["Table", Array]:
-    """The table without that column (a name, or a number from 1), and the classes in it."""
-    column = table.find(class_column)
-    texts, codes = column.categories()
-    classes = parse_classes([*texts, None] if (codes < 0).any() else texts)[codes]
-    others = [each for each in table.columns if each is not column]
-    row_names = None if table.row_names is column else table.row_names
-    return replace(table, columns=others, row_names=row_names), classes
+    def _names(self, table: "Table") -> "Column | None":
+        if table.options.name_attribute is not None and table.row_names is not None:
+            return table.row_names
+        wanted = "column 1" if self.name_column == "" else self.name_column  # an unnamed index
+        every = [*table.every_column, *table.left_out]
+        return next((each for each in every if each.name == wanted), None)
 
 
 def lay_out(table: "Table", finds_row_numbers: bool = True) -> TableLayout:
     """Decide what each column is. With ``finds_row_numbers``, numbers can be names too."""
     columns: dict[str, list[str]] = {}
-    left_out, names, row_numbers = {}, [], []
+    left_out = {column.name: AS_ASKED for column in table.left_out}
+    names, row_numbers, prose = [], [], {}
     for name, column in _by_name(table).items():
-        if column.number_share > NUMERIC_SHARE:
+        if column.is_numeric:
             values = column.numbers()
+            is_chosen = table.options.columns is not None and not _is_identifier(name)
+            may_number = finds_row_numbers and len(table.columns) > 1 and not is_chosen
             if np.isnan(values).all():
                 left_out[name] = "being empty"
-            elif finds_row_numbers and len(table.columns) > 1 and _numbers_rows(column, values):
+            elif may_number and _numbers_rows(column, values):
                 left_out[name] = "since it only numbers the rows"
                 row_numbers.append(name)
             else:
                 columns[name] = []
             continue
         texts, codes = column.categories()
-        n_filled = np.count_nonzero(codes >= 0)
-        if len(texts) >= DISTINCT_SHARE * n_filled and n_filled > FILLED_SHARE * len(table):
+        n_filled, sample = int(np.count_nonzero(codes >= 0)), texts[:SAMPLED_TEXTS]
+        is_distinct = len(texts) >= DISTINCT_SHARE * n_filled and n_filled > FILLED_SHARE * len(
+            table
+        )
+        n_words = sum(len(text.split()) for text in sample) / max(len(sample), 1)
+        if not is_distinct and 1 < len(texts) <= min(MOST_CATEGORIES, n_filled - 1):
+            columns[name] = sorted(texts)
+        elif len(texts) < 2 and not is_distinct:
+            left_out[name] = "having one value"
+        elif n_words >= PROSE_WORDS:
+            left_out[name], prose[name] = "as prose", n_words
+        elif is_distinct:
             left_out[name] = "as text that seldom repeats"
             names.append(name)
-        elif len(texts) < 2:
-            left_out[name] = "having one value"
-        elif len(texts) > MOST_CATEGORIES or len(texts) == n_filled:
-            left_out[name] = "as text with too many values for categories"
         else:
-            columns[name] = sorted(texts)
+            left_out[name] = "as text with too many values for categories"
     if table.row_names is not None:
-        is_text = table.row_names.number_share <= NUMERIC_SHARE
+        is_asked = table.options.name_attribute is not None
+        is_text = is_asked or not table.row_names.is_numeric
         (names if is_text else row_numbers).insert(0, table.row_names.name)
-    name_column = next(iter(names + row_numbers), None)
+    name_column = next(iter([*names, *row_numbers, *prose]), None)
     left_out = {name: reason for name, reason in left_out.items() if name != name_column}
+    advice = ""
+    if sum(prose.values()) > len(columns):
+        advice = f"it is mostly prose, in {_listed([*prose])}; to map the rows by their words, "
+        advice += "use --text, or pysom.read and TreeSOM"
     if not columns:
-        raise DataError(table.origin.location, None, "no column holds numbers or a few categories")
-    return TableLayout(columns, name_column, left_out)
+        raise table.origin.error(None, advice or "no column holds numbers or a few categories")
+    if advice:
+        warn_of_data(str(table.origin.error(None, advice)))
+    return TableLayout(columns, name_column, left_out, table.options.given())
 
 
 def _by_name(table: "Table") -> dict[str, "Column"]:
     by_name: dict[str, Column] = {}
-    for column in table.columns:
-        name, copy = column.name, 1
+    copies: Counter[str] = Counter()
+    for column in (part for whole in table.columns for part in whole.spread()):
+        name = column.name
         while name in by_name:
-            copy += 1
-            name = f"{column.name} ({copy})"
+            copies[column.name] += 1
+            name = f"{column.name} ({copies[column.name] + 1})"
         by_name[name] = column
     return by_name
+
+
+def _is_identifier(name: str) -> bool:
+    return bool(_IDENTIFIER.fullmatch(name))
 
 
 def _numbers_rows(column: "Column", values: Array) -> bool:
     if (values != np.trunc(values)).any() or np.isinf(values).any():
         return False
-    if _IDENTIFIER.fullmatch(column.name):
+    if _is_identifier(column.name):
         return len(np.unique(values)) == len(values)
     return column.counts_rows() and len(values) >= LEAST_NUMBERED_ROWS
 
@@ -169,7 +197,7 @@ def _numbers(column: "Column") -> Array:
 def _indicators(column: "Column", categories: list[str]) -> Array:
     """(categories, rows). A category that the map never saw is a gap."""
     texts, codes = column.categories()
-    places = {category: place for place, category in enumerate(categories)}
+    places = {category: place for place, category in enumerate(plain_texts(categories))}
     if unseen := [text for text in texts if text not in places]:
         count = plural(len(unseen), "value")
         warn_of_data(

@@ -190,6 +190,12 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseMap):
     def _n_features_out(self) -> int:
         return len(self.codebook_)
 
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """One for each unit. A table's columns of text make its features more than its columns."""
+        check_is_fitted(self)
+        names: Array = super().get_feature_names_out(None if self.layout_ else input_features)
+        return names
+
     def unit_space(self) -> Points:
         return Points(self._points())
 

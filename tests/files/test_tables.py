@@ -161,7 +161,7 @@ def test_rows_and_lines_are_those_written_wherever_the_pieces_end(written, data)
 )  # fmt: skip
 def test_real_tables(data, name, shape, gaps):
     table = read_table(data / "tables" / name)
-    numeric = [column.numbers() for column in table.columns if column.number_share == 1]
+    numeric = [column.numbers() for column in table.columns if column.is_numeric]
     assert ((len(table), len(table.columns)), np.isnan(numeric).sum()) == (shape, gaps)
 
 

@@ -9,7 +9,7 @@ from pysom.graphs.writing import formats, write_graph
 
 NAMES = ['<b a="1">&amp;', "=1+1\n\t'é😀", "]]><!--"]
 WEIGHTS = np.array([[0, 2.5, 0], [2.5, 0, 1e-9], [0, 1e-9, 3]])
-OWN = {"age": [30, None, 4], "size": [0.1, np.inf, 2], 'to"<wn': NAMES, "community": list("pqr")}
+OWN = {"age": [30, None, 4], "mass": [0.1, np.inf, 2], 'to"<wn': NAMES, "community": list("pqr")}
 DRAWING = {
     "communities": np.array([0, 0, 1]),
     "positions": [[0, 0], [1, 0], [1, 0.5]],
@@ -46,7 +46,7 @@ def test_networkx_finds_the_drawing_in_gexf(tmp_path, graph):
 
 def test_networkx_and_igraph_read_the_graphml(tmp_path, graph):
     write_graph(path := tmp_path / "a.graphml", graph, **DRAWING, attributes={"ok": [True] * 3})
-    assert np.array_equal(nx.to_numpy_array(nx.read_graphml(path), NAMES), WEIGHTS)
+    assert np.array_equal(nx.to_numpy_array(nx.read_graphml(path), ["n0", "n1", "n2"]), WEIGHTS)
     again = igraph.Graph.Read_GraphML(str(path))
     assert (again.vs["label"], again.vs["b"], again.vs["ok"]) == (NAMES, [0, 128, 0], [True] * 3)
     assert again.es["weight"] == [2.5, 1e-9, 3]

@@ -13,7 +13,6 @@ import pysom
 from pysom import SOM
 from pysom.files.tables import read_table
 from pysom.maps.grid import Grid
-from pysom.maps.tables import split_classes
 from pysom.plot.planes import component_planes
 
 RADII = np.geomspace(1.5, 0.7, 3)
@@ -182,9 +181,10 @@ def test_a_table_file_is_mapped_and_its_new_rows_treated_alike(tmp_path):
     frame = animals().assign(note=None, id=np.arange(120) * 7)
     frame.loc[3, ["mass", "coat"]] = None
     frame.to_csv(tmp_path / "a.csv", index=False)
-    table, classes = split_classes(read_table(tmp_path / "a.csv"), "kind")
-    pysom.save(SOM(scale=True, random_state=0).fit(table), tmp_path / "m")
-    som = pysom.load(tmp_path / "m")
+    table = read_table(tmp_path / "a.csv", class_attribute="kind")
+    with pytest.warns(pysom.DataWarning, match="Left out"):
+        pysom.save(SOM(scale=True, random_state=0).fit(table), tmp_path / "m")
+    som, classes = pysom.load(tmp_path / "m"), table.classes()
     assert som.column_names() == ["mass", "year", "coat = bare", "coat = fur"]
     assert som.layout_.notes == [
         "Used as numbers: mass, year.",

@@ -62,6 +62,8 @@ class Walk {
       read_value(xml_.keys.intern("default"));
     } else if (name == "attvalue" || name == "att") {  // the latter is Cytoscape's, in XGMML
       read_attribute_value();
+    } else if (name == "port" || name == "graph") {
+      open_.push_back({nullptr, 0, tokens_.depth()});  // its data are not the node's
     } else if (name == "hyperedge") {
       throw GraphSyntaxError{tokens_.line(), "hyperedges cannot be read as edges"};
     }
@@ -74,7 +76,8 @@ class Walk {
   }
 
   void add(Id key, std::string_view value) {
-    open_.back().table->add(open_.back().id, key, xml_.values.intern(value));
+    const Record& record = open_.back();
+    if (record.table) record.table->add(record.id, key, xml_.values.intern(value));
   }
 
   void read_attribute_value() {

@@ -33,6 +33,19 @@ def add_graph_options(parser: ArgumentParser) -> None:
         "--ends", nargs=2, metavar="COLUMN", help="the two columns that hold an edge's ends"
     )
     group.add_argument(
+        "--bipartite",
+        action="store_true",
+        help="the two ends are different things, even where their ids are equal",
+    )
+    for flag, purpose in [
+        ("--columns", "the only columns of the edges to read; without a header, names for all"),
+        ("--ignore", "columns of the edges, or attributes of the vertices, to leave out"),
+    ]:
+        group.add_argument(
+            flag, metavar="NAMES", action="extend", type=lambda text: text.split(","), help=purpose
+        )
+    group.add_argument("--name-attribute", metavar="NAME", help="the one that names a vertex")
+    group.add_argument(
         "--header", action=BooleanOptionalAction, help="whether an edge list has a header"
     )
     group.add_argument(

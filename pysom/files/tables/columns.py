@@ -1,6 +1,5 @@
 """One column of a table, as text or as numbers."""
 
-import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pysom.common.classes import plain_texts
 from pysom.common.errors import DataError
 from pysom.common.types import Array
 from pysom.files.tables import numbers
@@ -18,6 +18,10 @@ from pysom.files.tables.rows import Cells
 # Codes such as 007, and numbers too long for a float to hold, are names.
 _CODE = r"^[+-]?(0[0-9]+|[0-9]{16,})$"
 _TO_FLOATS, _TRIED_FIRST = pc.CastOptions(pa.float64()), 100
+_NUMBER_TYPES = (
+    *(pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal),
+    *(pa.types.is_boolean, pa.types.is_duration),
+)
 
 
 @dataclass(frozen=True)
@@ -30,9 +34,14 @@ class Origin:
     stated_decimal: str | None = None
     shown_decimal: str | None = None  # by the first rows of all columns
 
-    def error(self, row: int, cause: str) -> DataError:
-        if self.lines is None:
-            return DataError(self.location, None, f"in row {row + 1:,}, {cause}")
+    @property
+    def is_typed(self) -> bool:
+        return self.lines is None
+
+    def error(self, row: int | None, cause: str) -> DataError:
+        if row is None or self.lines is None:
+            place = "" if row is None else f"in row {row + 1:,}, "
+            return DataError(self.location, None, place + cause)
         return DataError(self.location, int(self.lines[row]), cause)
 
 
@@ -45,14 +54,24 @@ class Column:
     def __len__(self) -> int:
         return len(self.cells)
 
+    @property
+    def title(self) -> str:
+        """How a message calls this column."""
+        return self.name if self.name.startswith("column ") else f"the column {self.name!r}"
+
     @cached_property
     def strings(self) -> Cells:
         """The cells as Arrow text, in which a null is empty."""
+        cells = self.cells
+        if pa.types.is_duration(cells.type):
+            cells = self._plain_floats
+        elif pa.types.is_timestamp(cells.type):
+            with suppress(pa.ArrowInvalid):  # one spelling, whatever unit it is stored in
+                cells = cells.cast(pa.timestamp("s", cells.type.tz))
         try:
-            is_text = self.cells.type == pa.string()
-            strings = self.cells if is_text else self.cells.cast(pa.string())
+            strings = cells if cells.type == pa.string() else cells.cast(pa.string())
         except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # lists, or bytes that are no text
-            texts = [None if cell is None else str(cell) for cell in self.cells.to_pylist()]
+            texts = [None if cell is None else str(cell) for cell in cells.to_pylist()]
             strings = pa.chunked_array([texts], pa.string())
         return strings.fill_null("") if strings.null_count else strings
 
@@ -65,90 +84,106 @@ class Column:
 
     def categories(self) -> tuple[list[str], Array]:
         """The distinct texts in order of appearance, and each row's among them: -1 for a gap."""
-        texts, codes = encode(numbers.gaps_to_nulls(self.strings, numbers.GAPS))
-        composed = [unicodedata.normalize("NFC", text) for text in texts]  # as macOS's are not
-        if composed == texts:
+        is_typed_text = self.origin.is_typed and not pa.types.is_floating(self.cells.type)
+        gaps = [""] if is_typed_text else numbers.GAPS
+        texts, codes = encode(numbers.gaps_to_nulls(self.strings, gaps))
+        if (plain := plain_texts(texts)) is texts:
             return texts, codes
-        texts, merged = encode(pa.chunked_array([[*composed, None]], pa.string()))
+        texts, merged = encode(pa.chunked_array([[*plain, None]], pa.string()))
         return texts, merged[codes]
 
     @cached_property
-    def number_share(self) -> float:
-        """The share of numbers among the cells that are not gaps; 1 if all are gaps."""
-        if self._plain_floats is not None or not (count := pc.count(self._present).as_py()):
-            return 1.0
-        return int(pc.sum(pc.or_(*self._fits.values())).as_py()) / int(count)
+    def is_numeric(self) -> bool:
+        """Whether most cells that are not gaps are numbers. The others are then typing errors."""
+        if self.origin.is_typed and not self._has_number_type:
+            if pa.types.is_dictionary(self.cells.type) or pa.types.is_nested(self.cells.type):
+                return False
+            if not _holds(self.strings, "[^0-9]") and _holds(self.strings, "."):
+                return False  # digits that were stored as text are codes
+        if self._plain_floats is not None:
+            return True
+        count = pc.sum(pc.or_(*self._fits.values())).as_py()
+        bounds = count and pc.sum(pc.match_substring_regex(self._bare, numbers.BOUND)).as_py()
+        return bool(2 * (count + bounds) > pc.count(self._bare).as_py())
 
-    def numbers(self, noun: str = "value") -> Array:
+    def numbers(
+        self, noun: str = "value", remedy: str = "correct it, or ignore the column"
+    ) -> Array:
         """Floats, with NaN for gaps. Raises DataError at the first cell that is neither."""
-        floats = self._plain_floats
-        if floats is None:
-            floats = numbers.to_floats(self._present, self._decimal_mark(noun))
+        floats, origin = self._plain_floats, self.origin
+        is_sure = self._has_number_type or (origin.stated_decimal or origin.shown_decimal) == "."
+        if floats is None or (not is_sure and _holds(self.strings, r"\.")):
+            floats = numbers.to_floats(self._bare, self._decimal_mark(noun, remedy))
         return np.array(floats, dtype=np.float64)
+
+    def spread(self) -> list["Column"]:
+        """Lists of numbers, such as embeddings, as a column for each place; else only itself."""
+        inner = getattr(self.cells.type, "value_type", None)
+        if not pa.types.is_nested(self.cells.type) or not inner or not _is_number_type(inner):
+            return [self]
+        lengths = pc.list_value_length(self.cells)
+        length = pc.max(lengths).as_py()
+        if (row := first_row(pc.not_equal(lengths, length))) is not None:
+            cause = (
+                f"{self.title} holds a list of {lengths[row]} numbers, where others have {length}"
+            )
+            raise self.origin.error(row, f"{cause}; make them equal, or ignore the column")
+        return [
+            Column(f"{self.name} {at + 1}", pc.list_element(self.cells, at), self.origin)
+            for at in range(length or 0)
+        ] or [self]
 
     def counts_rows(self) -> bool:
         """Whether it goes 0, 1, 2... or 1, 2, 3..."""
         if not len(self) or self.text(0) not in ("0", "1") or self._plain_floats is None:
             return False
-        return bool((np.diff(self.numbers()) == 1).all())
+        return bool((np.diff(np.asarray(self._plain_floats)) == 1).all())
 
     def values(self) -> Array:
-        """Integers or floats if all cells are, else objects, with None for gaps."""
-        if pa.types.is_boolean(self.cells.type):
-            return np.array(self.cells.to_pylist())
-        if pa.types.is_integer(self.cells.type) and not self.cells.null_count:
-            return np.array(self.cells)
-        is_code = pc.any(pc.match_substring_regex(self.strings, _CODE)).as_py()
-        if self.number_share == 1 and not is_code:
+        """Numbers or truth values if all cells are, else objects, with None for gaps."""
+        kind = self.cells.type
+        if pa.types.is_boolean(kind) or pa.types.is_integer(kind) or pa.types.is_floating(kind):
+            has_gaps = self.cells.null_count
+            return np.array(self.cells.to_pylist(), object) if has_gaps else np.array(self.cells)
+        if self.is_numeric and not _holds(self.strings, _CODE):
             with suppress(DataError):  # such as lists, "1,234": they stay as typed
                 return _whole_if_possible(self.numbers())
         texts, codes = self.categories()
         return np.array([*texts, None], dtype=object)[codes]
+
+    @property
+    def _has_number_type(self) -> bool:
+        return _is_number_type(self.cells.type)
 
     @cached_property
     def _present(self) -> Cells:
         return numbers.gaps_to_nulls(self.strings, numbers.NUMBER_GAPS, folds_case=True)
 
     @cached_property
+    def _bare(self) -> Cells:
+        return numbers.without_unit(self._present)
+
+    @cached_property
     def _plain_floats(self) -> Cells | None:
-        """The numbers, if Arrow can read them as they stand."""
-        kind = self.cells.type
-        is_typed = (
-            pa.types.is_integer,
-            pa.types.is_floating,
-            pa.types.is_decimal,
-            pa.types.is_boolean,
-        )
-        if any(test(kind) for test in is_typed):
+        """The numbers, if Arrow can read them as they stand. A duration is in seconds."""
+        if pa.types.is_duration(self.cells.type):
+            return pc.divide(self.cells, pa.scalar(1, pa.duration("s")))
+        if self._has_number_type:
             return self.cells.cast(pa.float64(), safe=False)
-        if (
-            self._expected_mark("1.234") == ","
-            and pc.any(pc.match_substring(self.strings, ".")).as_py()
-        ):
-            return None
         floats = _as_floats(self.strings)
         return _as_floats(self._present) if floats is None else floats
 
     @cached_property
     def _fits(self) -> dict[str, Cells]:
         patterns = numbers.PATTERNS.items()
-        return {mark: pc.match_substring_regex(self._present, text) for mark, text in patterns}
+        return {mark: pc.match_substring_regex(self._bare, text) for mark, text in patterns}
 
-    def _expected_mark(self, doubtful: str) -> str | None:
-        """How to read a number like 1,234 or 1.234, if its own column does not tell."""
-        origin = self.origin
-        if origin.stated_decimal:
-            return origin.stated_decimal
-        if "," in doubtful:
-            return origin.shown_decimal or ("," if origin.separator == ";" else None)
-        return "," if origin.shown_decimal == "," and origin.separator == ";" else "."
-
-    def _decimal_mark(self, noun: str) -> str:
+    def _decimal_mark(self, noun: str, remedy: str) -> str:
         def refuse(row: int, fault: str) -> DataError:
             return self.origin.error(row, f'the {noun} "{self.text(row)}" in {self.title} {fault}')
 
         if (row := first_row(pc.invert(pc.or_(*self._fits.values())))) is not None:
-            raise refuse(row, "is not a number")
+            raise refuse(row, f"is not a number; {remedy}")
         misfits = {mark: first_row(pc.invert(fits)) for mark, fits in self._fits.items()}
         if stated := self.origin.stated_decimal:
             if (row := misfits[stated]) is not None:
@@ -160,18 +195,31 @@ class Column:
             raise refuse(row, "is not written like those above it; use one decimal mark")
         if len(possible) == 1:
             return possible[0]
-        row = first_row(pc.match_substring(self._present, ","))
-        has_points = first_row(pc.match_substring(self._present, ".")) is not None
-        mark = self._expected_mark("1.234" if row is None else "1,234")
-        if row is not None and (mark is None or (has_points and not self.origin.shown_decimal)):
-            remedy = 'set decimal to "," for decimals, or to "." for thousands'
-            raise refuse(row, f"has a comma that could mark decimals or thousands; {remedy}")
-        return mark or "."
+        if (row := first_row(pc.match_substring_regex(self._bare, "[.,]"))) is None:
+            return "."
+        if mark := self.origin.shown_decimal or self._usual_mark():
+            return mark
+        choice = 'set decimal to the decimal mark, "." or ","'
+        raise refuse(row, f"has a mark that could stand for decimals or thousands; {choice}")
 
-    @property
-    def title(self) -> str:
-        """How a message calls this column."""
-        return self.name if self.name.startswith("column ") else f"the column {self.name!r}"
+    def _usual_mark(self) -> str | None:
+        """For a column whose every mark has three digits after it."""
+        cells, has_semicolons = self.strings, self.origin.separator == ";"
+        if _holds(cells, ","):
+            if _holds(cells, numbers.CURRENCY):  # money has no third decimal
+                return None if has_semicolons else "."
+            return "," if has_semicolons and not _holds(self._bare, r"\.") else None
+        # No program writes 1.200 for 1.2 beside a bare 950.
+        is_uneven = _holds(cells, r"\...0$") and _holds(cells, "^[0-9]{2,3}$")
+        return None if has_semicolons or is_uneven or _holds(cells, "€") else "."
+
+
+def _is_number_type(kind: Any) -> bool:
+    return any(test(kind) for test in _NUMBER_TYPES)
+
+
+def _holds(cells: Cells, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(cells, pattern)).as_py())
 
 
 def encode(cells: Cells) -> tuple[list[Any], Array]:

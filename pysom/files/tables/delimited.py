@@ -38,6 +38,8 @@ _MOST_PADDING = 50  # cells for each character of text, which only a stray long 
 _COMMENT = re.compile(r"[ \t]*(#+|%+)([ \t]|$)|[ \t]*(##|%%)")
 _COMMENT_INSIDE = re.compile(r"\n[ \t]*[#%][ \t\n#%]")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
+# A quoted cell, which may go on over lines and past the end of the text.
+_QUOTED = re.compile(r'(?<![^\n\t,;| ])"[^"]*+(?:""[^"]*+)*+"?')
 _SPACE_RUNS = re.compile(r'("[^"\n]*")| {2,}')
 
 
@@ -46,7 +48,7 @@ class Delimited:
 
     def __init__(self, pieces: Iterable[str], location: str, first_line: int = 1) -> None:
         self.location, self._first_line, self._rest = location, first_line, iter(pieces)
-        self.comments: list[tuple[int, str]] = []  # those above the first row, with their lines
+        self.comments: list[str] = []  # those above the first row
         self.stated_separator: str | None = None
         self._start = self._skip_comments()
         while self._start.count("\n") < _TOP_LINES and (piece := next(self._rest, None)):
@@ -60,7 +62,7 @@ class Delimited:
                 if hint := _EXCEL_HINT.fullmatch(line):
                     self.stated_separator = hint[1] if hint[1].isascii() else None
                 elif _COMMENT.match(line):
-                    self.comments.append((self._first_line, line.strip()))
+                    self.comments.append(line.strip())
                 elif line.strip():
                     return piece[skipped:]
                 skipped, self._first_line = match.end(), self._first_line + 1
@@ -68,14 +70,14 @@ class Delimited:
 
     @cached_property
     def head(self) -> list[str]:
-        """The first lines that are neither comments nor empty."""
-        lines = (line.rstrip("\n") for line in io.StringIO(self._start))
-        full = (line for line in lines if line.strip(' \t,;"') and not _COMMENT.match(line))
-        return [line[:_HEAD_CHARACTERS] for line in islice(full, HEAD_ROWS)]
+        """The first rows that are neither comments nor empty, with "_" for each quoted cell."""
+        start = "".join(islice(io.StringIO(self._start), 20 * HEAD_ROWS))
+        lines = [line for line in _QUOTED.sub("_", start).split("\n") if line.strip(" \t,;")]
+        unmarked = [line for line in lines if not line.lstrip().startswith(COMMENT_MARKS)]
+        return [line[:_HEAD_CHARACTERS] for line in (unmarked or lines)[:HEAD_ROWS]]
 
     def separator(self) -> str:
-        unmarked = [line for line in self.head if not line.startswith(COMMENT_MARKS)]
-        return self.stated_separator or find_separator(unmarked or self.head)
+        return self.stated_separator or find_separator(self.head)
 
     def pieces(self) -> Iterator[str]:
         *top, rest = self._start.split("\n", _TOP_LINES)
@@ -98,6 +100,7 @@ class Delimited:
             [pa.chunked_array(column, pa.string()) for column in chunks],
             np.concatenate([np.zeros(0, np.int64), *(part.lines for part in parts)]),
             np.concatenate([np.zeros(0, np.int32), *(part.widths for part in parts)]),
+            self.comments,
         )
         return _without_empty_rows(rows)
 
@@ -149,7 +152,9 @@ def split_line(line: str, separator: str) -> list[str]:
     """The cells of one line, for a first look."""
     text = _single_spaces(line + "\n") if separator == SPACES else line
     try:
-        cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True), [])
+        cells = next(
+            csv.reader([text], delimiter=separator, skipinitialspace=True, strict=True), []
+        )
     except csv.Error:
         return []
     return without_empty_end([cell.strip() for cell in cells])
@@ -208,7 +213,10 @@ def _split_irregular(text: str, separator: str, location: str, first: int) -> tu
 
     def uncommented() -> Iterator[str]:
         for at, line in enumerate(lines):
-            yield "\n" if at == done and _COMMENT.match(line) else line
+            # One that has several cells may be a row, which only the table's layout can tell.
+            is_comment = at == done and _COMMENT.match(line)
+            may_be_row = is_comment and separator != SPACES and split_line(line, separator)[1:]
+            yield "\n" if is_comment and not may_be_row else line
 
     reader = csv.reader(uncommented(), delimiter=separator, skipinitialspace=True, strict=True)
     try:

@@ -1,5 +1,7 @@
 """Rows of cells, before anything is known of what they mean."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -7,7 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
-from pysom.common.errors import DataError, plural
+from pysom.common.errors import DataError, plural, warn_of_data
 from pysom.common.types import Array
 
 Cells = Any  # an Arrow chunked array
@@ -27,6 +29,7 @@ class Rows:
     columns: list[Cells]
     lines: Array  # where each row starts
     widths: Array  # how many cells each row had
+    comments: Sequence[str] = ()  # those above the first row
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -50,6 +53,14 @@ class Rows:
         columns = [column[:count].to_pylist() for column in self.columns]
         return [without_empty_end(list(cells)) for cells in zip(*columns, strict=True)]
 
+    @cached_property
+    def usual_width(self) -> int:
+        """Of equally common widths, that of the later rows, which are not titles."""
+        return commonest(self.widths[: len(self.head)].tolist()[::-1])
+
+    def warn(self, row: int, doubt: str) -> None:
+        warn_of_data(str(self.error(row, doubt)))
+
     def error(self, row: int, cause: str) -> DataError:
         return DataError(self.location, int(self.lines[row]), cause)
 
@@ -72,6 +83,12 @@ class Rows:
         if is_odd.any():
             row = int(is_odd.argmax())
             raise self.error(row, describe_odd_width(self.widths[row], most))
+
+
+def commonest(widths: Sequence[int]) -> int:
+    """The first of equally common ones."""
+    counts = Counter(widths)
+    return max(counts, key=counts.__getitem__, default=0)
 
 
 def without_empty_end(cells: list[str]) -> list[str]:

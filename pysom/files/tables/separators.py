@@ -7,20 +7,23 @@ import re
 from collections.abc import Sequence
 
 SPACES = " "  # stands for any run of spaces and tabs
+ONE_COLUMN = "\t"  # it is chosen only for text that has none
 # The earlier wins a tie: a file with semicolons has commas in its numbers, and seldom the reverse.
 MARKS = "\t;,|"
 
-_QUOTED = re.compile(r'"[^"]*"')
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?([eE][+-]?\d+)?")
 _SPACED_THOUSANDS = re.compile(r"[+-]?\d{1,3}( \d{3})+([.,]\d+)?")
 _TITLES = 3  # lines without a separator that a short table may start with
 
 
-def find_separator(lines: Sequence[str]) -> str:
-    """The mark that most of these lines hold, or else spaces."""
-    bare = [_QUOTED.sub("_", line) for line in lines]
+def find_separator(bare: Sequence[str]) -> str:
+    """The mark that most of these lines hold, or else spaces. They have no quoted cells."""
     marked = {mark: [line for line in bare if mark in line.strip()] for mark in MARKS}
-    mark = max(MARKS, key=lambda mark: len(marked[mark]))
+
+    def evenness(mark: str) -> tuple[int, int]:
+        return len(marked[mark]), -len({line.count(mark) for line in marked[mark]})
+
+    mark = max(MARKS, key=evenness)
     if 2 * len(marked[mark]) < max(len(bare) - _TITLES, 1):
         return SPACES
     if mark == "," and all(map(_has_only_decimal_commas, marked[mark])):

@@ -11,7 +11,8 @@ from pysom.common.errors import DataError
 from pysom.common.options import FLAG, NONE, TEXT, check_options, one_of, pair_of, whole
 from pysom.common.types import PathLike
 from pysom.files import streams
-from pysom.files.contents import file_blocks
+from pysom.files.options import OPTIONS, Options
+from pysom.files.tables import Table, open_source
 from pysom.graphs.graph import Graph
 from pysom.graphs.readers import edge_list, gml, lists, matrix_market, pajek, xml_formats
 from pysom.graphs.readers.graph_file import GraphFile
@@ -30,33 +31,32 @@ _READERS = {
     "mtx": matrix_market.read,
 }
 FORMATS = tuple(_READERS)
+# Matched in a file's start, in lower case, with single spaces and without empty lines.
 _SIGNATURES = {
-    "graphml": rb"\A\s*<(\?xml|!--|!DOCTYPE|graphml|gexf)",
-    "mtx": rb"\A\s*%+MatrixMarket",
-    "pajek": rb"^\s*\*vertices\s+\d",
-    "gml": rb"^\s*graph\s*\[",
-    "adjlist": rb"\A#.*\n# GMT \w{3} ",
+    "graphml": rb"\A<(\?xml|!--|!doctype|graphml|gexf)",
+    "mtx": rb"\A%%?matrixmarket",
+    "pajek": rb"^\*vertices \d",
+    "gml": rb"^graph\s?\[",
+    "adjlist": rb"\A#.*+\n# gmt \w{3} ",
+    # These would pass for edge lists, of the wrong graph.
+    "a Graphviz file": rb"^(strict )?(di)?graph\b[^\n,;{]*+\n?\{",
+    "JSON": rb'\A(\{\s?"|\[\s?[\[{])',
+    "a UCINET DL file": rb"\Adl\sn ?=",
+    "a GDF file": rb"\Anodedef>",
+    "a LEDA file": rb"^leda\.graph",
+    "a DIMACS file": rb"^p (edge|col|max|sp) \d++ \d",
+    "a TGF file": rb"\A\d[^#]*+(?<=\n)#\n\d",
 }
-# These would pass for edge lists, of the wrong graph.
-_UNREAD = {
-    "a Graphviz file": rb"^\s*(strict\s+)?(di)?graph\b[^\n,;]*\s*\{",
-    "JSON": rb'\A\s*(\{\s*"|\[\s*[\[{])',
-    "a UCINET DL file": rb"\A\s*dl\s+n\s*=",
-    "a GDF file": rb"\A\s*nodedef>",
-    "a LEDA file": rb"^LEDA\.GRAPH",
-    "a DIMACS file": rb"^p (edge|col|max|sp) \d+ \d+",
-    "a TGF file": rb"\A(\d++( [^\r\n]*+)?+\r?\n)++#\r?\n\d+ \d+",
-}
+_TABLES = ("edgelist", "matrix")
 _COLUMN = TEXT | whole(1, 10_000)
 _RULES = {
+    "bipartite": FLAG,
     "format": NONE | one_of(*_READERS),
     "weight": NONE | _COLUMN,
     "ends": NONE | pair_of(_COLUMN),
-    "header": NONE | FLAG,
-    "decimal": NONE | one_of(".", ","),
     "comments": NONE | FLAG,
-    "encoding": TEXT,
 }
+_SHARED = OPTIONS.keys() - {"format"}  # with the readers of documents
 _START_BYTES = 8192
 
 
@@ -67,10 +67,14 @@ def read_graph(
     format: str | None = None,
     weight: str | int | None = "auto",
     ends: Sequence[str | int] | None = None,
+    bipartite: bool = False,
+    columns: Sequence[str | int] | None = None,
+    ignore: Sequence[str] | None = None,
+    name_attribute: str | None = None,
     header: bool | None = None,
     decimal: str | None = None,
     comments: bool | None = None,
-    encoding: str = "utf-8",
+    encoding: str | None = "utf-8",
     storage_options: Mapping[str, Any] | None = None,
 ) -> Graph:
     """Read an edge list, a matrix, or a GML, GraphML, GEXF, Pajek, Matrix Market or SIF file.
@@ -85,13 +89,23 @@ def read_graph(
         others become ``G.attributes``. A column called ``label`` or ``name`` gives ``G.names``.
     format : str, optional
         "edgelist", "matrix", "adjlist", "sif", "lgl", "gml", "graphml", "gexf", "pajek" or "mtx".
-        By default it is found from the content and the extension.
+        By default it is found from the signature that the file starts with, or its extension.
     weight : "auto", str, int or None
         "auto" takes ``weight``, ``value`` in GML, a column whose name says that it holds weights,
         or the third column if it has no name. Otherwise, the name of an attribute or column, or a
         column's number from 1. None ignores weights.
     ends : pair of str or int, optional
         The two columns of an edge list that hold its vertices, by name or by number from 1.
+    bipartite : bool
+        Whether the two ends of an edge list, or a matrix's rows and columns, are different things
+        even where their ids are equal. The attribute ``side`` then tells them apart.
+    columns : list of str or int, optional
+        The columns of an edge list to use. If it has no header, names for all of them, in order.
+    ignore : list of str, optional
+        Columns of an edge list that are neither ends nor weights, and attributes of the vertices
+        that are to describe no community. Those are kept in ``G.ignored``.
+    name_attribute : str, optional
+        The attribute of the vertices, or the column of their table, that gives ``G.names``.
     header : bool, optional
         Whether a table starts with a header. By default it does if that row is unlike the rest.
     decimal : "." or ",", optional
@@ -113,32 +127,65 @@ def read_graph(
     >>> G.names, float(G.adjacency[0, 1])
     (['Ada', 'Bo'], 3.5)
     """
-    check_options(_RULES, locals())
-    location = os.path.expanduser(os.fspath(path))
-    start, blocks = streams.peek(file_blocks(location, storage_options), _START_BYTES)
-    choice = Choice(weight, ends, is_matrix=None if format is None else format == "matrix")
-    file = GraphFile(location, blocks, choice, header, decimal, comments, encoding)
-    format = format or _find_format(start[:_START_BYTES], file)
-    if ends is not None and format != "edgelist":
-        raise file.error(None, f"its format is {format}, but ends is for edge lists")
-    listing = _READERS[format](file)
+    given = locals()
+    check_options(_RULES, given)
+    options = Options(**{name: value for name, value in given.items() if name in _SHARED})
+    content, location = open_source(path, storage_options)
+    if isinstance(content, Table):
+        found = format or "edgelist"
+    else:
+        start, content = streams.peek(content, _START_BYTES)
+        found = format or _find_format(start[:_START_BYTES], location)
+    is_matrix = None if format is None else format == "matrix"
+    choice = Choice(weight, ends, is_matrix, bipartite)
+    file = GraphFile(location, content, choice, options, comments)
+    for name, value in {"ends": ends, "columns": options.columns, "bipartite": bipartite}.items():
+        if value and found not in (_TABLES[:1] if name == "ends" else _TABLES):
+            raise file.error(None, f"its format is {found}, but {name} is for edge lists")
+    listing = edge_list.read(file) if isinstance(content, Table) else _READERS[found](file)
     pa.default_memory_pool().release_unused()  # Arrow would keep the room that the cells took
     graph = Graph(listing)
     if not len(graph):
-        raise DataError(path, None, "it holds no vertices")
+        raise file.error(None, "it holds no vertices")
     if vertices is not None:
-        graph.add_vertex_table(
-            vertices, decimal=decimal, encoding=encoding, storage_options=storage_options
-        )
+        shared = {"decimal": decimal, "encoding": encoding, "storage_options": storage_options}
+        graph.add_vertex_table(vertices, name_attribute=name_attribute, **shared)
+    if name_attribute is not None:
+        values = graph.attributes[
+            find_attribute(graph, name_attribute, vertices, location)
+        ].tolist()
+        named = zip(values, graph.names, strict=True)
+        graph.names = [name if value in (None, "") else str(value) for value, name in named]
+    for name in options.ignore or ():
+        if name not in listing.ignored or name in graph.attributes:
+            key = find_attribute(graph, name, vertices, location)
+            graph.ignored[key] = graph.attributes.pop(key)
     return graph
 
 
-def _find_format(start: bytes, file: GraphFile) -> str:
-    start = start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff")
-    for name, signature in (_SIGNATURES | _UNREAD).items():
-        if re.search(signature, start, re.IGNORECASE | re.MULTILINE):
-            if name in _UNREAD:
-                raise file.error(None, f"it is {name}; save it as GraphML, GEXF or an edge list")
+def find_attribute(graph: Graph, wanted: str, vertices: Any, location: str) -> str:
+    """As the graph spells it."""
+    for fold in (str, str.casefold):
+        if found := [key for key in graph.attributes if fold(key) == fold(wanted)]:
+            return found[0]
+    known = list(graph.attributes)
+    remedy = f"they have {known}" if known else "give a table of them with vertices"
+    source = vertices if isinstance(vertices, str | os.PathLike) else location
+    raise DataError(source, None, f"no vertex has the attribute {wanted!r}; {remedy}")
+
+
+def _find_format(start: bytes, location: str) -> str:
+    lines = start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff").lower().splitlines()
+    text = b"\n".join(b" ".join(words) for words in map(bytes.split, lines) if words)
+    suffix = streams.plain_suffix(location).removeprefix(".")
+    for name, signature in _SIGNATURES.items():
+        # In a spreadsheet's cells, anything may start a line.
+        if (suffix not in ("csv", "tsv") or signature.startswith(rb"\A")) and re.search(
+            signature, text, re.MULTILINE
+        ):
+            if name not in _READERS:
+                raise DataError(
+                    location, None, f"it is {name}; save it as GraphML, GEXF or an edge list"
+                )
             return name
-    suffix = streams.plain_suffix(file.path).removeprefix(".")
     return suffix if suffix in _READERS else "edgelist"

@@ -11,6 +11,7 @@ from pysom.common.errors import DataError, warn_of_data
 from pysom.common.memory import require_memory
 from pysom.common.types import Array
 from pysom.files import decoding
+from pysom.files.options import Options
 from pysom.graphs.edges import LARGEST_WEIGHT, describe_bad_weight
 from pysom.graphs.tables.choice import Choice
 
@@ -25,19 +26,17 @@ _REAL = re.compile(
 @dataclass(frozen=True)
 class GraphFile:
     path: str
-    blocks: Iterator[bytes]  # they can be read once
+    content: Any  # blocks of bytes, which can be read once, or the Table of a folder
     choice: Choice
-    header: bool | None
-    decimal: str | None
+    options: Options
     comments: bool | None
-    encoding: str
 
     @property
     def weight(self) -> str | int | None:
         return self.choice.weight
 
     def pieces(self) -> Iterator[str]:
-        return decoding.decode_blocks(self.blocks, self.path, self.encoding)
+        return decoding.decode_blocks(self.content, self.path, self.options.encoding or "utf-8")
 
     def error(self, line: Any, cause: str) -> DataError:
         return DataError(self.path, None if line is None else int(line), cause)

@@ -29,7 +29,7 @@ def read_pairs(
     sources, targets = (_vertices(cells, count, rows.lines, file) for cells in rows.columns[:2])
     if len(rows.columns) < 3 or file.weight is None:
         return sources, targets, np.full(len(rows), np.nan)
-    origin = Origin(file.path, rows.lines, SPACES, file.decimal)
+    origin = Origin(file.path, rows.lines, SPACES, file.options.decimal)
     return sources, targets, read_weights(Column("column 3", rows.columns[2], origin))
 
 

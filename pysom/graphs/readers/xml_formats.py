@@ -1,7 +1,8 @@
 """GraphML and GEXF. networkx would invent the vertices that a wrong edge names."""
 
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,20 +11,30 @@ from lxml import etree
 from pysom import _core
 from pysom.common.errors import DataError, warn_of_data
 from pysom.common.types import Array
+from pysom.files.decoding import decode
 from pysom.files.streams import peek
 from pysom.files.xml_parsing import parse_document
 from pysom.graphs.edges import Edges, Listing, attribute_array
 from pysom.graphs.readers.graph_file import GraphFile, as_number
 from pysom.graphs.readers.records import MISSING, Records, find_ends
 
-_NUMERIC_TYPES = {"int", "integer", "long", "short", "float", "double"}
+_TRUTHS = {"true": True, "1": True, "false": False, "0": False}
+_PARSERS: dict[str | None, Callable[[str], Any]] = {
+    **dict.fromkeys(["int", "integer", "long", "short", "float", "double"], as_number),
+    "boolean": lambda text: _TRUTHS.get(text.lower(), text),
+}
 _DECLARED_ENCODING = re.compile(rb"\s*<\?xml[^>]*\sencoding\s*=\s*[\"']([\w.-]+)")
 
 
 @dataclass(frozen=True)
 class _Attribute:
-    column: Array
-    is_numeric: bool
+    keys: list[str]
+    default: int
+    parse: Callable[[str], Any] | None
+
+    def column(self, records: Records) -> Array:
+        column = records.column(*self.keys)
+        return np.where(column == MISSING, self.default, column)
 
 
 def read(file: GraphFile) -> Listing:
@@ -43,14 +54,14 @@ def read(file: GraphFile) -> Listing:
 
 
 def _decode(file: GraphFile) -> str:
-    start, blocks = peek(file.blocks, 200)
+    start, blocks = peek(file.content, 200)
     declared = _DECLARED_ENCODING.match(start)
     encoding = declared[1].decode() if declared else "utf-8"
     try:
         "".encode(encoding)
     except LookupError:
         raise file.error(1, f"it declares the encoding {encoding}, which is unknown") from None
-    return "".join(replace(file, blocks=blocks, encoding=encoding).pieces())
+    return "".join(decode(blocks, file.path, encoding))
 
 
 def _build(parsed: tuple[Any, ...], file: GraphFile) -> Listing:
@@ -67,10 +78,10 @@ def _build(parsed: tuple[Any, ...], file: GraphFile) -> Listing:
 
     nodes.check_room(file)
     columns = _attributes(nodes, declarations, "node")
-    attributes = {name: _typed(attribute, texts) for name, attribute in columns.items()}
+    attributes = {name: _typed(attribute, nodes) for name, attribute in columns.items()}
     ids = nodes.strings("@id")
     labels = [nodes.strings("@label"), [text and text.strip() for text in nodes.strings("drawn")]]
-    named = [columns[key].column for key in ("label", "Label", "name") if key in columns]
+    named = [columns[key].column(nodes) for key in ("label", "Label", "name") if key in columns]
     labels += [texts[column].tolist() for column in named]
     names = ids
     for column in filter(any, reversed(labels)):
@@ -86,7 +97,7 @@ def _attributes(records: Records, declarations: Records, kind: str) -> dict[str,
     """Each attribute that some record has, or that has a default."""
     keys_by_name: dict[str, list[str]] = {}
     defaults: dict[str, int] = {}
-    numeric: set[str] = set()
+    parsers: dict[str, Callable[[str], Any]] = {}
     undeclared = dict.fromkeys(key for key in records.keys if key.startswith("="))
     for key, name, owner, type_name, default in zip(
         declarations.strings("@id"),
@@ -105,27 +116,21 @@ def _attributes(records: Records, declarations: Records, kind: str) -> dict[str,
             # networkx declares one name twice where its values are of two types.
             keys_by_name.setdefault(name, []).append(f"={key}")
             defaults[name] = max(default, defaults.get(name, MISSING))
-            if type_name in _NUMERIC_TYPES:
-                numeric.add(name)
+            if type_name in _PARSERS:
+                parsers[name] = _PARSERS[type_name]
     for key in undeclared:
         keys_by_name.setdefault(key[1:], []).append(key)
     return {
-        name: _Attribute(
-            _first_of(records.column(*keys), defaults.get(name, MISSING)), name in numeric
-        )
+        name: _Attribute(keys, defaults.get(name, MISSING), parsers.get(name))
         for name, keys in keys_by_name.items()
     }
 
 
-def _first_of(column: Array, otherwise: Array | int) -> Array:
-    return np.where(column == MISSING, otherwise, column)
-
-
-def _typed(attribute: _Attribute, texts: Array) -> Array:
-    distinct, places = np.unique(attribute.column, return_inverse=True)
-    values = texts[distinct].tolist()
-    if attribute.is_numeric:
-        values = [as_number(text.strip()) if text else None for text in values]
+def _typed(attribute: _Attribute, nodes: Records) -> Array:
+    distinct, places = np.unique(attribute.column(nodes), return_inverse=True)
+    values = nodes.texts[distinct].tolist()
+    if attribute.parse:
+        values = [attribute.parse(text.strip()) if text else None for text in values]
     typed: Array = attribute_array(values)[places]
     return typed
 
@@ -133,11 +138,17 @@ def _typed(attribute: _Attribute, texts: Array) -> Array:
 def _weights(
     edges: Records, declarations: Records, file: GraphFile
 ) -> tuple[Array | None, str | None]:
-    edges.check_room(file)
-    columns = {name: one.column for name, one in _attributes(edges, declarations, "edge").items()}
+    """The weights that an edge has at several times are added up, as repeated edges are."""
+    attributes = _attributes(edges, declarations, "edge")
     if "@weight" in edges.keys:  # in GEXF, an edge may have it either way
-        name = next((name for name in columns if name.lower() == "weight"), "weight")
-        columns[name] = _first_of(edges.column("@weight"), columns.get(name, MISSING))
-    if (key := file.weight_key(list(columns), ["weight"])) is None:
+        name = next((name for name in attributes if name.lower() == "weight"), "weight")
+        attributes.setdefault(name, _Attribute([], MISSING, None)).keys.append("@weight")
+    if (key := file.weight_key(list(attributes), ["weight"])) is None:
         return None, None
-    return file.parse_weights(edges.texts[columns[key]].tolist(), edges.lines), key
+    weights = file.parse_weights(edges.texts[attributes[key].column(edges)].tolist(), edges.lines)
+    owners, values = edges.repeated(*attributes[key].keys)
+    weights[owners] = 0
+    np.add.at(
+        weights, owners, file.parse_weights(edges.texts[values].tolist(), edges.lines[owners])
+    )
+    return weights, key

@@ -1,40 +1,46 @@
-"""Which columns of an edge list hold the ends, and which the weights."""
+"""Which columns of an edge list hold the ends, and which the weights.
+
+An option decides; else names, as whole words; else position. Where the cells speak for other ends
+than position does, the user is asked.
+"""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
-import numpy as np
 import pyarrow.compute as pc
 
-from pysom.common.errors import DataError, warn_of_data
+from pysom.common.errors import warn_of_data
 from pysom.files.tables import Column, Table
-from pysom.files.tables.headers import is_unnamed, plain_name
+from pysom.files.tables.numbers import is_number
+from pysom.files.tables.table import Wanted, plain_name, words_of
 
-# Two columns are the ends if their names are the same but for one of these pairs.
+# Two columns are the ends if their names are the same but for one of these pairs of words...
 _SIDES = [
-    ("source", "target"),
-    ("from", "to"),
-    ("src", "dst"),
-    ("src", "dest"),
-    ("src", "tgt"),
-    ("source", "destination"),
-    ("origin", "destination"),
-    ("origin", "dest"),
+    *(("source", "target"), ("from", "to"), ("src", "dst"), ("src", "dest"), ("src", "tgt")),
+    *(("source", "destination"), ("origin", "destination"), ("origin", "dest")),
 ]
-_NUMBERED_ENDS = [("node1", "node2"), ("nodea", "nodeb"), ("id1", "id2"), ("vertex1", "vertex2")]
-# Vertices may be called so too, so these do not show that a row is a header.
-_SHORT_ENDS = [("u", "v"), ("i", "j"), ("head", "tail"), ("subject", "object"), ("row", "col")]
-WEIGHT_NAMES = ["weight", "weights", "value", "w", "wt", "strength", "count", "frequency", "freq"]
-# What programs call a column that the user gave no name.
-_NAMELESS = re.compile(r"(column|col|v|x|f|c)?\d+")
-_NOT_A_WEIGHT = re.compile(
-    r".*(time|date|year|type|label|key|index|interaction|relation|layer|sign).*|.*id|t|ts|day|month"
-)
+# ...or, if the rest of the names says only "node" or "id", one of these...
+_NODE_SIDES, _NODE = [("start", "end"), ("1", "2"), ("a", "b")], {"node", "vertex", "id"}
+# ...or, if that is all of the names, one of these.
+_BARE_SIDES = [("u", "v"), ("i", "j"), ("head", "tail"), ("subject", "object"), ("row", "col")]
+_WEIGHTS = ["weight", "weights", "value", "w", "wt", "strength", "count", "frequency", "freq"]
+# Of columns that say when or how the ends are linked.
+_DETAILS = {"time", "timestamp", "t", "ts", "date", "year", "month", "day", "key", "index", "layer"}
+_DETAILS |= {"type", "label", "interaction", "relation", "relationship", "sign"}
+# With these, what people call a column of vertices.
+HEADER_WORDS = {word for pair in _SIDES for word in pair} | _NODE | {"weight", "weights"}
+HEADER_WORDS |= {"name", "user", "person", "friend", "follower", "followee", "followed", "u", "v"}
+HEADER_WORDS |= {"actor", "author", "gene", "protein", "item", "parent", "child", "sender", "page"}
+HEADER_WORDS |= {"receiver", "recipient", "citing", "cited", "paper", "word", "character", "ego"}
+HEADER_WORDS |= {"alter", "start", "end", "head", "tail", "member", "group", "employee", "manager"}
+
+_NAMELESS = re.compile(r"(column|col|v|x|f|c)?\d+")  # as programs call a column
+_DATE_OR_LINK = r"^(\d{4}-\d\d-\d\d.*|\d\d?[/.]\d\d?[/.]\d{4}.*|p[pdr]|[-<>=]+)$"
 _UNIX_TIMES = (5e8, 2.2e9)  # from 1985 to 2039, in seconds
-_SAMPLE_ROWS = 2000  # enough to see what kind of values a column holds
-_MANY_ROWS = 10  # so many do not count 1, 2, 3... by chance
+_SAMPLE_ROWS, _FIRST_COLUMNS = 2000, 8  # enough to see what the columns hold
+_MANY_ROWS = 10  # so many are not all different by chance
 _SHARED = 0.3  # of its distinct values, which a column of ends has in common with the other
 
 
@@ -42,82 +48,88 @@ _SHARED = 0.3  # of its distinct values, which a column of ends has in common wi
 class Choice:
     """What the user has said of a table."""
 
-    weight: str | int | None = "auto"
-    ends: Sequence[str | int] | None = None
+    weight: Wanted | None = "auto"
+    ends: Sequence[Wanted] | None = None
     is_matrix: bool | None = None
+    bipartite: bool = False
 
 
 def named_ends(header: Sequence[str]) -> tuple[int, int] | None:
-    """The positions of the ends, if the names leave no doubt."""
-    names = [plain_name(name) for name in header[:100]]
-    for first, second in _SIDES + _NUMBERED_ENDS:
-        if first in names and second in names:
-            return names.index(first), names.index(second)
-    for first, second in _SIDES:
-        for at, name in enumerate(names):
-            other = name.replace(first, second, 1)
-            if other != name and other in names and re.fullmatch(r"\D+", name):
-                return at, names.index(other)
-    return None
+    """The positions of the ends, if the names show them. The shortest names come first."""
+    names = [tuple(words_of(name)) for name in header[:100]]
+    for name in sorted(names, key=len):
+        sides = _SIDES + (_NODE_SIDES if len(set(name) - _NODE) == 1 < len(name) else [])
+        for first, second in sides if _DETAILS.isdisjoint(name) else ():
+            other = tuple(second if word == first else word for word in name)
+            if other != name and other in names:
+                return names.index(name), names.index(other)
+    bare = (pair for pair in _BARE_SIDES if all((word,) in names for word in pair))
+    return next(((names.index((first,)), names.index((second,))) for first, second in bare), None)
 
 
 def is_weight_name(name: str) -> bool:
-    return plain_name(name) in WEIGHT_NAMES or "weight" in name.lower()
+    return plain_name(name) in _WEIGHTS or not {"weight", "weights"}.isdisjoint(words_of(name))
+
+
+def is_nameless(column: Column) -> bool:
+    return bool(_NAMELESS.fullmatch(plain_name(column.name))) or column.name.startswith("Unnamed")
 
 
 def choose_ends(table: Table, choice: Choice) -> tuple[Column, Column]:
     if choice.ends is not None:
         source, target = map(table.find, choice.ends)
         if source is target:
-            raise DataError(table.origin.location, None, "ends must name two different columns")
+            raise table.origin.error(None, "ends must name two different columns")
         return source, target
     columns = table.columns
-    if table.row_names is not None and (len(columns) < 2 or not _is_nameless(table.row_names)):
-        columns = [table.row_names, *columns]
+    if table.row_names is not None and (len(columns) < 2 or not is_nameless(table.row_names)):
+        columns = table.every_column
     if len(columns) < 2:
         raise table.origin.error(0, "an edge needs two vertices, separated as on the other lines")
-    names = [plain_name(column.name) for column in columns]
-    short = (tuple(map(names.index, pair)) for pair in _SHORT_ENDS if set(pair) <= set(names))
-    if pair := named_ends(names) or next(short, None):
-        return columns[pair[0]], columns[pair[1]]
-    weights = [column for column in columns if is_weight_name(column.name)]
+    others = [each for each in columns if not is_weight_name(each.name) or _kind(each) == "text"]
     if choice.weight not in ("auto", None):
-        weights.append(table.find(choice.weight))
-    left = [column for column in columns if column not in weights]
-    return _ends_by_content(left if len(left) > 1 else columns)
+        others = [each for each in others if each is not table.find(choice.weight)]
+    if len(others) > 2:
+        others = [each for each in others[:100] if not _all_match(each, _DATE_OR_LINK)]
+    columns = others if len(others) > 1 else columns
+    if pair := named_ends([column.name for column in columns]):
+        return columns[pair[0]], columns[pair[1]]
+    return _ends_by_position(columns[:_FIRST_COLUMNS])
 
 
-def _ends_by_content(columns: list[Column]) -> tuple[Column, Column]:
-    """The first two, unless they have no vertex in common and another two have."""
+def _ends_by_position(columns: list[Column]) -> tuple[Column, Column]:
+    first, second = usual = columns[0], columns[1]
     if len(columns) == 2:
-        return columns[0], columns[1]
-    first, second, third = columns[:3]
-    kinds = {column: _kind(column) for column in columns[:5]}
-    if _top(first).counts_rows() and first.counts_rows() and _overlap(second, third):
-        if kinds[second] == "text" or plain_name(first.name) in ("id", "index", "no", "edge"):
-            return second, third
-        if len(first) >= _MANY_ROWS:
-            raise _two_readings((first, second), (second, third))
-    if kinds[first] == kinds[second] != "text":
-        is_dated = _describes_edges(first) and not plain_name(first.name).endswith("id")
-        return (second, third) if is_dated else (first, second)
-    if _is_relation(second):
-        return first, third
-    if _shared_values(_top(first), _top(second)):
+        return usual
+    kinds = {column: _kind(column) for column in columns}
+    alike = [pair for pair in combinations(columns, 2) if kinds[pair[0]] == kinds[pair[1]]]
+    shared = {pair: _overlap(*pair) for pair in alike if kinds[pair[0]] != "fractions"}
+    own = shared.get(usual, 0)
+
+    # Row numbers and details are passed over, if the next two are more like ends than these.
+    is_numbered = first.counts_rows() and (kinds[second] == "text" or _is_id(first))
+    rest = [column for column in columns[is_numbered:] if not _is_detail(column)]
+    if (pair := tuple(rest[:2])) in shared and (kinds[pair[0]] == "text" or shared[pair] > own):
+        first, second, own, is_numbered = pair[0], pair[1], shared[pair], False
+
+    is_key = len(_top(first).strings.unique()) == len(_top(first)) > 1  # of the edge, perhaps
+    are_numbers = kinds[first] == kinds[second] == "whole"
+    if (own or are_numbers) and not (is_key and len(first) >= _MANY_ROWS):
         return first, second
-    for pair in combinations(kinds, 2):
-        are_alike = kinds[pair[0]] == kinds[pair[1]]
-        if (
-            are_alike
-            and (kinds[pair[0]] == "text" or kinds[first] == "fractions")
-            and _overlap(*pair)
-        ):
-            if all(_describes_edges(column) for column in (first, second) if column not in pair):
-                return pair
-            raise _two_readings((first, second), pair)
-    are_words = _is_nameless(second) and kinds[second] == kinds[third] == "text"
-    if are_words and len(second.strings.unique()) < len(third.strings.unique()):
-        raise _two_readings((first, second), (first, third))  # as in "A activates B"
+    rivals = [pair for pair, share in shared.items() if share >= _SHARED and share > own]
+    if kinds[first] == kinds[second] == "text":
+        rivals = [pair for pair in rivals if kinds[pair[0]] == "text" or is_key]
+    later = [column for column in rest if column not in (first, second)]
+    if is_key and not own:
+        rivals += [
+            (first if is_nameless(first) else second, each)
+            for each in later
+            if kinds[each] == "text" or _is_id(each)
+        ]
+    if rivals:
+        both = ", or ".join(f"{a.title} and {b.title}" for a, b in ((first, second), rivals[0]))
+        cause = f"the ends of an edge could be {both}; set ends to the two names or numbers"
+        raise first.origin.error(None, cause)
     return first, second
 
 
@@ -125,76 +137,59 @@ def _top(column: Column) -> Column:
     return replace(column, cells=column.cells[:_SAMPLE_ROWS])
 
 
+def _all_match(column: Column, pattern: str) -> bool:
+    return bool(pc.all(pc.match_substring_regex(_top(column).strings, pattern)).as_py())
+
+
 def _kind(column: Column) -> str:
-    top = _top(column)
-    if top.number_share <= 0.5:
+    if not _top(column).is_numeric and not is_number(column.text(0)):
         return "text"
-    has_fractions = pc.any(pc.match_substring_regex(top.strings, r"[.,]0*[1-9]\d*$")).as_py()
-    return "fractions" if has_fractions else "whole"
+    return "whole" if _all_match(column, r"^[^.,]*([.,]0*|.*e\+\d+)?$") else "fractions"
 
 
-def _describes_edges(column: Column) -> bool:
-    return bool(_NOT_A_WEIGHT.fullmatch(plain_name(column.name)))
+def _is_id(column: Column) -> bool:
+    return words_of(column.name)[-1:] in (["id"], ["suid"], ["index"], ["no"], ["edge"])
 
 
-def _is_relation(middle: Column) -> bool:
-    """Whether it says how the ends are linked, as in "A pp B" or "1 -> 2"."""
-    kinds = _top(middle).strings.unique().to_pylist()
-    is_called_so = re.search("type|interaction|relation", middle.name.lower())
-    return bool(is_called_so) or all(re.fullmatch(r"p[pdr]|[-<>=]+", kind) for kind in kinds)
+def _is_detail(column: Column) -> bool:
+    return _DETAILS.issuperset(words_of(column.name))
 
 
-def _is_nameless(column: Column) -> bool:
-    return is_unnamed(column.name) or bool(_NAMELESS.fullmatch(plain_name(column.name)))
-
-
-def _shared_values(one: Column, other: Column) -> int:
-    return int(pc.sum(pc.is_in(one.strings.unique(), other.strings), min_count=0).as_py())
-
-
-def _overlap(one: Column, other: Column) -> bool:
-    most = max(len(one.strings.unique()), len(other.strings.unique()))
-    return _shared_values(one, other) >= _SHARED * most
-
-
-def _two_readings(usual: tuple[Column, Column], other: tuple[Column, Column]) -> DataError:
-    both = ", or ".join(f"{source.title} and {target.title}" for source, target in (usual, other))
-    cause = f"the ends of an edge could be {both}; set ends to the two names or numbers"
-    return DataError(usual[0].origin.location, None, cause)
+def _overlap(one: Column, other: Column) -> float:
+    first, second = one.strings.unique(), other.strings.unique()
+    return int(pc.sum(pc.is_in(first, second)).as_py()) / max(len(first), len(second))
 
 
 def choose_weight(table: Table, ends: tuple[Column, Column], choice: Choice) -> Column | None:
     if choice.weight is None:
         return None
-    others = [column for column in table.columns if column not in ends]
     if choice.weight != "auto":
-        column = table.find(choice.weight)
-        if column in ends:
+        if (column := table.find(choice.weight)) in ends:
             cause = f"{column.title} holds vertices, so it cannot hold the weights; count from 1"
-            raise DataError(table.origin.location, None, cause)
+            raise table.origin.error(None, cause)
         return column
+    others = [column for column in table.columns if column not in ends]
     by_name = {plain_name(column.name): column for column in reversed(others)}
-    named = [by_name[name] for name in WEIGHT_NAMES if name in by_name]
-    if named := named or [column for column in others if is_weight_name(column.name)]:
-        is_plain = "weight" in named[0].name.lower()
-        return named[0] if is_plain or _kind(named[0]) != "text" else None
-    position = max(table.columns.index(end) for end in ends if end is not table.row_names)
-    if position + 1 == len(table.columns):
-        return None
-    following = table.columns[position + 1]
-    if _is_nameless(following):
-        _refuse_times(following)
-        return following
-    if not _describes_edges(following) and _kind(following) != "text":
-        doubt = f"{following.title} was not used; if it holds the weights, set weight to its name"
-        warn_of_data(f"{table.origin.location}: {doubt}")
+    named = [by_name[name] for name in _WEIGHTS if name in by_name]
+    for column in named + [column for column in others if is_weight_name(column.name)]:
+        if "weight" in column.name.lower() or _kind(column) != "text":
+            return column
+    after = table.every_column[max(map(table.every_column.index, ends)) + 1 :]
+    if after and is_nameless(after[0]):
+        _refuse_times(after[0])
+        return after[0]
+    for column in others[:_FIRST_COLUMNS]:
+        is_detail = _is_id(column) or not _DETAILS.isdisjoint(words_of(column.name))
+        if not is_detail and _kind(column) != "text" and not is_nameless(column):
+            doubt = f"{column.title} was not used; if it holds the weights, set weight to its name"
+            warn_of_data(f"{table.origin.location}: {doubt}")
+            break
     return None
 
 
 def _refuse_times(column: Column) -> None:
-    texts = _top(column).texts()
-    if all(text.isdecimal() and len(text) < 14 for text in texts):
-        values = np.array([*map(int, texts)])
+    if _all_match(column, r"^\d{9,13}$"):
+        values = _top(column).numbers()
         for seconds in (values, values / 1000):
             if ((seconds > _UNIX_TIMES[0]) & (seconds < _UNIX_TIMES[1])).all():
                 remedy = "set weight to its number, or to none"

@@ -1,8 +1,6 @@
 """A table with a row for each edge."""
 
 import re
-import unicodedata
-from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 
@@ -11,13 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pysom import _core
-from pysom.common.errors import DataError
+from pysom.common.classes import plain_texts
 from pysom.common.types import Array
 from pysom.files.tables import Column, Table
 from pysom.files.tables.columns import encode
 from pysom.files.tables.rows import Cells
-from pysom.graphs.edges import LARGEST_WEIGHT, Edges, Listing, describe_bad_weight
-from pysom.graphs.tables.choice import Choice, choose_ends, choose_weight, named_ends
+from pysom.graphs.edges import LARGEST_WEIGHT, Edges, Listing, describe_bad_weight, two_sides
+from pysom.graphs.tables.choice import Choice, choose_ends, choose_weight, is_nameless, named_ends
 
 # A whole number as pandas, NumPy and R write a float: 2.0, 2.000e+00 and 1e+05.
 _FLOAT = re.compile(r"-?(?:[0-9]{1,18}[.,]0+|[0-9](?:\.[0-9]{1,30})?[eE]\+[01]?[0-9])")
@@ -26,53 +24,49 @@ _EDGES_AT_ONCE = 1 << 20  # between them, Ctrl-C is noticed
 _CYTOSCAPE_EDGE = r"^(?P<source>.+) \([^()]+\) (?P<target>.+)$"
 
 
-def list_edges(table: Table, choice: Choice, is_two_mode: bool = False) -> Listing:
-    """In a two-mode table, equal names in the two columns are different vertices."""
+def list_edges(table: Table, choice: Choice) -> Listing:
     if not len(table):
         return Listing(Edges(0, np.zeros(0, int), np.zeros(0, int), None), [])
     table = _with_cytoscape_ends(table)
     ends = choose_ends(table, choice)
-    cells = [end.strings for end in ends]
-    for column in cells:
-        if pc.min(lengths := pc.binary_length(column)).as_py() == 0:
+    for end in ends:
+        if pc.min(lengths := pc.binary_length(end.strings)).as_py() == 0:
             cause = "an edge needs two vertices, separated as on the other lines"
             raise table.origin.error(pc.index(lengths, 0).as_py(), cause)
-    if is_two_mode:
-        sides = zip(("left", "right"), cells, strict=True)
-        cells = [pc.binary_join_element_wise(side, column, " ") for side, column in sides]
-    names, sources, targets = number_vertices(*cells)
-    if (plain := plain_names(names)) is not names:
-        names, merged = encode(pa.chunked_array([plain], pa.string()))
-        sources, targets = merged[sources], merged[targets]
     column = choose_weight(table, ends, choice)
     weights, title = (None, None) if column is None else (read_weights(column), column.name)
+    if choice.bipartite:
+        (left, sources, _), (right, targets, _) = (_plain_vertices(end, end) for end in ends)
+        sides = ["left", "right"] if any(map(is_nameless, ends)) else [end.name for end in ends]
+        return two_sides(Edges(0, sources, targets, weights, title), left, right, sides)
+    names, sources, targets = _plain_vertices(*ends)
     return Listing(Edges(len(names), sources, targets, weights, title), names)
+
+
+def _plain_vertices(first: Column, second: Column) -> tuple[list[str], Array, Array]:
+    names, sources, targets = number_vertices(first.strings, second.strings)
+    if (plain := plain_names(names)) is names:
+        return names, sources, targets
+    names, merged = encode(pa.chunked_array([plain], pa.string()))
+    return names, merged[sources], merged[targets]
 
 
 def read_weights(column: Column) -> Array:
     """NaN where there is none."""
-    try:
-        weights = column.numbers("weight")
-    except DataError as error:
-        if not error.cause.endswith("not a number"):
-            raise
-        cause = f"{error.cause}; correct it, or set weight to another column or to none"
-        raise DataError(error.file, error.line, cause) from None
+    weights = column.numbers("weight", "correct it, or set weight to another column or to none")
     if (bad := np.flatnonzero((weights < 0) | (weights > LARGEST_WEIGHT))).size:
         row = int(bad[0])
         raise column.origin.error(row, describe_bad_weight(column.text(row), weights[row]))
     return weights
 
 
-def plain_names(names: Sequence[str]) -> Sequence[str]:
+def plain_names(names: list[str]) -> list[str]:
     """One spelling for each name, or the same list if all have it already.
 
-    An accent may be stored apart from its letter, and a space may be a non-breaking one. If all
-    names are whole numbers, 1.0 is 1; otherwise, as among versions, it stays as typed.
+    If all names are whole numbers, 1.0 is 1; otherwise, as among versions, it stays as typed.
     """
+    names = plain_texts(names)
     joined = "\n".join(names)
-    if "\xa0" in joined or not unicodedata.is_normalized("NFC", joined):
-        return [unicodedata.normalize("NFC", name).replace("\xa0", " ") for name in names]
     if not any(mark in joined for mark in ".,+"):
         return names
     floats = {name: Decimal(name.replace(",", ".")) for name in names if _FLOAT.fullmatch(name)}

@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -17,6 +18,8 @@ from pysom.graphs.writing.texts import as_bytes, as_texts, escape_all
 SUFFIXES = (".gexf", ".graphml")
 # Gephi's vertices are 10 wide, so a drawing needs this much room for each of them along a side.
 _ROOM = 40.0
+# GraphML's ids are name tokens of XML.
+_ANY_ID, _NAME_TOKEN = re.compile(".+", re.DOTALL), re.compile("[-.:\\w]+", re.ASCII)
 
 
 def write_graph(
@@ -62,7 +65,7 @@ def write_graph(
         if values is not None and len(values) != len(graph):
             raise ValueError(f"{key} has {len(values)} entries for {len(graph)} vertices.")
     labels = escape_all(graph.names)
-    ids, own = _choose_ids(graph, labels)
+    ids, own = _choose_ids(graph, labels, _ANY_ID if suffix == ".gexf" else _NAME_TOKEN)
     drawing = Drawing(
         graph,
         as_texts(ids),
@@ -77,18 +80,23 @@ def write_graph(
             stream.write(gzip.compress(text, 6, mtime=0) if name.lower().endswith(".gz") else text)
 
 
-def _choose_ids(graph: Graph, labels: list[str]) -> tuple[list[str], dict[str, Any]]:
+def _choose_ids(
+    graph: Graph, labels: list[str], legal: re.Pattern[str]
+) -> tuple[list[str], dict[str, Any]]:
     """Distinct ids, and the attributes that say more than the ids and labels do."""
-    own: dict[str, Any] = dict(graph.attributes)
+
+    def are_ids(texts: list[str]) -> bool:
+        return len(set(texts)) == len(texts) and all(map(legal.fullmatch, texts))
+
+    own: dict[str, Any] = graph.attributes | graph.ignored
     if "label" in own and [*map(str, own["label"])] == graph.names:
         del own["label"]
     if "id" in own:
         ids = escape_all(["" if value is None else str(value) for value in own["id"]])
-        if all(ids) and len(set(ids)) == len(ids):
+        if are_ids(ids):
             del own["id"]
             return ids, own
-    are_distinct = all(labels) and len(set(labels)) == len(labels)
-    return labels if are_distinct else [f"n{number}" for number in range(len(labels))], own
+    return labels if are_ids(labels) else [f"n{number}" for number in range(len(labels))], own
 
 
 def _scale(positions: Any) -> Array:

@@ -1,6 +1,6 @@
 """GEXF and GraphML, as pieces of text."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +13,7 @@ from pysom.graphs.graph import Graph
 from pysom.graphs.writing.texts import Texts, escape_one, join, number_texts, spell
 
 _DRAWN_KINDS = {"x": "float", "y": "float", "r": "int", "g": "int", "b": "int"}
+_DRAWN_NAMES = (*_DRAWN_KINDS, "z", "size", "color")  # in GraphML, Gephi takes them for the drawing
 _LINES_AT_ONCE = 1 << 14
 
 
@@ -38,9 +39,11 @@ def _in_blocks(count: int) -> Iterator[slice]:
     return (slice(at, min(at + _LINES_AT_ONCE, count)) for at in range(0, count, _LINES_AT_ONCE))
 
 
-def merge_attributes(own: Mapping[str, Any], added: Mapping[str, Any]) -> dict[str, Any]:
+def merge_attributes(
+    own: Mapping[str, Any], added: Mapping[str, Any], reserved: Iterable[str] = ()
+) -> dict[str, Any]:
     """Gephi ignores the case of a name, and keeps id and label for itself."""
-    taken = {"id", "label"} | {name.lower() for name in added}
+    taken = {"id", "label", *reserved} | {name.lower() for name in added}
     merged = {}
     for name, values in own.items():
         while name.lower() in taken:
@@ -89,7 +92,7 @@ def graphml(drawing: Drawing) -> Iterator[str | Texts]:
     for names, values in (("xy", drawing.positions), ("rgb", drawing.colors)):
         if values is not None:
             drawn |= dict(zip(names, values.T, strict=True))
-    others = merge_attributes(drawing.attributes, drawn)
+    others = merge_attributes(drawing.attributes, drawn, _DRAWN_NAMES)
     columns = {"label": ("string", drawing.labels)} | {n: spell(v) for n, v in others.items()}
     keys = [name if name in ("label", *drawn) else f"d{at}" for at, name in enumerate(columns)]
     yield '<?xml version="1.0" encoding="UTF-8"?>\n'

@@ -12,7 +12,7 @@ from pysom.maps import inputs
 from pysom.maps.reasons import reasons
 from pysom.maps.tables import TableLayout
 from pysom.maps.vector import SOM
-from pysom.plot.page.columns import Column, prototype_columns, table_columns
+from pysom.plot.page.columns import Column, attribute_columns, prototype_columns, table_columns
 from pysom.plot.page.items import Items, most_unusual
 from pysom.plot.page.look_alikes import look_alikes
 
@@ -30,6 +30,11 @@ def with_rows(items: Items, som: SOM, X: Any) -> Items:
     left_out = len(features) - sum(column.values is not None for column in columns)
     if som.layout_ is not None:
         columns = _with_categories(columns, table, som.layout_)
+    if som.layout_ is not None and given.table is not None:
+        others = {
+            each.name: np.array(each.texts(), object) for each in som.layout_.others(given.table)
+        }
+        columns += attribute_columns(others, items.units, som.grid_.n_units)
     unusual, points = most_unusual(scores), _points(table, som.codebook_, items.units, scales)
     odd_rows = table[unusual] if isinstance(table, np.ndarray) else table[unusual].toarray()
     return replace(

@@ -10,7 +10,7 @@ from pysom.plot.page.items import Items
 
 
 def vertex_attributes(som: GraphSOM, graph: Graph | None) -> dict[str, Array]:
-    return som.attributes_ if graph is None else som.attributes_ | graph.attributes
+    return som.attributes_ if graph is None else som.attributes_ | graph.attributes | graph.ignored
 
 
 def with_vertices(items: Items, som: GraphSOM, graph: Graph | None) -> Items:

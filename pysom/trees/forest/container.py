@@ -13,7 +13,7 @@ from pysom.common.types import Array
 from pysom.trees.forest import objects
 from pysom.trees.forest.feature_vectors import FeatureVectors, stack_vectors
 from pysom.trees.forest.joining import side_by_side
-from pysom.trees.forest.metadata import About, Metadata, as_objects, join_metadata
+from pysom.trees.forest.metadata import About, ItemNames, Metadata, as_objects, join_metadata
 from pysom.trees.forest.reading import DOCUMENT_FORMATS, ONE_TREE, Reading
 
 MAX_WRITTEN_NODES = 100_000_000
@@ -62,12 +62,13 @@ class Forest:
             raise TypeError("Use Forest.from_strings, from_objects or from_dags to make a Forest.")
         # Leaves that a reader took from text are marked as such here, and only here.
         self.marked_core = core
-        self.names = list(map(str, range(len(core)) if names is None else names))
+        self.metadata = metadata or {}
+        own_names = map(str, range(len(core)) if names is None else names)
+        self.names: list[str] = ItemNames(own_names, self.metadata)
         if len(self.names) != len(core):
             raise ValueError(f"There are {len(self.names)} names for {plural(len(core), 'item')}.")
         self.reading = reading or Reading()
         self.feature_vectors = feature_vectors or {}
-        self.metadata = metadata or {}
         self.passed_over: list[str] = []
         self.skipped: list[DataError] = []
         self.cache: tuple[object, Any] | None = None  # something derived, and what it is

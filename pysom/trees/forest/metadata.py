@@ -1,6 +1,6 @@
 """What a Forest knows of each item besides its tree. No model file holds any of it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import Enum
 
 import numpy as np
@@ -19,6 +19,19 @@ class About(Enum):
 
 # An array of objects for each key, with None where an item has no value.
 Metadata = dict[str | About, Array]
+
+
+class ItemNames(list[str]):
+    """Names that know their items' files, so that a label file's paths can be checked."""
+
+    def __init__(self, names: Iterable[str] = (), metadata: Metadata | None = None) -> None:
+        super().__init__(names)
+        self._metadata = {} if metadata is None else metadata
+
+    @property
+    def files(self) -> Array | None:
+        files = self._metadata.get(About.FILE)
+        return files if files is not None and len(files) == len(self) else None
 
 
 def as_objects(values: Sequence[object]) -> Array:

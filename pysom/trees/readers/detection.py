@@ -72,8 +72,8 @@ def find_format(contents: Contents, source: object) -> Format:
 def is_table(contents: Contents) -> bool:
     """Whether the source is one table of rows and columns, and not documents."""
     files = contents.survey()
-    if len(files) != 1:
-        return False
+    if len(files) != 1:  # the parts of one, as Spark writes them
+        return {file.suffix for file in files if "/_" not in "/" + file.entry.name} == {".parquet"}
     (file,) = files
     if file.suffix in _TABLE_SUFFIXES or file.start.startswith(b"PAR1"):
         return file.suffix == ".parquet" or format_of(file) != "trees"

@@ -1,6 +1,5 @@
 """Classes from a separate file, by name or by line."""
 
-import os
 import re
 from collections.abc import Sequence
 
@@ -10,11 +9,10 @@ import pyarrow as pa
 from pysom.common.classes import parse_classes
 from pysom.common.errors import DataError, plural, warn_of_data
 from pysom.common.types import Array, PathLike
-from pysom.files.contents import file_blocks
-from pysom.files.tables import Column, Table, open_table
-from pysom.files.tables.headers import plain_name
+from pysom.files.tables import Column, Table, open_source, open_table
 from pysom.files.tables.numbers import is_number
 from pysom.files.tables.rows import COMMENT_MARKS
+from pysom.files.tables.table import plain_name
 from pysom.trees.readers.label_layout import (
     CLASS_HEADERS,
     class_column,
@@ -27,13 +25,13 @@ from pysom.trees.readers.label_names import NO_ITEM, NameFinder
 _NO_CLASS = -1
 
 
-def read_labels(path: PathLike, names: Sequence[str], *, encoding: str = "utf-8") -> Array:
+def read_labels(path: PathLike, names: Sequence[str], *, encoding: str | None = "utf-8") -> Array:
     """Read a class for each of ``names``, which are usually ``X.names``.
 
-    The file has a column of names and a column of classes, separated by commas, semicolons, tabs,
-    bars or spaces, or is a Parquet file. A name may leave out folders and the extension if it stays
-    unique. A header is optional. An item that the file does not name, or whose class is blank or
-    NA, gets None. Rows that match no item are reported in a ``DataWarning``.
+    The file is a table with a column of names and a column of classes; a header is optional. A name
+    may leave out folders and the extension if it stays unique. An item that the file does not name,
+    or whose class is blank or NA, gets None. Rows that match no item are reported in a
+    ``DataWarning``.
 
     The file may instead have one class on each line, in the order of the items. That is refused
     where the names can be sorted in two ways, as doc2 and doc10 can.
@@ -47,8 +45,8 @@ def read_labels(path: PathLike, names: Sequence[str], *, encoding: str = "utf-8"
     ...     pysom.read_labels(path, ["mail/a.xml", "mail/b.xml", "mail/c.xml"]).tolist()
     ['ham', None, 'spam']
     """
-    location, finder = os.path.expanduser(os.fspath(path)), NameFinder(names)
-    content = open_table(file_blocks(location), location, encoding)
+    (source, location), finder = open_source(path), NameFinder(names)
+    content = open_table(source, location, encoding)
     table = without_row_numbers(
         content if isinstance(content, Table) else tabulate(content, finder)
     )

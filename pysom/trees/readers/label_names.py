@@ -1,6 +1,8 @@
 """Matching the names in a label file to the names of the items."""
 
+import os
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -9,7 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pysom.common.types import Array
+from pysom.files.tables.columns import encode
 from pysom.files.tables.rows import Cells
+from pysom.trees.forest.metadata import ItemNames
 
 NO_ITEM = -1
 # Arrow's own pool keeps what it has freed, which doubles the peak on millions of names.
@@ -46,14 +50,37 @@ class NameFinder:
         paths = _fold(pc.replace_substring(typed.take(rows), "\\", "/"))
         depths = pc.count_substring(paths, "/").unique().to_pylist()
         forms = [form for depth in depths for form in self._tails(depth)]
+        folders = pa.chunked_array([pa.repeat("", len(rows))])  # those that were cut off
         while len(rows):
             first[rows], last[rows] = _match(paths, forms)
+            is_found = first[rows] != NO_ITEM
+            elsewhere = rows[is_found][
+                self._lie_elsewhere(folders.filter(is_found), first[rows[is_found]])
+            ]
+            first[elsewhere] = last[elsewhere] = NO_ITEM
             # A path may also be longer than the item's whole name, as an absolute one is.
             depths = np.asarray(pc.count_substring(paths, "/"))
-            is_left = (first[rows] == NO_ITEM) & (depths > 0) & (depths < _DEEPEST_PATH)
-            rows, paths = rows[is_left], _without_first_folder(paths.filter(is_left))
+            is_left = ~is_found & (depths > 0) & (depths < _DEEPEST_PATH)
+            parts = pc.split_pattern(paths.filter(is_left), "/", max_splits=1)
+            rows, paths = rows[is_left], pc.list_element(parts, 1)
+            folders = pc.binary_join_element_wise(
+                folders.filter(is_left), pc.list_element(parts, 0), "/"
+            )
             forms = list(self._folded()) if len(rows) else []
         return first, last
+
+    def _lie_elsewhere(self, folders: Cells, items: Array) -> Array:
+        """Whether these folders are not the items' own, as train/ is not that of test/0.xml."""
+        files = self.names.files if isinstance(self.names, ItemNames) else None
+        if files is None:
+            return np.zeros(len(items), bool)
+        distinct, codes = encode(folders)
+        examples = items[np.unique(codes, return_index=True)[1]].tolist()
+        verdicts = [
+            files[item] is not None and not _leads_to(folder[1:], files[item], self.names[item])
+            for folder, item in zip(distinct, examples, strict=True)
+        ]
+        return np.array(verdicts, bool)[codes]
 
     def _folded(self) -> Iterator[Form]:
         for start in range(0, len(self._exact), _BATCH):
@@ -80,6 +107,18 @@ class NameFinder:
                 if before < after and _natural_key(before) > _natural_key(after):
                     return before, after
         return None
+
+
+def _leads_to(folder: str, file: str, name: str) -> bool:
+    """An absolute path may be of another machine, and then only its last folder can agree."""
+    typed = [part for part in folder.split("/") if part not in ("", ".", "..")]
+    if re.match("/|~|[a-z]+:", folder) and not os.path.isdir(folder):
+        typed = typed[-1:]
+    for path in (os.path.abspath(file), os.path.realpath(file)):
+        own = unicodedata.normalize("NFKD", path).lower().split(os.sep)[: -1 - name.count("/")]
+        if not typed or own[-len(typed) :] == typed:
+            return True
+    return False
 
 
 def _natural_key(name: str) -> str:
