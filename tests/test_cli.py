@@ -16,11 +16,11 @@ import pysom
 from pysom.cli import arguments as offered
 from pysom.cli import main, streaming
 from pysom.cli.report import report_lines
+from pysom.files import options
 from pysom.trees.classify.answers import Answers
 from pysom.trees.classify.estimator import LINEAR_KERNELS
 from pysom.trees.kernels.estimator import KINDS
-from pysom.trees.readers.formats import FORMATS
-from pysom.trees.readers.options import LANGUAGES
+from pysom.trees.readers.formats import FORMATS, code
 
 
 @pytest.fixture
@@ -253,6 +253,6 @@ def test_classes_compare_by_value_and_measurements_are_refused(run, write):
 
 
 def test_the_commands_offer_every_format_language_and_kernel():
-    assert set(offered.FORMATS) == set(FORMATS)
-    assert set(offered.LANGUAGES) == set(LANGUAGES)
+    assert set(options.FORMATS) == set(FORMATS)
+    assert set(options.LANGUAGES) == set(code.LANGUAGE_OF.values())
     assert set(offered.KERNELS) == {*LINEAR_KERNELS, *KINDS}

@@ -44,12 +44,12 @@ void register_readers(py::module_& module) {
         return pieces;
       });
   py::class_<ConlluParser>(module, "ConlluParser")
-      .def(py::init<bool, bool, std::optional<std::string>>())
+      .def(py::init<bool, bool, std::vector<std::string>>())
       .def("feed", &ConlluParser::feed, py::call_guard<py::gil_scoped_release>())
       .def("finish", &ConlluParser::end_sentence)
       .def("release", [](ConlluParser& parser) {
         Sentences done = parser.release();
-        return py::make_tuple(std::move(done.forest), done.lines, done.classes, done.errors);
+        return py::make_tuple(std::move(done.forest), done.lines, done.values, done.errors);
       });
 }
 

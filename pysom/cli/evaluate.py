@@ -23,8 +23,7 @@ from pysom.trees.forest.container import Forest
 
 DEFAULT_FOLDS = 5
 # A saved model has settled these.
-_TRAINING_OPTIONS = ("C", "decay", "balanced", "collapse")
-_READING_OPTIONS = ("format", "text", "attributes", "record", "class_attribute", "class_pattern")
+_TRAINING_OPTIONS = ("kernel", "C", "decay", "balanced", "collapse")
 
 # The true classes, and the answers for the same items, in parts.
 Results = tuple[list[object], list[Answers]]
@@ -66,21 +65,13 @@ def _test(arguments: Namespace, is_saved: bool) -> Results:
 
 def _refuse_settled_options(model: TreeClassifier, arguments: Namespace) -> None:
     """Repeating an option of the training does no harm. Changing one would do nothing."""
-    reading, trees = model.reading_, model.reading_.tree
-    settled = {name: getattr(reading, name) for name in _READING_OPTIONS} | {
-        "record": list(reading.record or []),
-        "tree": list(trees) if isinstance(trees, tuple) else [trees],
-        "collapse": reading.collapsed,
+    settled = model.get_params(deep=False) | {
+        "collapse": model.reading_.collapsed,
         "balanced": model.class_weight == "balanced",
-        "C": model.C,
-        "decay": model.decay,
     }
-    for name in (*_TRAINING_OPTIONS, *_READING_OPTIONS, "tree"):
-        given = getattr(arguments, name)
-        is_given = given is not None and (given is not False or name in _READING_OPTIONS)
-        if is_given and (sorted(given) if name == "record" else given) != settled[name]:
-            option = name.replace("_", "-")
-            raise UsageError(f"The option {option} cannot be changed for a saved model.")
+    for name in _TRAINING_OPTIONS:
+        if (given := getattr(arguments, name)) and given != settled[name]:
+            raise UsageError(f"The option {name} cannot be changed for a saved model.")
 
 
 def _cross_validate(arguments: Namespace) -> Results:

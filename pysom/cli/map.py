@@ -23,9 +23,9 @@ from pysom.trees.mapping.estimator import TreeSOM
 from pysom.trees.readers.detection import is_table
 from pysom.trees.readers.label_file import read_labels
 
-TABLE_OPTIONS = ("scale", "header", "decimal")
+TABLE_OPTIONS = ("scale",)
 DOCUMENT_OPTIONS = (
-    *("text", "attributes", "record", "tree", "class_pattern"),
+    *("attributes", "record", "tree", "class_pattern"),
     *("language", "vectors", "collapse", "skip_bad", "scheduler"),
 )
 
@@ -48,7 +48,9 @@ def run(arguments: Namespace) -> None:
     options = map_options(arguments) | {"toroidal": arguments.toroidal}
     title = ", ".join(os.path.basename(os.path.abspath(path)) for path in arguments.data[:3])
     with open_data(arguments.data, arguments) as contents:
-        if arguments.format is None and is_table(contents):
+        if arguments.format is None and not arguments.record and is_table(contents):
+            arguments.format = "table"
+        if arguments.format == "table" and not arguments.text:
             mapped = _map_table(contents, options, arguments)
         else:
             _refuse_options(arguments, TABLE_OPTIONS, "tables, but the data are documents")
@@ -79,7 +81,7 @@ def _map_documents(som: TreeSOM, contents: Contents, arguments: Namespace) -> Ma
 
 
 def _map_table(contents: Contents, options: dict[str, Any], arguments: Namespace) -> Mapped:
-    _refuse_options(arguments, DOCUMENT_OPTIONS, "documents, but the data are a table")
+    _refuse_options(arguments, DOCUMENT_OPTIONS, "documents; --text maps rows as documents")
     if arguments.labels and arguments.class_attribute:
         raise UsageError("--labels and --class-attribute both give the classes; choose one.")
     table = map_tables.read(contents, arguments)

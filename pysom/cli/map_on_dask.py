@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pysom.cli import on_dask
-from pysom.cli.arguments.maps import suffix_of
+from pysom.cli.arguments.maps import TABLE_SUFFIXES, suffix_of
 from pysom.cli.map_summary import Scored, lowest, summarise
 from pysom.cli.messages import say
 from pysom.cli.outputs import changed, write_results
@@ -67,7 +67,7 @@ def run(som: TreeSOM, contents: Contents, title: str, arguments: Namespace) -> N
     if parsed and sample.classes is not None:
         classes = np.array([parsed.get(each) for each in sample.classes.tolist()])
     for path in arguments.output or [None]:
-        if path is None or suffix_of(path) == ".csv":
+        if path is None or suffix_of(path) in TABLE_SUFFIXES:
             rows = (row for table in tables() for row in zip(*table.values(), strict=True))
             write_table(path, list(next(tables())), rows)
             if path:

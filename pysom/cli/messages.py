@@ -3,6 +3,8 @@
 import sys
 from argparse import Namespace
 
+from pysom.common.terminal import as_plain_text
+
 
 class UsageError(ValueError):
     """Options that do not go together. The command exits with status 2."""
@@ -10,7 +12,7 @@ class UsageError(ValueError):
 
 def tell(message: str) -> None:
     if sys.stderr:  # if it is closed, print would use standard output
-        print(message, file=sys.stderr)
+        print(as_plain_text(message), file=sys.stderr)
 
 
 def say(arguments: Namespace, message: str) -> None:

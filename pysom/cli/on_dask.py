@@ -42,7 +42,7 @@ def _partitions(
     needs_classes: bool,
 ) -> Partitions:
     reader = data.choose_reader(contents, paths, arguments, reading, needs_classes)
-    partitions = partition(contents, reader, data.title_of(paths))
+    partitions = partition(contents, reader)
     return partitions.collapse() if data.collapses(arguments, reading) else partitions
 
 
@@ -50,7 +50,9 @@ def _read(
     partitions: Partitions, labels: str | None, arguments: Namespace, needs_classes: bool
 ) -> list[tasks.Lazy]:
     partitions = partitions.persist()
-    y = None if labels is None else data.classes_from_file(labels, partitions.names(), arguments)
+    assert partitions.reader is not None
+    reading = partitions.reader.reading
+    y = None if labels is None else data.classes_from_file(labels, partitions.names(), reading)
     parts = load(partitions, y, needs_classes)
     count = tasks.add_up([tasks.lazy(len, part.forest) for part in parts])
     say(arguments, f"Read {plural(count, 'tree')} in {plural(len(parts), 'partition')}.")
@@ -61,7 +63,7 @@ def _read(
 def _load(
     paths: Sequence[str], arguments: Namespace, labels: str | None, reading: Reading | None = None
 ) -> list[tasks.Lazy]:
-    with data.open_data(paths, arguments) as contents:
+    with data.open_data(paths, arguments, reading) as contents:
         partitions = _partitions(contents, paths, arguments, reading, labels is None)
     return _read(partitions, labels, arguments, needs_classes=True)
 
@@ -115,7 +117,7 @@ def for_each_partition(
 
     ahead = 2 * max(1, sum(get_client().nthreads().values()))
     (shared,) = tasks.persist([tasks.share(work)])
-    with data.open_data(arguments.data, arguments) as contents:
+    with data.open_data(arguments.data, arguments, reading) as contents:
         partitions = _partitions(contents, arguments.data, arguments, reading, needs_classes=False)
     waiting, omissions, count = deque(partitions.parts), Omissions(arguments.skip_bad), 0
     running: deque[tasks.Lazy] = deque()

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from copy import copy
 from typing import Any
 
-from pysom.cli.arguments.maps import OUTPUT_SUFFIXES, suffix_of
+from pysom.cli.arguments.maps import OUTPUT_SUFFIXES, TABLE_SUFFIXES, suffix_of
 from pysom.cli.messages import UsageError, say
+from pysom.cli.streaming import with_fields
 from pysom.common.types import Array
 from pysom.files.writing import atomic_write, write_table
 from pysom.maps.base import BaseMap
 from pysom.saving import save
+from pysom.trees.forest.container import Forest
 
 
 def map_options(arguments: Namespace) -> dict[str, Any]:
@@ -51,8 +53,10 @@ def write_results(
     **page_options: Any,
 ) -> None:
     """X is what was fitted, and ``page_options`` are those of the explorer's ``training_page``."""
+    if isinstance(X, Forest) and table:
+        table = with_fields(table, X)
     for path in arguments.output or [None]:
-        if path is None or suffix_of(path) == ".csv":
+        if path is None or suffix_of(path) in TABLE_SUFFIXES:
             write_table(path, list(table), zip(*table.values(), strict=True))
         elif suffix_of(path) == ".pysom":
             save(copy(som).set_params(n_jobs=None, verbose=0), path)

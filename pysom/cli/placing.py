@@ -63,8 +63,6 @@ def pieces(som: SOM | TreeSOM, arguments: Namespace) -> Iterator[Columns]:
 
 
 def _place_documents(som: TreeSOM, arguments: Namespace) -> Iterator[Placed]:
-    if arguments.header is not None or arguments.decimal:
-        raise UsageError("--header and --decimal are for tables, but the map is of documents.")
     work = partial(_place_forest, som, arguments.explain)
     return for_each_piece(work, som.reading_, arguments)
 

@@ -1,13 +1,14 @@
 """pysom predict"""
 
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from itertools import chain
 from typing import Any
 
+from pysom.cli.arguments.maps import TABLE_SUFFIXES, suffix_of
 from pysom.cli.messages import UsageError, note
-from pysom.cli.streaming import for_each_piece
+from pysom.cli.streaming import Rows, Table, as_rows, for_each_piece, with_fields
 from pysom.common.errors import DataError
 from pysom.common.progress import progress
 from pysom.files.writing import write_table
@@ -15,11 +16,11 @@ from pysom.saving import load
 from pysom.trees.classify.estimator import TreeClassifier
 from pysom.trees.forest.container import Forest
 
-Rows = list[Sequence[object]]
-_MAP_OPTIONS = ("clusters", "header", "decimal")
-
 
 def run(arguments: Namespace) -> None:
+    # A name without an extension may be a device, such as /dev/stdout.
+    if suffix_of(arguments.output or "") not in (*TABLE_SUFFIXES, ".txt", ""):
+        raise UsageError(f"{arguments.output}: the name must end in {', '.join(TABLE_SUFFIXES)}.")
     model = load_model(arguments.model, arguments)
     if isinstance(model, TreeClassifier):
         header, pieces = _classify(as_classifier(model, arguments.model), arguments)
@@ -61,22 +62,22 @@ def _place(model: Any, arguments: Namespace) -> tuple[list[str], Iterator[Rows]]
 
 
 def _classify(model: TreeClassifier, arguments: Namespace) -> tuple[list[str], Iterator[Rows]]:
-    for name in _MAP_OPTIONS:
-        if getattr(arguments, name) is not None:
-            raise UsageError(f"--{name} is for a map, but {arguments.model} is a classifier.")
-    header = ["name", "class", "score", "probability", "familiar"]
-    if arguments.explain:
-        header.insert(3, "reasons")
-    work = partial(_rows, model, explains=arguments.explain)
-    return header, for_each_piece(work, model.reading_, arguments)
+    if arguments.clusters is not None:
+        raise UsageError(f"--clusters is for a map, but {arguments.model} is a classifier.")
+    work = partial(_answers, model, explains=arguments.explain)
+    return as_rows(for_each_piece(work, model.reading_, arguments))
 
 
-def _rows(model: TreeClassifier, forest: Forest, explains: bool) -> Rows:
-    answers, blank = model.answer(forest), [""] * len(forest)
-    columns = [forest.names, answers.classes.tolist(), answers.scores.round(4).tolist()]
+def _answers(model: TreeClassifier, forest: Forest, explains: bool) -> Table:
+    answers, blank = model.answer(forest), [None] * len(forest)
+    table: Table = {
+        "name": forest.names,
+        "class": answers.classes.tolist(),
+        "score": answers.scores.round(4).tolist(),
+    }
     if explains:
-        columns.append([answer.summary() for answer in model.explain(forest, top=3)])
+        table["reasons"] = [answer.summary() for answer in model.explain(forest, top=3)]
     chances, familiar = answers.probabilities, answers.familiar
-    columns.append(blank if chances is None else chances.round(4).tolist())
-    columns.append(blank if familiar is None else familiar.tolist())
-    return list(zip(*columns, strict=True))
+    table["probability"] = blank if chances is None else chances.round(4).tolist()
+    table["familiar"] = blank if familiar is None else familiar.tolist()
+    return with_fields(table, forest)

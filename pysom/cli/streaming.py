@@ -1,10 +1,11 @@
 """Applying a saved model to any number of documents, in bounded memory."""
 
 from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from typing import TypeVar
 
-from pysom.cli.data import choose_reader, open_data, report_strays, title_of
+from pysom.cli.data import choose_reader, open_data, report_strays
 from pysom.common.threads import count_threads
 from pysom.files.contents import Contents
 from pysom.trees.forest.container import Forest
@@ -12,6 +13,8 @@ from pysom.trees.forest.reading import Reading
 from pysom.trees.readers.omissions import Omissions
 
 Result = TypeVar("Result")
+Rows = list[Sequence[object]]
+Table = dict[str, Sequence[object]]  # by column
 
 # Large enough to predict efficiently, and small enough to bound memory.
 PIECE_NODES = 400_000
@@ -26,7 +29,7 @@ def for_each_piece(
 
         yield from on_dask.for_each_partition(work, reading, arguments)
         return
-    with open_data(arguments.data, arguments) as contents:
+    with open_data(arguments.data, arguments, reading) as contents:
         yield from map(work, _pieces(contents, reading, arguments))
 
 
@@ -40,14 +43,34 @@ def _pieces(contents: Contents, reading: Reading, arguments: Namespace) -> Itera
         held.clear()
         return forest.collapse() if reading.collapsed else forest
 
-    for batch in reader.batches(contents, omissions, count_threads(arguments.jobs)):
-        held.append(batch.forest)
-        count += len(batch.forest)
-        nodes += batch.forest.n_nodes
+    for forest in reader.batches(contents, omissions, count_threads(arguments.jobs)):
+        held.append(forest)
+        count += len(forest)
+        nodes += forest.n_nodes
         if nodes >= PIECE_NODES:
             yield piece()
             nodes = 0
-    omissions.conclude(count, title_of(arguments.data), reader.what)
+    omissions.conclude(count, reader.source, reader.what)
     report_strays(omissions)
     if held:
         yield piece()
+
+
+def with_fields(table: Table, forest: Forest) -> Table:
+    """The user's own columns, which were kept out of the trees, follow those of the result."""
+    own = {
+        f"{name}_input" if name in table else name: cells for name, cells in forest.fields.items()
+    }
+    return table | {name: cells.tolist() for name, cells in own.items()}
+
+
+def as_rows(tables: Iterator[Table]) -> tuple[list[str], Iterator[Rows]]:
+    """The header, which the first table sets, and the rows of each."""
+    first = next(tables)
+    header = list(first)
+
+    def rows(table: Table) -> Rows:
+        blank = [None] * len(table["name"])
+        return list(zip(*(table.get(name, blank) for name in header), strict=True))
+
+    return header, map(rows, chain([first], tables))

@@ -24,7 +24,7 @@ def run(arguments: Namespace) -> None:
 
 def make_classifier(arguments: Namespace) -> TreeClassifier:
     model = TreeClassifier(
-        arguments.kernel,
+        arguments.kernel or "auto",
         C="auto" if arguments.C is None else arguments.C,
         decay="auto" if arguments.decay is None else arguments.decay,
         vectors=arguments.vectors,

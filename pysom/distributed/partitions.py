@@ -25,7 +25,6 @@ class Partition:
     forest: Forest
     classes: Array | None = None  # None stands for a missing class
     may_be_numbers: bool = False  # whether the classes were read as text that may mean integers
-    folders: Sequence[str | None] = ()  # the classes if no item of any partition states one
     omissions: Omissions = field(default_factory=lambda: Omissions(False))
 
     def __sizeof__(self) -> int:
@@ -41,16 +40,16 @@ class Partitions:
     """
 
     parts: Sequence[Lazy]
-    source: str = "the partitions"
     reader: Reader | None = None  # None for Forests that were given
 
     @property
     def skips_errors(self) -> bool:
-        return self.reader is not None and self.reader.options.skips_errors
+        return self.reader is not None and self.reader.skips_errors
 
     def conclude(self, omissions: Omissions, n_items: int) -> None:
         """Warn of what was left out, as a local reading does."""
-        omissions.conclude(n_items, self.source, self.reader.what if self.reader else "trees")
+        names = (self.reader.source, self.reader.what) if self.reader else ("the list", "trees")
+        omissions.conclude(n_items, *names)
 
     def __len__(self) -> int:
         return len(self.parts)

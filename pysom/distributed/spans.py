@@ -61,7 +61,7 @@ def split(entry: Entry, reader: Reader) -> list[Span]:
     with open(entry.location, "rb") as stream:
         start = stream.read(START_BYTES)
         is_plain_text = b"\0" not in start and not streams.is_compressed(start)
-        pattern = find_break(start, streams.plain_suffix(entry.name), reader.options)
+        pattern = find_break(start, entry.suffix, reader.reading)
         if pattern is None or not is_plain_text:
             return []
         cuts = [0]

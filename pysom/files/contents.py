@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -14,7 +15,8 @@ import webencodings
 from pysom import _core
 from pysom.common.errors import DataError
 from pysom.common.types import PathLike
-from pysom.files import archives, streams
+from pysom.files import archives, decoding, streams, urls
+from pysom.files.options import Options
 from pysom.files.sources import Entry, StorageOptions, sole_file
 
 START_BYTES = 1 << 16
@@ -28,12 +30,17 @@ MAX_NESTING = 4
 class File:
     """A file whose start can be looked at before it is read. It can be read once."""
 
-    __slots__ = ("_head", "_is_whole", "_opener", "_rest", "entry", "suffix")
+    __slots__ = ("_charset", "_head", "_is_whole", "_opener", "_rest", "entry", "suffix")
 
     def __init__(self, entry: Entry, opener: archives.Opener | None = None) -> None:
-        self.entry, self.suffix, self._opener = entry, streams.plain_suffix(entry.name), opener
+        self.entry, self.suffix, self._opener = entry, entry.suffix, opener
         self._head, self._is_whole = b"", False
         self._rest: Iterator[bytes] | None = None
+        self._charset: str | None = None  # as a web server gives it
+
+    def encoding(self, options: Options) -> str | None:
+        """The one that overrides whatever the file declares. Its start must have been read."""
+        return options.encoding or self._charset
 
     @property
     def is_on_disk(self) -> bool:
@@ -77,6 +84,9 @@ class File:
             raise DataError(location, None, "it is gone, or links to nothing") from None
         except streams.DAMAGE as error:
             raise streams.as_data_error(error, location) from None
+        if isinstance(content, urls.Download):
+            self._charset = decoding.web_encoding(content.headers.get_content_charset())
+            self.suffix = content.suffix or self.suffix
         if not isinstance(content, bytes):
             return streams.read_blocks(content, location)
         if streams.is_compressed(content):
@@ -96,6 +106,13 @@ class File:
             text: str = webencodings.decode(self.start, "utf-8")[0]
             return text.replace("\0", "").replace("\r", "\n").lstrip()
         return ""
+
+    @property
+    def is_binary(self) -> bool:
+        """Text has no NUL, unless it is UTF-16."""
+        with suppress(DataError):
+            return b"\0" in self.start and self.start[:2] not in (BOM_UTF16_LE, BOM_UTF16_BE)
+        return False
 
     def blocks(self) -> Iterator[bytes]:
         self.load(1)
@@ -160,12 +177,12 @@ class Contents:
                 has_archive = True
         return [file for file in found if not file.entry.is_hidden]
 
-    def _first_members(self, archive: File, depth: int = 1) -> list[File]:
-        members = self._members(archive)[0]
+    def _first_members(self, archive: File, depth: int = 0) -> list[File]:
+        members = self._members(archive, depth)[0]
         inner = [member for member in members if member.is_archive]
-        if not inner or depth == MAX_NESTING:
-            return members
         plain = [member for member in members if not member.is_archive]
+        if not inner or (plain and depth + 1 == MAX_NESTING):
+            return plain
         return plain + self._first_members(inner[0], depth + 1)
 
     def files(self, on_damage: Callable[[DataError], None]) -> Iterator[File]:
@@ -179,24 +196,23 @@ class Contents:
     ) -> Iterator[File]:
         for file in files:
             try:
-                if file not in self._opened and not file.is_archive:
-                    members = None
-                elif depth < MAX_NESTING:
-                    members, closing = self._members(file)
-                else:
-                    cause = f"archives lie within each other past the limit of {MAX_NESTING}"
-                    raise DataError(file.entry.location, None, cause)
+                is_archive = file in self._opened or file.is_archive
+                opened = self._members(file, depth) if is_archive else None
             except DataError as error:
                 on_damage(error)
                 continue
-            if members is None:
+            if opened is None:
                 yield file
             else:
+                members, closing = opened
                 with closing:
                     yield from self._unpack(members, on_damage, depth + 1)
                 del self._opened[file]
 
-    def _members(self, archive: File) -> tuple[list[File], ExitStack]:
+    def _members(self, archive: File, depth: int) -> tuple[list[File], ExitStack]:
+        if depth == MAX_NESTING:
+            cause = f"archives lie within each other past the limit of {MAX_NESTING}"
+            raise DataError(archive.entry.location, None, cause)
         if archive not in self._opened:
             closing = self._closing.enter_context(ExitStack())
             stream = _seekable(archive, closing)

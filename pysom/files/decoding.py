@@ -12,14 +12,43 @@ from pysom.common.errors import DataError
 MAX_LINE = 512 << 20
 
 
-def codec_named(encoding: str) -> Any:
+def codec_named(encoding: str | None) -> Any:
+    name = encoding or "utf-8"
     try:
-        return webencodings.Encoding(encoding, codecs.lookup(encoding))
+        "".encode(name)
+        return webencodings.Encoding(name, codecs.lookup(name))
     except LookupError:
         raise ValueError(f"encoding={encoding!r} is unknown; try utf-8 or cp1252.") from None
 
 
-def decode(blocks: Iterable[bytes], location: str, encoding: str) -> Iterator[str]:
+def web_encoding(label: str | None) -> str | None:
+    """Python's name for what a browser takes a label to mean: latin1 is cp1252 there."""
+    encoding = webencodings.lookup(label or "")
+    if encoding is None or encoding.name in ("replacement", "x-user-defined"):
+        return None
+    return str(encoding.codec_info.name)
+
+
+def _undecodable(error: UnicodeDecodeError, location: str, first_line: int) -> DataError:
+    return DataError(
+        location,
+        first_line + error.object.count(b"\n", 0, error.start),
+        f"it is not {error.encoding} text; save it as UTF-8, or set encoding "
+        '(often "cp1252" on Windows)',
+    )
+
+
+def to_utf8(data: bytes, location: str, encoding: str | None) -> tuple[bytes, DataError | None]:
+    """With U+FFFD for whatever cannot be decoded, and the error that the first such byte is."""
+    codec, fault = codec_named(encoding), None
+    try:
+        text = webencodings.decode(data, codec, errors="strict")[0]
+    except UnicodeDecodeError as error:
+        text, fault = webencodings.decode(data, codec)[0], _undecodable(error, location, 1)
+    return text.encode(errors="replace"), fault
+
+
+def decode(blocks: Iterable[bytes], location: str, encoding: str | None) -> Iterator[str]:
     """Text in pieces, with "\\n" for every line end. A byte-order mark overrides ``encoding``."""
     codec, newlines = codec_named(encoding), io.IncrementalNewlineDecoder(None, translate=True)
     line = 1
@@ -37,17 +66,12 @@ def decode(blocks: Iterable[bytes], location: str, encoding: str) -> Iterator[st
             if text:
                 yield text
     except UnicodeDecodeError as error:
-        raise DataError(
-            location,
-            line + error.object.count(b"\n", 0, error.start),
-            f"it is not {error.encoding} text; save it as UTF-8, or set encoding "
-            '(often "cp1252" on Windows)',
-        ) from None
+        raise _undecodable(error, location, line) from None
     if last := newlines.decode("", final=True):
         yield last
 
 
-def decode_blocks(blocks: Iterable[bytes], location: str, encoding: str) -> Iterator[str]:
+def decode_blocks(blocks: Iterable[bytes], location: str, encoding: str | None) -> Iterator[str]:
     """Like ``decode``, but each piece ends with a whole line."""
     line, rest = 1, io.StringIO(newline="")
     for text in decode(blocks, location, encoding):

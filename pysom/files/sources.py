@@ -4,7 +4,7 @@ import errno
 import glob
 import os
 import posixpath
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -20,7 +20,7 @@ STANDARD_INPUT = "-"
 # These may outnumber the documents beside them, or start as documents do, but are never data.
 NOT_DATA = frozenset(
     [
-        *(".css", ".dtd", ".ent", ".markdown", ".md", ".mod", ".pdf", ".php", ".pysom", ".rst"),
+        *(".css", ".dtd", ".ent", ".mod", ".pdf", ".pysom", ".rst"),
         *(".gif", ".ico", ".jpeg", ".jpg", ".png", ".webp", ".ttf", ".woff", ".woff2"),
         *(".class", ".o", ".pyc", ".so"),
     ]
@@ -36,6 +36,11 @@ class Entry(NamedTuple):
     is_hidden: bool = False
     folder: str | None = None  # the one that gives its class
     remote: urls.Remote | None = None
+    inode: int = 0  # if listing its folder gave it
+
+    @property
+    def suffix(self) -> str:
+        return streams.plain_suffix(self.name.partition("?")[0] if self.remote else self.name)
 
     def open(self) -> IO[bytes]:
         if self.remote:
@@ -55,31 +60,58 @@ class Entry(NamedTuple):
 def list_files(source: Source, storage_options: StorageOptions = None) -> list[Entry]:
     """The files, in the order given and else sorted by name. Archives are not yet opened."""
     if isinstance(source, str | os.PathLike):
-        return _expand(os.fspath(source), storage_options)
+        return _each_once(_expand(os.fspath(source), storage_options))
     if isinstance(source, bytes) or not isinstance(source, Iterable) or hasattr(source, "read"):
         raise TypeError(f"Expected a path or a list of paths; got {type(source).__name__}.")
     groups = [_expand(os.fspath(path), storage_options) for path in source]
     if len(groups) == 1:
-        return groups[0]
-    entries = [entry for group in groups for entry in group]
+        return _each_once(groups[0])
+    entries = _each_once([entry for group in groups for entry in group])
     paths = [_full_path(entry) for entry in entries]
     start = len(common_folder(paths))
     # Folders that all have their data in sub-folders are parts of a corpus, and not its classes.
     are_parts = all(entry.folder is not None for entry in typical_files(entries))
-    return [
-        entry._replace(
-            name=path[start:], folder=entry.folder if are_parts else first_folder(path[start:])
-        )
-        for entry, path in zip(entries, paths, strict=True)
-    ]
+    uses, renamed = Counter(paths), []
+    for entry, path in zip(entries, paths, strict=True):
+        # A query may hold a key, so it joins a name only to tell two URLs apart.
+        query = entry.location.removeprefix(path) if entry.remote and uses[path] > 1 else ""
+        folder = entry.folder if are_parts else first_folder(path[start:])
+        renamed.append(entry._replace(name=path[start:] + query, folder=folder))
+    return renamed
+
+
+def _each_once(entries: list[Entry]) -> list[Entry]:
+    """Of several names for one file, all but the most direct are passed over."""
+    groups = defaultdict(list)
+    for at, entry in enumerate(entries):
+        if entry.inode and not entry.is_hidden:
+            groups[entry.inode].append(at)
+    for group in (group for group in groups.values() if len(group) > 1):
+        seen = set()
+        for at in sorted(group, key=lambda at: _count_links(entries[at].location)):
+            status = os.stat(entries[at].location)
+            if (same := (status.st_dev, status.st_ino, entries[at].suffix)) in seen:
+                entries[at] = entries[at]._replace(is_named=False, is_hidden=True)
+            seen.add(same)
+    return entries
+
+
+def _count_links(path: str) -> int:
+    return sum(part.is_symlink() for part in (Path(path), *Path(path).parents))
+
+
+def _inode(path: str) -> int:
+    return os.stat(path).st_ino if os.path.isfile(path) else 0
 
 
 def typical_files(entries: Sequence[Entry]) -> list[Entry]:
     """Those with the commonest extension of data, which leaves out a README and its like."""
     visible = [entry for entry in entries if not entry.is_hidden]
-    suffixes = [streams.plain_suffix(entry.name) for entry in visible]
+    suffixes = [entry.suffix for entry in visible]
     counts = Counter(suffixes)
-    usual = max(counts, key=lambda suffix: (suffix not in NOT_DATA, counts[suffix]), default=None)
+    usual = max(
+        counts, key=lambda suffix: (suffix not in {*NOT_DATA, ".md"}, counts[suffix]), default=None
+    )
     return [entry for entry, suffix in zip(visible, suffixes, strict=True) if suffix == usual]
 
 
@@ -100,7 +132,8 @@ def is_hidden(name: str) -> bool:
 
 def local_path(location: str) -> str | None:
     """The path on this machine that a source reads, if it reads one."""
-    location = location.rpartition("::")[2] if urls.is_url(location) else location
+    is_chain = urls.is_url(location) and not urls.is_web(location)
+    location = location.rpartition("::")[2] if is_chain else location
     if not urls.is_url(location):
         return os.path.expanduser(location)
     if not location.startswith("file://"):
@@ -111,7 +144,7 @@ def local_path(location: str) -> str | None:
 
 def _full_path(entry: Entry) -> str:
     if entry.remote:
-        return entry.location.partition("?")[0].partition("::")[0]
+        return entry.location.partition("?")[0].partition("::")[0].rstrip("/")
     return os.path.abspath(entry.location).replace(os.sep, "/")
 
 
@@ -128,7 +161,7 @@ def _expand(location: str, storage_options: StorageOptions) -> list[Entry]:
     if os.path.isdir(path):
         return sorted(_walk(path, "", ()))
     if os.path.exists(path):
-        return [Entry(os.path.basename(path), path, is_named=True)]
+        return [Entry(os.path.basename(path), path, is_named=True, inode=_inode(path))]
     matches = glob.glob(path, recursive=True) if glob.has_magic(path) else []
     if not matches:
         raise FileNotFoundError(errno.ENOENT, "No such file or folder", location)
@@ -142,7 +175,9 @@ def _expand(location: str, storage_options: StorageOptions) -> list[Entry]:
                 entries |= {entry.name: entry for entry in _walk(match, name + "/", ())}
         else:
             # A glob matches a leading dot only where the user typed one.
-            entries[name] = _found(name, match)._replace(is_hidden="__MACOSX/" in name)
+            entries[name] = _found(name, match)._replace(
+                is_hidden="__MACOSX/" in name, inode=_inode(match)
+            )
     return sorted(entries.values())
 
 
@@ -160,14 +195,18 @@ def _walk(folder: str, prefix: str, ancestors: tuple[str, ...]) -> Iterator[Entr
         else:
             # Opening a pipe or a device that lies in a folder might never end.
             is_special = not child.is_file() and os.path.exists(child)
-            yield Entry(name, child.path, False, is_in_hidden or is_dotted or is_special, owner)
+            inode = _inode(child.path) if child.is_symlink() else child.inode()
+            is_unseen = is_in_hidden or is_dotted or is_special
+            yield Entry(name, child.path, False, is_unseen, owner, None, inode)
 
 
 def _expand_url(url: str, storage_options: StorageOptions) -> list[Entry]:
     listing = urls.list_url(url, storage_options or {})
     if isinstance(listing, urls.Remote):
-        name = posixpath.basename(unquote(urlsplit(url.partition("::")[0]).path))
-        return [Entry(name or posixpath.basename(listing.path), url, True, remote=listing)]
+        shown = urls.without_password(url)
+        parts = urlsplit(shown.partition("::")[0])
+        name = posixpath.basename(unquote(parts.netloc + parts.path).rstrip("/"))
+        return [Entry(name or posixpath.basename(listing.path), shown, True, remote=listing)]
     if not listing:
         raise FileNotFoundError(errno.ENOENT, "No such file or folder", url)
     return [_found(name, *listing[name]) for name in sorted(listing)]

@@ -8,23 +8,19 @@ import re
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from typing import IO, Any
 
 from pysom.common.errors import DataError
 
-BLOCK = 1 << 20
+BLOCK, _PACKED_BLOCK = 1 << 20, 1 << 16
 # Real XML shrinks by up to about 200 times, and a decompression bomb by 1,000 or more.
 MAX_EXPANSION, EXPANSION_ALLOWANCE = 500, 256 << 20
 
 _COMPRESSED = re.compile(rb"\x1f\x8b|BZh\d(?:1AY&SY|\x17rE8P)|\xfd7zXZ\0|\x28\xb5\x2f\xfd")
-_DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
-    b"\x1f": gzip.open,
-    b"B": bz2.open,
-    b"\xfd": lzma.open,
-}
+_DECOMPRESSORS: dict[bytes, Any] = {b"B": bz2.BZ2Decompressor, b"\xfd": lzma.LZMADecompressor}
 DAMAGE = (
     *(OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError),
     # zipfile and tarfile raise these for a wrong name, version, offset or size.
@@ -109,19 +105,37 @@ def read_blocks(stream: IO[bytes], location: str) -> Iterator[bytes]:
         if not is_compressed(start):
             yield from blocks
             return
-        if start[:1] not in _DECOMPRESSORS:
+        if start[:1] == b"\x28":
             raise DataError(location, None, "it is compressed with Zstandard; use zstd -dc on it")
-        packed = BlockReader(blocks)
-        with _DECOMPRESSORS[start[:1]](io.BufferedReader(packed)) as content:
-            held = []
-            while block := content.read(BLOCK):
-                check_expansion(location, content.tell(), packed.count)
-                held.append(block)
-                # What may yet prove to be a bomb is held back, to spare the time of parsing it.
-                if content.tell() <= MAX_EXPANSION * packed.count:
-                    yield from held
-                    held = []
-            yield from held
+        packed, held, size = BlockReader(blocks), [], 0
+        for block in _decompress(io.BufferedReader(packed), start[:1]):
+            size += len(block)
+            check_expansion(location, size, packed.count)
+            held.append(block)
+            # What may yet prove to be a bomb is held back, to spare the time of parsing it.
+            if size <= MAX_EXPANSION * packed.count:
+                yield from held
+                held = []
+        yield from held
+
+
+def _decompress(packed: IO[bytes], magic: bytes) -> Iterator[bytes]:
+    """Every stream. ``bz2.open`` and ``lzma.open`` would stop unseen at padding or damage."""
+    if magic not in _DECOMPRESSORS:
+        with gzip.open(packed) as content:
+            yield from iter(lambda: content.read(BLOCK), b"")
+        return
+    rest = b""
+    while rest := rest or packed.read(_PACKED_BLOCK):
+        if rest := rest.lstrip(b"\0"):
+            stream = _DECOMPRESSORS[magic]()
+            while not stream.eof:
+                if stream.needs_input and not (rest := rest or packed.read(_PACKED_BLOCK)):
+                    raise EOFError("it ends inside a stream")
+                if block := stream.decompress(rest, BLOCK):
+                    yield block
+                rest = b""
+            rest = stream.unused_data
 
 
 def join_blocks(blocks: Iterable[bytes], location: str, limit: int, remedy: str = "") -> bytes:

@@ -1,6 +1,8 @@
 """Writing files whole, and CSV in which the user's text stays text."""
 
 import csv
+import json
+import math
 import os
 import re
 import shutil
@@ -8,16 +10,18 @@ import sys
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 from operator import or_
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
+from pysom.common.terminal import as_plain_text
 from pysom.common.types import PathLike
 
 _MAX_LINKS = 8
 _ROWS_AT_ONCE = 1024  # a column of them is checked far quicker than each cell
-_NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
+_NUMBER = re.compile(r"[+-]?([0-9]++\.?[0-9]*+|\.[0-9]++)([eE][+-]?[0-9]++)?")
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 _SEPARATOR = re.compile(r"[;\t\r]")
 
@@ -69,27 +73,39 @@ def as_cell(value: object) -> object:
     return value
 
 
+class _PlainOutput:
+    """Even a pipe may end at a terminal."""
+
+    def write(self, text: str) -> int:
+        return sys.stdout.write(as_plain_text(text))
+
+
 def standard_output() -> IO[str]:
     if sys.stdout is None:
         raise OSError("Standard output is closed, so there is nowhere to write the result.")
-    return sys.stdout
+    return cast(IO[str], _PlainOutput())
 
 
 def write_table(
     path: PathLike | None, header: Sequence[str], rows: Iterable[Sequence[object]]
 ) -> None:
-    """To standard output if there is no path."""
+    """CSV or, by the extension, TSV or JSON Lines. To standard output if there is no path."""
+    suffix = Path(path or "").suffix.lower()
     target = (
         nullcontext(standard_output())
         if path is None
         else atomic_write(path, "w", encoding="utf-8", errors="backslashreplace", newline="")
     )
     with target as stream:
-        plain = csv.writer(stream, lineterminator="\n")
-        # Where ";" or a tab separates cells, unquoted text could start a new one with a formula.
-        quoted = csv.writer(stream, lineterminator="\n", quoting=csv.QUOTE_ALL)
-        (quoted if any(map(_SEPARATOR.search, header)) else plain).writerow(map(as_cell, header))
-        rest = iter(rows)
+        if suffix == ".jsonl":
+            stream.writelines(_json_line(header, row) for row in rows)
+            return
+        writer = partial(
+            csv.writer, delimiter="\t" if suffix == ".tsv" else ",", lineterminator="\n"
+        )
+        # Where another mark separates cells, unquoted text could start a new one with a formula.
+        plain, quoted = writer(stream), writer(stream, quoting=csv.QUOTE_ALL)
+        rest = chain([header], rows)
         while columns := list(zip(*islice(rest, _ROWS_AT_ONCE), strict=True)):
             is_risky = [False] * len(columns[0])
             for at, cells in enumerate(columns):
@@ -100,6 +116,11 @@ def write_table(
                     columns[at] = tuple(map(as_cell, cells))
             for row, needs_quotes in zip(zip(*columns, strict=True), is_risky, strict=True):
                 (quoted if needs_quotes else plain).writerow(row)
+
+
+def _json_line(header: Sequence[str], row: Sequence[object]) -> str:
+    cells = (None if isinstance(cell, float) and not math.isfinite(cell) else cell for cell in row)
+    return json.dumps(dict(zip(header, cells, strict=True)), ensure_ascii=False, default=str) + "\n"
 
 
 def _texts_among(cells: Sequence[object]) -> set[str]:

@@ -1,6 +1,5 @@
 """XML to elements with lxml, safely: no DTD or external entity is ever opened."""
 
-import codecs
 import re
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -9,13 +8,14 @@ from typing import Any
 from lxml import etree
 
 from pysom.common.errors import DataError
+from pysom.files import decoding
 from pysom.files.xml_prolog import Prolog, read_prolog
 
 MAX_DOCUMENT = 512 << 20
 TOO_LARGE = " for one tree; use record to stream its records"
 UTF16_STARTS = {
-    b"\xff\xfe": "utf-16",
-    b"\xfe\xff": "utf-16",
+    b"\xff\xfe": "utf-16-le",
+    b"\xfe\xff": "utf-16-be",
     b"<\0": "utf-16-le",
     b"\0<": "utf-16-be",
 }
@@ -36,7 +36,7 @@ _REMEDIES = {
     "ERR_UNDECLARED_ENTITY": _UNDECLARED,
     "WAR_UNDECLARED_ENTITY": _UNDECLARED,
     "ERR_DOCUMENT_END": " (an XML file has one root element; set record to read several)",
-    "ERR_INVALID_ENCODING": " (save it as UTF-8, or declare its encoding in the first line)",
+    "ERR_INVALID_ENCODING": " (save it as UTF-8, declare its encoding, or set encoding)",
 }
 _parsers = threading.local()
 
@@ -78,8 +78,9 @@ def _parser(encoding: str | None) -> Any:
 def parse_document(data: bytes, location: str, note: Note, encoding: str | None = None) -> Any:
     """The root element. ``encoding`` overrides the one that the document declares."""
     prolog = Prolog()
-    if data[:2] in UTF16_STARTS:
-        data, encoding = b"".join(as_utf8([data], data, location)), "utf-8"
+    encoding = UTF16_STARTS.get(data[:2], encoding)
+    if encoding not in (None, "utf-8"):
+        data, encoding = b"".join(as_utf8([data], location, encoding)), "utf-8"
     if b"<!DOCTYPE" in data and (found := read_prolog(data)):
         prolog = found
         data = prolog.text + prolog.rewrite(data[prolog.end :])
@@ -98,10 +99,6 @@ def parse_document(data: bytes, location: str, note: Note, encoding: str | None 
     return root
 
 
-def as_utf8(blocks: Iterable[bytes], start: bytes, location: str) -> Iterator[bytes]:
-    """UTF-16, which ``start`` shows, so that tags can be found in the bytes."""
-    try:
-        for text in codecs.iterdecode(blocks, UTF16_STARTS[start[:2]], "surrogatepass"):
-            yield text.encode(errors="surrogatepass")
-    except UnicodeDecodeError:
-        raise DataError(location, None, "its UTF-16 text is cut short") from None
+def as_utf8(blocks: Iterable[bytes], location: str, encoding: str | None) -> Iterator[bytes]:
+    """So that tags can be found in the bytes."""
+    return (text.encode(errors="replace") for text in decoding.decode(blocks, location, encoding))

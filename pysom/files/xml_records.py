@@ -77,16 +77,15 @@ def expand_name(name: str, element: Any) -> str:
 
 
 def cut_into_pieces(
-    blocks: Iterable[bytes], location: str, tags: RecordTags
+    blocks: Iterable[bytes], location: str, tags: RecordTags, encoding: str | None
 ) -> Iterator[list[Piece]]:
     """Pieces that weigh about PIECE_BYTES together. The blocks may hold several documents."""
     start, blocks = streams.peek(blocks, 2)
-    encoding = "utf-8" if start[:2] in UTF16_STARTS else None
+    if encoding := UTF16_STARTS.get(start[:2], encoding):
+        blocks, encoding = as_utf8(blocks, location, encoding), "utf-8"
     cutter = _core.XmlCutter(tags.local_names, PIECE_BYTES)
     pieces, size = [], 0
-    for block in chain(
-        filter(None, as_utf8(blocks, start, location) if encoding else blocks), [b""]
-    ):
+    for block in chain(filter(None, blocks), [b""]):
         for data, repeated_lines, first_line in cutter.feed(block):
             pieces.append(Piece(data, repeated_lines, first_line, encoding))
             size += len(data)

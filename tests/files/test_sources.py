@@ -197,9 +197,21 @@ def test_names_in_an_archive_made_by_zip(write, tmp_path):
     assert classes(tmp_path / "c.zip") == ["café", "thé"]
 
 
-def test_links_in_a_tar_lead_where_they_would_on_disk(write):
-    links = [("b", "a"), ("c/2.xml", "../a/1.xml"), ("a/up", "..")]
-    assert classes(write("c.tar", tarred({"a/1.xml": b"<a/>"}, "w", links))) == ["a", "b", "c"]
+def test_a_file_is_read_once_however_many_links_lead_to_it(write, tmp_path):
+    links = [("a", "b"), ("c/2.xml", "../b/1.xml"), ("b/up", ".."), ("c/3.xml", "../.store/x")]
+    files = {"b/1.xml": b"<b/>", ".store/x": b"<c/>"}
+    with zipfile.ZipFile(tmp_path / "c.zip", "w") as archive:
+        for name, content in [*files.items(), *links]:
+            member = zipfile.ZipInfo(name)
+            member.external_attr = (0o100644 if name in files else 0o120777) << 16
+            archive.writestr(member, content)
+            path = write(f"c/{name}", content)
+            if name not in files:
+                path.unlink(), path.symlink_to(content)
+    os.link(tmp_path / "c/b/1.xml", tmp_path / "c/b/hard.xml")
+    tar, named = write("c.tar", tarred(files, "w", links)), sorted(tmp_path.glob("c/[bc]/*.xml"))
+    for source in (tmp_path / "c", f"{tmp_path}/c/*/*.xml", named, tmp_path / "c.zip", tar):
+        assert (strings(source), classes(source)) == (["(b)", "(c)"], ["b", "c"]), source
     with pytest.raises(DataError, match=r"2\.xml: .*links to nothing"):
         pysom.read(write("d.tar", tarred({"1.xml": b"<a/>"}, "w", [("2.xml", "/etc/hostname")])))
 

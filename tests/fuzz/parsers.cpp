@@ -35,7 +35,7 @@ void fuzz_trees(std::string_view text, unsigned flags) {
 }
 
 void fuzz_conllu(std::string_view text, unsigned flags) {
-  ConlluParser parser(flags & 1, flags & 2, "kind");
+  ConlluParser parser(flags & 1, flags & 2, {"kind"});
   parser.feed(text);
   parser.end_sentence();
   parser.release().forest.validate_and_hash();

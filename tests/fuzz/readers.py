@@ -25,7 +25,6 @@ import pysom.trees.readers.functions
 import pysom.trees.readers.label_file
 from pysom import saving
 from pysom.files.tables import read_table
-from pysom.trees.readers.formats import json_text
 
 TREES = ["(a (b c) d)", "(a b b)", "(x (y z))"]
 
@@ -172,7 +171,6 @@ def main():
     warnings.simplefilter("ignore")
     # Or the time would go on naming vertices that have no edges.
     pysom.graphs.readers.graph_file.MAX_VERTICES = 10_000
-    json_text.LONG_VALUE = 8  # or no input would be long enough to reach its code
     with tempfile.TemporaryDirectory() as folder:
         corpus = Path(folder, "corpus")
         corpus.mkdir()

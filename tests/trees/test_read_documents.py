@@ -13,7 +13,6 @@ from saved_forms import every_form
 import pysom
 from pysom import DataError, DataWarning, Forest
 from pysom.files import streams
-from pysom.trees.readers.formats import json_text
 
 
 def strings(path, **options):
@@ -26,13 +25,12 @@ def test_ill_formed_html_loses_only_its_scripts_and_styles(write):
         "<script>if (a<b) '</p>'</script><img src='data:image/png;base64,AAAA'></html><i>late"
     )
     (tree,) = strings(write("a.html", page))
-    assert tree.startswith(
+    assert tree == (
         "(html (head (title T) style) (body (p (@class a) one & two) "
-        "(p three script (img (@src data:image/png;base64)))"
+        "(p three script (img (@src data:image/png;base64)) (i late))))"
     )
-    assert "(i late)" in tree
     with pytest.warns(DataWarning, match="it is empty"):
-        assert strings(write("empty.html", "")) == ["(html)"]
+        assert strings(write("empty.html", "")) == ["(html head body)"]
 
 
 @pytest.mark.parametrize(
@@ -126,16 +124,12 @@ def test_json_as_pandas_writes_it(tmp_path):
         assert (X.to_strings()[2], y.tolist()) == ("(#object (a z))", [1, None, 2])
 
 
-def test_arrays_among_several_files_are_not_guessed_at(write, tmp_path):
-    write("1.json", '[{"a": 1}, {"a": 2}]'), write("2.json", '[{"a": 3}]')
-    with pytest.raises(DataError, match=r'record to "\[\]" .* "\$"'):
-        pysom.read(tmp_path)
-    assert [
-        len(strings(tmp_path, **option))
-        for option in ({"record": "[]"}, {"record": "$"}, {"class_attribute": "a"})
-    ] == [3, 2, 3]
-    write("3.json", "{}")
-    assert pysom.read(tmp_path)[0].names == ["1.json", "2.json", "3.json"]
+def test_an_array_is_read_alike_alone_and_in_any_company(write, tmp_path):
+    array = write("1.json", '[{"a": 1}, {"a": 2}]')
+    write("2.json", "{}"), write("3.jsonl", '[{"a": 3}, {"a": 4}]')
+    assert pysom.read(tmp_path)[0].names == ["1.json#1", "1.json#2", "2.json", "3.jsonl:1"]
+    assert strings(tmp_path)[:2] == strings(array)
+    assert [len(strings(tmp_path, record=record)) for record in ("[]", "$")] == [5, 3]
 
 
 def test_json_options(write):
@@ -150,14 +144,14 @@ def test_json_options(write):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.json", '{\n"a": 1,\n}', ":3: Expecting property name"),
+        ("a.json", '{\n"a": 1,\n}', ":3: expected a key"),
         ("a.json", '[{"a": 1},\n{"a": 2}', ":2: expected ','"),
         ("a.json", "", ":1: it is empty"),
-        ("a.jsonl", '{"a": 1}\n{"a": 2\n{"a": 3}\n', ":2: Expecting ','"),
+        ("a.jsonl", '{"a": 1}\n{"a": 2\n{"a": 3}\n', ":2: expected ','"),
         ("a.json", "[" * 100_000, ":1: .*limit"),
-        ("a.json", "1" * 5000, ":1: .*limit"),
+        ("a.json", '["\\u12"]', ":1: this escape"),
     ],
-    ids=["comma", "cut array", "empty", "cut line", "deep", "long number"],
+    ids=["comma", "cut array", "empty", "cut line", "deep", "escape"],
 )
 def test_bad_json_is_named_with_its_line(write, name, content, message):
     with pytest.raises(DataError, match=name + message):
@@ -178,23 +172,6 @@ def test_lines_after_a_bad_one_are_read_as_those_before_it(write):
         with pytest.warns(DataWarning, match="a.jsonl:3: "):
             trees = strings(path, on_error="skip", record=record)
         assert trees == 2 * strings(write("b.jsonl", good), record=record)
-
-
-@given(st.lists(st.text('"\\[]{}é ', max_size=8), max_size=9), st.integers(1, 40))
-def test_a_long_value_is_read_up_to_the_limit_and_no_further(texts, piece):
-    whole = json.dumps({"a": [[text] for text in texts], "b": "a long enough ending"})
-
-    def value_within(limit):
-        pieces = (whole[at : at + piece] for at in range(0, len(whole), piece))
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(json_text, "LONG_VALUE", 3)
-            patch.setattr(json_text, "MAX_VALUE", limit)
-            return json_text.JsonText(pieces, "a.json").value()
-
-    assert dict(value_within(len(whole))) == json.loads(whole)
-    if piece < len(whole):
-        with pytest.raises(DataError, match="past the limit"):
-            value_within(len(whole) - 1)
 
 
 def conllu(*rows):

@@ -3,6 +3,8 @@
 #include <charconv>
 #include <utility>
 
+#include "common/utf8.hpp"
+
 namespace pysom {
 namespace {
 
@@ -31,13 +33,6 @@ std::uint32_t character_of(std::string_view entity) {
       std::from_chars(entity.data() + 1 + is_hex, last, code, is_hex ? 16 : 10);
   const bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
   return error == std::errc() && end == last && code <= 0x10ffff && !is_surrogate ? code : 0;
-}
-
-void append_utf8(std::uint32_t code, std::string& text) {
-  constexpr std::uint32_t kLeads[] = {0, 0xc0, 0xe0, 0xf0};
-  const int following = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-  text += char(kLeads[following] | (code >> (6 * following)));
-  for (int i = following - 1; i >= 0; --i) text += char(0x80 | ((code >> (6 * i)) & 0x3f));
 }
 
 }  // namespace

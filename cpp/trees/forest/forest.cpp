@@ -20,6 +20,39 @@ std::size_t space_length(std::string_view text, std::size_t at) {
   return byte == '\xC2' && text.substr(at + 1).starts_with('\xA0') ? 2 : 0;
 }
 
+// Base64 would be cut into thousands of words. It is known by a run of its characters that no word
+// or path has the length of, in one line or in the long lines of MIME and PEM.
+constexpr std::size_t kEncodedRun = 256, kEncodedLine = 60;
+
+constexpr bool is_in_base64(char c) {
+  return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || (c >= '/' && c <= '9') || c == '+' ||
+         c == '-' || c == '_';
+}
+
+// The text itself, or a copy in `spare` with a space for each run of encoded data.
+std::string_view without_encoded_data(std::string_view text, std::string& spare) {
+  spare.clear();
+  std::size_t copied = 0;
+  for (std::size_t at = 0; at + kEncodedRun <= text.size(); ++at) {
+    std::size_t start = at, end = at, count = 0;
+    while (true) {
+      const std::size_t line = at;
+      while (at < text.size() && is_in_base64(text[at])) ++at;
+      const bool is_full = at - line >= kEncodedLine;
+      // A short last line belongs to the run if it is all of its line.
+      if (!is_full && at < text.size() && text[at] != '=' && text[at] != '\n' && text[at] != '\r')
+        break;
+      count += at - line, end = at;
+      if (!is_full || at == text.size() || (text[at] != '\n' && text[at] != '\r')) break;
+      at = std::min(text.find_first_not_of(" \t\r\n", at), text.size());
+    }
+    if (count < kEncodedRun) continue;
+    spare.append(text.substr(copied, start - copied)).append(" ");
+    copied = at = std::min(text.find_first_not_of('=', end), text.size());
+  }
+  return copied ? spare.append(text.substr(copied)) : text;
+}
+
 }  // namespace
 
 Hash Forest::hash_node(Id label, std::span<const Id> children) const {
@@ -86,7 +119,16 @@ void ForestBuilder::text_leaf(std::string_view text) {
   leaf(marked_);
 }
 
+void ForestBuilder::attribute(std::string_view name, std::string_view value) {
+  open(name);
+  // Of an image inside a URL, only the type is kept.
+  if (value.starts_with("data:")) value = value.substr(0, value.find(','));
+  if (!value.empty()) text_leaf(without_encoded_data(value, plain_));
+  close();
+}
+
 void ForestBuilder::words(std::string_view text) {
+  text = without_encoded_data(text, plain_);
   std::size_t start = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (const std::size_t gap = space_length(text, at)) {

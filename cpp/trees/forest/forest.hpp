@@ -58,8 +58,10 @@ class ForestBuilder {
   void close();
   void leaf(std::string_view text);
   void text_leaf(std::string_view text);
-  // A text leaf for each word, as parted by spaces.
+  // A text leaf for each word, as parted by spaces. Encoded data give none.
   void words(std::string_view text);
+  // A node with its whole value as one text leaf.
+  void attribute(std::string_view name, std::string_view value);
   Index depth() const { return std::ssize(open_); }
 
   // DAGs, children first. Returns the node, and counts it once in the current item.
@@ -87,7 +89,7 @@ class ForestBuilder {
   std::vector<Id> pending_;        // finished children of the open nodes
   std::vector<Index> last_entry_;  // where each node was last counted
   std::vector<Id> leaf_of_label_;  // saves a second look-up for most leaves
-  std::string marked_;
+  std::string marked_, plain_;
   bool has_orphans_ = false;
 };
 

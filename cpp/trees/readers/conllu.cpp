@@ -1,15 +1,15 @@
 #include "trees/readers/conllu.hpp"
 
-#include <array>
 #include <charconv>
+#include <optional>
 #include <utility>
 
 namespace pysom {
 namespace {
 
 enum Column { kId, kForm, kLemma, kTag, kOwnTag, kFeatures, kHead, kRelation, kUsedColumns };
-constexpr Index kColumns = 10;
-constexpr std::string_view kUsualColumns = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC";
+constexpr std::string_view kNames[] = {"ID",   "FORM",  "LEMMA", "UPOS",
+                                       "XPOS", "FEATS", "HEAD",  "DEPREL"};
 
 std::string_view trimmed(std::string_view text) {
   const std::size_t first = text.find_first_not_of(" \t");
@@ -22,6 +22,13 @@ std::string_view cut(std::string_view& text, char separator) {
   const std::string_view first = text.substr(0, text.find(separator));
   text.remove_prefix(std::min(first.size() + 1, text.size()));
   return first;
+}
+
+// At tabs or, if it has none, at spaces.
+void split(std::string_view line, std::vector<std::string_view>& cells) {
+  const bool has_tabs = line.find('\t') != line.npos;
+  for (cells.clear(); !line.empty(); line = has_tabs ? line : trimmed(line))
+    cells.push_back(trimmed(cut(line, has_tabs ? '\t' : ' ')));
 }
 
 std::optional<Index> whole_number(std::string_view text) {
@@ -54,41 +61,48 @@ void ConlluParser::feed(std::string_view text) {
 
 void ConlluParser::read_comment(std::string_view comment) {
   const std::string_view key = trimmed(cut(comment, '=')), value = trimmed(comment);
-  if (key == "global.columns" && !value.starts_with(kUsualColumns))
-    fail(line_, "only the usual ten columns can be read, in their usual order");
+  if (key == "global.columns") read_columns(value);
   if (key.starts_with("newdoc") && !is_in_document_head_) {
-    document_class_.reset();
+    std::ranges::fill(document_values_, "");
     is_in_document_head_ = true;
   }
   if (key == "sent_id" || key == "text") is_in_document_head_ = false;
-  if (key != class_comment_) return;
   const bool is_of_document = is_in_document_head_ || key.starts_with("meta::");
-  (is_of_document ? document_class_ : sentence_class_) = std::string(value);
+  for (std::size_t at = 0; at < comments_.size(); ++at)
+    if (key == comments_[at]) (is_of_document ? document_values_ : sentence_values_)[at] = value;
+}
+
+void ConlluParser::read_columns(std::string_view names) {
+  split(names, cells_);
+  n_columns_ = fewest_columns_ = std::ssize(cells_);
+  for (int column = 0; column < kUsedColumns; ++column)
+    positions_[column] = std::ranges::find(cells_, kNames[column]) - cells_.begin();
+  if (positions_[kId] != 0) fail(line_, "the first of the columns must be ID");
 }
 
 void ConlluParser::read_token(std::string_view line) {
   has_tokens_ = true;
   is_in_document_head_ = false;
-  const bool has_tabs = line.find('\t') != line.npos;
+  split(line, cells_);
+  const Index count = std::ssize(cells_);
   std::array<std::string_view, kUsedColumns> fields;
-  Index count = 0;
-  for (; !line.empty(); ++count) {
-    const std::string_view field = cut(line, has_tabs ? '\t' : ' ');
-    if (count < kUsedColumns) fields[count] = trimmed(field);
-    if (!has_tabs) line = trimmed(line);
-  }
+  for (int column = 0; column < kUsedColumns; ++column)
+    fields[column] = positions_[column] < count ? cells_[positions_[column]] : "_";
   const std::size_t mark = fields[kId].find_first_of("-.");
   const std::optional<Index> id = whole_number(fields[kId].substr(0, mark));
   if (id && mark != line.npos) return;
   // A bad word still takes its place, so that the next sentence is seen to start.
   Word& word = words_.emplace_back();
-  if (count < kUsedColumns || (!has_tabs && count > kColumns))
-    return fail(line_, "expected ten columns parted by tabs, but found " + std::to_string(count));
+  if (count < fewest_columns_ || count > n_columns_)
+    return fail(line_,
+                "expected " + (n_columns_ == 10 ? "ten" : std::to_string(n_columns_)) +
+                    " columns parted by tabs, but found " + std::to_string(count) +
+                    "; name other columns in a first line \"# global.columns = ID FORM ...\"");
   if (id != std::ssize(words_))
     return fail(line_, "expected the word numbered " + std::to_string(words_.size()));
   // Text that is tagged but not parsed has no heads.
   const std::optional<Index> head = fields[kHead] == "_" ? 0 : whole_number(fields[kHead]);
-  if (!head) return fail(line_, "the head, in column 7, is not a word's number");
+  if (!head) return fail(line_, "its head is not a word's number");
   word.form = fields[kForm];
   word.tag = fields[kTag] == "_" ? fields[kOwnTag] : fields[kTag];
   word.features = fields[kFeatures] == "_" ? "" : fields[kFeatures];
@@ -107,10 +121,12 @@ void ConlluParser::end_sentence() {
   if (has_tokens_ && !has_failed_) build_tree();
   if (has_tokens_ && !has_failed_) {
     done_.lines.push_back(first_line_);
-    done_.classes.push_back(sentence_class_ ? sentence_class_ : document_class_);
+    auto& values = done_.values.emplace_back(sentence_values_);
+    for (std::size_t at = 0; at < values.size(); ++at)
+      if (values[at].empty()) values[at] = document_values_[at];
   }
   words_.clear();
-  sentence_class_.reset();
+  std::ranges::fill(sentence_values_, "");
   has_tokens_ = has_failed_ = false;
   first_line_ = 0;
 }

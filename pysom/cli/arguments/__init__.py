@@ -1,20 +1,19 @@
 """The commands and their options."""
 
-from argparse import ArgumentParser, BooleanOptionalAction
+from argparse import ArgumentParser
 
 from pysom import __version__
 from pysom.cli.arguments.graphs import add_graph_options
 from pysom.cli.arguments.maps import add_map_options, add_mapping_options, add_placing_options
+from pysom.cli.arguments.reading import add_reading_options
 from pysom.cli.arguments.values import encoding_name, positive_number, threads, whole_number
 
 _DATA = (
-    "files, folders, globs, archives, URLs or - for standard input, of XML, HTML, JSON, CoNLL-U, "
-    "source code or bracketed trees"
+    "files, folders, globs, archives, URLs or - for standard input, of rows (CSV, TSV, Parquet), "
+    "texts, XML, HTML, JSON, CoNLL-U, source code or bracketed trees"
 )
 # Listed again here, so that --help need not import the library.
 KERNELS = ("auto", "activation_mask", "st", "sst", "pt")
-FORMATS = ("xml", "html", "json", "conllu", "code", "trees", "table", "text")
-LANGUAGES = ("python", "c", "cpp", "java", "javascript", "go", "rust")
 
 
 def make_parser() -> ArgumentParser:
@@ -35,7 +34,12 @@ def make_parser() -> ArgumentParser:
     predict = command("predict", "classify new data with a saved model, or place it on a saved map")
     predict.add_argument("model", metavar="MODEL")
     predict.add_argument("data", metavar="DATA", nargs="+", help="read as the training data were")
-    predict.add_argument("-o", "--output", metavar="CSV", help="default: standard output")
+    predict.add_argument(
+        "-o",
+        "--output",
+        metavar="FILE",
+        help=".csv, .tsv or .jsonl (default: CSV on standard output)",
+    )
     predict.add_argument(
         "--explain", action="store_true", help="add the main reasons for each answer"
     )
@@ -50,42 +54,29 @@ def make_parser() -> ArgumentParser:
     mapping = command(
         "map", "map and cluster documents, trees or a table's rows, with no need of classes"
     )
-    mapping.add_argument(
-        "data", metavar="DATA", nargs="+", help=f"{_DATA}; or one table (CSV, TSV, Parquet)"
-    )
+    mapping.add_argument("data", metavar="DATA", nargs="+", help=_DATA)
     add_mapping_options(mapping)
 
     graph = command("graph", "map and cluster the vertices of a graph")
     add_graph_options(graph)
+    graph.add_argument("--encoding", type=encoding_name, default="utf-8", help="default: utf-8")
 
     for each in (train, evaluate):
         _add_classifier_options(each)
     for each in (mapping, graph):
         add_map_options(each)
-    for each in (train, evaluate, mapping):
-        _add_reading_options(each, reads_content=each is not mapping)
     for each in (train, evaluate, mapping, predict):
+        add_reading_options(each, reads_content=each is not mapping, trains=each is not predict)
         each.add_argument(
             "--vectors",
             metavar="SOURCE",
             help="word vectors: a word2vec or GloVe file, or the name or folder of a "
             "sentence-embedding model; for a saved model, their new place",
         )
-        each.add_argument("--language", choices=LANGUAGES, help="of code (default: by extension)")
-        each.add_argument(
-            "--skip-bad", action="store_true", help="list malformed files or trees, and go on"
-        )
-    for each in (train, evaluate, mapping, predict):
         each.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     for each in (train, evaluate, mapping, graph):
         each.add_argument("--seed", type=whole_number(0), default=0, help="default: 0")
     for each in (train, evaluate, mapping, graph, predict):
-        each.add_argument(
-            "--encoding",
-            type=encoding_name,
-            default="utf-8",
-            help="of files that declare none (default: utf-8)",
-        )
         each.add_argument(
             "-j", "--jobs", type=threads, metavar="N", help="threads (default: all cores)"
         )
@@ -93,44 +84,9 @@ def make_parser() -> ArgumentParser:
     return parser
 
 
-def _add_reading_options(parser: ArgumentParser, reads_content: bool) -> None:
-    parser.set_defaults(reads_content=reads_content)
-    default = f"(default: {'yes' if reads_content else 'no'})"
-    group = parser.add_argument_group("reading")
-    group.add_argument("--format", choices=FORMATS, help="default: found from the files")
-    group.add_argument("--text", action=BooleanOptionalAction, help=f"read the words {default}")
-    group.add_argument(
-        "--attributes", action=BooleanOptionalAction, help=f"read the attributes {default}"
-    )
-    group.add_argument(
-        "--record",
-        metavar="NAME",
-        action="append",
-        help="make a tree of each such element, JSON key or syntax node; may be repeated",
-    )
-    group.add_argument(
-        "--class-attribute",
-        metavar="NAME",
-        help="the attribute, JSON key, CoNLL-U comment or column that holds an item's class",
-    )
-    group.add_argument(
-        "--tree",
-        action="append",
-        type=lambda text: int(text) if text.isdecimal() else text,
-        help="which of a line's trees to read: a name, or a position from 0; may be repeated",
-    )
-    group.add_argument(
-        "--class-pattern", metavar="REGEX", help="which of a KeLP line's labels is its class"
-    )
-    group.add_argument("--collapse", action="store_true", help="shorten repeats and chains")
-    group.add_argument(
-        "--labels", metavar="FILE", help="classes: one on each line, or a name and a class on each"
-    )
-
-
 def _add_classifier_options(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("classifier")
-    group.add_argument("--kernel", choices=KERNELS, default="auto", help="default: auto")
+    group.add_argument("--kernel", choices=KERNELS, help="default: auto")
     group.add_argument(
         "-C", type=positive_number, help="the cost of errors (default: chosen on validation)"
     )

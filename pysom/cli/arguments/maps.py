@@ -6,10 +6,11 @@ from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction
 
 from pysom.cli.arguments.values import whole_number
 
-OUTPUT_SUFFIXES = (".csv", ".html", ".png", ".svg", ".pdf", ".pysom")
+TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl")
+OUTPUT_SUFFIXES = (*TABLE_SUFFIXES, ".html", ".png", ".svg", ".pdf", ".pysom")
 _RESULTS = (
-    "write the table (.csv), picture (.png, .svg, .pdf), explorer (.html) or model (.pysom); "
-    "may be repeated (default: the table, on standard output)"
+    "write the table (.csv, .tsv, .jsonl), picture (.png, .svg, .pdf), explorer (.html) or "
+    "model (.pysom); may be repeated (default: the table, on standard output)"
 )
 
 
@@ -31,24 +32,12 @@ def add_mapping_options(parser: ArgumentParser) -> None:
         action=BooleanOptionalAction,
         help="put a table's columns on one scale (default: yes)",
     )
-    _add_table_options(parser)
 
 
 def add_placing_options(parser: ArgumentParser) -> None:
     """Those of ``pysom predict`` with a saved map."""
     parser.add_argument(
         "--clusters", type=whole_number(1), metavar="K", help="of a map, as given to pysom map"
-    )
-    _add_table_options(parser)
-
-
-def _add_table_options(parser: ArgumentParser) -> None:
-    group = parser.add_argument_group("tables")
-    group.add_argument(
-        "--header", action=BooleanOptionalAction, help="whether the first row names the columns"
-    )
-    group.add_argument(
-        "--decimal", choices=[".", ","], metavar="MARK", help='the decimal mark, "." or ","'
     )
 
 

@@ -12,6 +12,7 @@ from pysom.common.errors import DataError, plural
 from pysom.common.types import Array
 from pysom.trees.forest import objects
 from pysom.trees.forest.feature_vectors import FeatureVectors, stack_vectors
+from pysom.trees.forest.fields import roots_of, select_fields
 from pysom.trees.forest.joining import side_by_side
 from pysom.trees.forest.metadata import About, ItemNames, Metadata, as_objects, join_metadata
 from pysom.trees.forest.reading import DOCUMENT_FORMATS, ONE_TREE, Reading
@@ -137,7 +138,9 @@ class Forest:
         return [Forest(core, self.names, plain) for core in cores]
 
     def arranged_as(self, trained: Reading) -> "Forest":
-        """With the trees and vectors that a model's training data had, in the same order."""
+        """With the columns, trees and vectors that a model's training data had, in their order."""
+        if (forest := self._with_fields(trained)) is not self:
+            return forest
         if self.reading.part_names == trained.part_names:
             return self
         if len(self) and self.reading.lacks(trained):
@@ -147,6 +150,13 @@ class Forest:
                 "the same option tree."
             )
         return self._with_parts(trained.tree_names, trained.vector_names)
+
+    def _with_fields(self, wanted: Reading) -> "Forest":
+        core = select_fields(self.marked_core, self.reading, wanted) if len(self) else None
+        if core is None:
+            return self
+        reading = replace(self.reading, columns=wanted.columns)
+        return Forest(core, self.names, reading, metadata=self.metadata)
 
     def _with_parts(self, tree_names: tuple[str, ...], vector_names: tuple[str, ...]) -> "Forest":
         own, core = self.reading.tree_names, self.marked_core
@@ -280,6 +290,7 @@ class Forest:
         readings = dict.fromkeys(part.reading for part in parts if len(part))
         reading = reduce(Reading.joined, readings) if readings else Reading()
         if len(readings) > 1 or not all(map(len, parts)):
+            parts = [part._with_fields(reading) for part in parts]  # noqa: SLF001
             parts = [part._with_parts(reading.tree_names, reading.vector_names) for part in parts]  # noqa: SLF001
         vectors = {
             name: stack_vectors(name, [part.feature_vectors[name] for part in parts])
@@ -342,7 +353,7 @@ class Forest:
     @property
     def roots(self) -> Array:
         """Each item's root, as an index among the distinct subtrees."""
-        return _roots(self.core)
+        return roots_of(self.core)
 
     def to_strings(self) -> list[str]:
         """Each item in brackets, as ``from_strings`` reads them. A DAG is written out as a tree."""
@@ -380,15 +391,9 @@ class Forest:
         return (self if len(firsts) == len(self) else self[firsts]), positions
 
 
-def _roots(core: _core.Forest) -> Array:
-    arrays = core.arrays()
-    roots: Array = arrays["item_nodes"][arrays["item_offsets"][1:] - 1]
-    return roots
-
-
 def _writable_roots(core: _core.Forest) -> Array:
     """A small DAG can stand for a huge tree."""
-    roots = _roots(core)
+    roots = roots_of(core)
     if (core.unfolded_sizes()[roots] > MAX_WRITTEN_NODES).any():
         raise ValueError(f"An item would be written as over {MAX_WRITTEN_NODES:,} nodes.")
     return roots

@@ -12,8 +12,8 @@ import numpy as np
 from pysom.trees.forest.container import Forest
 from pysom.trees.forest.reading import Reading
 
-# Markup or JSON, a folder's separator, or a file's extension.
-_DOCUMENT = re.compile(r"\A\ufeff?\s*[<\[{]|\w(?:/|\\(?![ ()\\]))[^/]|\w\.[A-Za-z]\w{0,6}\Z")
+# Outside brackets, a string is a tree of one node only if it is a plain label.
+_LABEL = re.compile(r"\s*+(?:[\w#$@:+*=-]|\\[ ()\\])++\s*+", re.ASCII)
 
 
 def as_forest(X: Any, trained_on: Reading | None = None) -> Forest:
@@ -34,12 +34,15 @@ def _from_sequence(X: Any) -> Forest:
     if isinstance(X, str | bytes) or not isinstance(X, Iterable) or _is_nltk_tree(X):
         raise TypeError(
             f"X must be a Forest or a list of trees; got {type(X).__name__}. "
-            "Files are read by pysom.read."
+            "Files are read by pysom.read, and texts by Forest.from_texts."
         )
-    if getattr(X, "ndim", 1) == 2 and getattr(X, "shape", ())[1:] == (1,):
+    if getattr(X, "shape", ())[1:] == (1,):
         X = np.asarray(X)[:, 0]
-    elif getattr(X, "ndim", 1) != 1:
-        raise TypeError("X must have one tree in each row; pick the column that holds the trees.")
+    elif len(getattr(X, "shape", [0])) != 1:
+        raise TypeError(
+            "X must have one tree in each row; pick the column that holds the trees. "
+            "pysom.read(X) makes a document of each row of a DataFrame."
+        )
     items: Sequence[Any] = list(X)
     if items and all(isinstance(item, Forest) for item in items):
         return Forest.concatenate(items)
@@ -53,14 +56,13 @@ def _from_sequence(X: Any) -> Forest:
 
 
 def _refuse_document(index: int, item: Any) -> None:
-    """A path or a document would pass for a tree of one node, and train without complaint."""
-    if isinstance(item, str) and item.lstrip().startswith("("):
-        return
-    if isinstance(item, os.PathLike) or (isinstance(item, str) and _DOCUMENT.search(item)):
+    """A text, a path or a document could pass for a tree of one node, and train unseen."""
+    is_bare = isinstance(item, str) and not item.lstrip().startswith("(")
+    if isinstance(item, os.PathLike) or (is_bare and not _LABEL.fullmatch(item)):
         raise ValueError(
-            f"X[{index}] is {reprlib.repr(item)}, which looks like a path or a document, and not a "
-            "bracketed tree. Read files with pysom.read, read_xml or read_trees. For a tree of "
-            "one node, put its label in brackets."
+            f"X[{index}] is {reprlib.repr(item)}, which is not a bracketed tree. For plain text, "
+            "use pysom.Forest.from_texts(X). Read files with pysom.read. For a tree of one node, "
+            "put its label in brackets."
         )
 
 

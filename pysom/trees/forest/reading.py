@@ -2,22 +2,23 @@
 
 from dataclasses import dataclass, replace
 
+from pysom.files.options import FORMATS, Options
+
 # In these the options decide what a tree holds. Bracketed trees and objects are taken as given.
-DOCUMENT_FORMATS = ("xml", "html", "json", "conllu", "code", "table", "text")
+DOCUMENT_FORMATS = tuple(name for name in FORMATS if name != "trees")
+PLAIN_FORMATS = ("table", "text")  # a row of one column is a text
 ONE_TREE = ("0",)
 
 
-@dataclass(frozen=True)
-class Reading:
-    """The options of :func:`pysom.read` that made a Forest, and what was done to it since."""
+@dataclass(frozen=True, kw_only=True)
+class Reading(Options):
+    """The options of :func:`pysom.read` that made a Forest, and what was done to it since.
 
-    format: str | None = None  # None for trees made in Python
+    ``format`` is None for trees made in Python. Of a table, ``columns`` are those that were read.
+    """
+
     text: bool = False
     attributes: bool = False
-    record: tuple[str, ...] | None = None
-    class_attribute: str | None = None
-    tree: str | int | tuple[str | int, ...] | None = None
-    class_pattern: str | None = None
     collapsed: bool = False
     label_size: int = 0  # the length of a vector label, or 0 for text
     # What the lines of SVM-light-TK and KeLP held.
@@ -38,12 +39,9 @@ class Reading:
     def conflict(self, other: "Reading") -> str | None:
         """The options that make the two Forests' trees incomparable, as text."""
         names = ["collapsed", "label_size"]
-        if self.format in DOCUMENT_FORMATS and other.format in DOCUMENT_FORMATS:
-            names += ["text", "attributes", "record"]
-            if {self.format, other.format} != {"table", "text"}:
-                names.append("format")
-            if self.attributes or self.format == "json":
-                names.append("class_attribute")
+        are_plain = self.format in PLAIN_FORMATS and other.format in PLAIN_FORMATS
+        if self.format in DOCUMENT_FORMATS and other.format in DOCUMENT_FORMATS and not are_plain:
+            names += ["format", "text", "attributes", "record"]
         if self.tree is not None and other.tree is not None:
             names.append("tree")
         names = [name for name in names if getattr(self, name) != getattr(other, name)]
@@ -55,9 +53,16 @@ class Reading:
 
     def joined(self, other: "Reading") -> "Reading":
         """The reading of two Forests joined: whichever says more."""
-        if conflict := self.conflict(other):
+        conflict = self.conflict(other)
+        own, others = ({name.casefold() for name in side.columns or ()} for side in (self, other))
+        if own != others and max(len(own), len(others)) > 1:
+            conflict = f"columns={self.columns} against columns={other.columns}"
+        if conflict:
             raise ValueError(f"These Forests were read differently: {conflict}.")
-        says_more = self.format is None or other.format in DOCUMENT_FORMATS
+        says_more = self.format is None or (
+            other.format in DOCUMENT_FORMATS
+            and (self.format == "trees" or len(other.left_out) > len(self.left_out))
+        )
         fuller = other if says_more else self
         is_one_tree = len(self.tree_names) == len(other.tree_names) == 1
         other_trees = self.tree_names if is_one_tree else other.tree_names

@@ -3,7 +3,11 @@
 """Walks that turn what other libraries have parsed into a Forest. Each has a file of its own."""
 
 from cpython.pycapsule cimport PyCapsule_GetPointer, PyCapsule_New
+from libc.stdint cimport int64_t
+from libcpp.memory cimport unique_ptr
+from libcpp.pair cimport pair
 from libcpp.string cimport string
+from libcpp.vector cimport vector
 
 
 cdef extern from "<string_view>" namespace "std" nogil:
@@ -21,9 +25,14 @@ cdef extern from "trees/forest/forest.hpp" namespace "pysom" nogil:
         void open(string_view) except +
         void close() except +
         void leaf(string_view) except +
-        void text_leaf(string_view) except +
+        void attribute(string_view, string_view) except +
         void words(string_view) except +
         void end_item() except +
+
+
+cdef extern from "trees/readers/html.hpp" namespace "pysom" nogil:
+    pair[int64_t, string] check_html_limits(string_view) except +
+    void add_html(ForestBuilder&, string_view, bint, bint) except +
 
 
 cdef extern from *:
@@ -62,6 +71,31 @@ cdef class Builder:
         if self.markup is not None:
             self.markup.flush(&self.trees)
         return PyCapsule_New(finish_on_heap(self.trees), b"pysom.Forest", free_forest)
+
+
+def add_texts(Builder builder not None, vector[string] texts):
+    """Add for each text the tree that ``Forest.from_texts`` makes."""
+    cdef size_t at
+    with nogil:
+        for at in range(texts.size()):
+            builder.trees.open(string_view("#text", 5))
+            builder.trees.words(view(texts[at]))
+            builder.trees.close()
+            builder.trees.end_item()
+
+
+def check_page(bytes page not None):
+    cdef string_view markup = view_bytes(page)
+    with nogil:
+        fault = check_html_limits(markup)
+    return fault
+
+
+def add_page_parts(Builder builder not None, vector[string] parts, bint text, bint attributes):
+    cdef size_t at
+    with nogil:
+        for at in range(parts.size()):
+            add_html(builder.trees, view(parts[at]), text, attributes)
 
 
 include "_markup.pxi"

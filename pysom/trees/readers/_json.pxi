@@ -1,88 +1,45 @@
-# JSON as Python's decoder gives it, with an object as a tuple of its (key, value) pairs.
+# The core's JSON parser, here so that small files can share a Builder.
 
-from operator import itemgetter
+cdef extern from "trees/readers/json.hpp" namespace "pysom" nogil:
+    cdef cppclass CoreRecords "pysom::JsonRecords":
+        vector[int64_t] places
+        vector[vector[string]] fields
+        vector[pair[int64_t, string]] errors
+        bint is_stopped
 
-cdef object key_of = itemgetter(0)
-cdef object CLOSE = object()
+    cdef struct JsonOptions:
+        vector[string] keys, fields
+        bint first_field_is_class, splits_objects, splits_any, has_lines
 
+    cdef cppclass CoreParser "pysom::JsonParser":
+        CoreParser(JsonOptions) except +
+        CoreRecords feed(string_view, bint) except +
 
-cdef inline bytes utf8(str text):
-    return text.encode("utf-8", "replace")  # JSON can hold half a surrogate pair
-
-
-# A view is taken only of an argument, which outlives it. A temporary would not.
-cdef int open_node(ForestBuilder* trees, bytes label) except -1:
-    trees.open(view_bytes(label))
-    return 0
-
-
-cdef int add_words(ForestBuilder* trees, bytes text) except -1:
-    trees.words(view_bytes(text))
-    return 0
+    void add_json(ForestBuilder&, const CoreRecords&, bint) except +
 
 
-def add_json(Builder builder not None, object root, bint text):
-    """Add one tree. A key labels its value's node; with an array below it, it ends in []."""
-    cdef ForestBuilder* trees = &builder.trees
-    cdef list pending = [(None, root)]
-    cdef Py_ssize_t at
-    cdef bint is_root = True
-    while pending:
-        step = pending.pop()
-        if step is CLOSE:
-            trees.close()
-            continue
-        key, value = <tuple>step
-        if type(value) is tuple:
-            open_node(trees, b"#object" if key is None else utf8(key))
-            pending.append(CLOSE)
-            pairs = sorted(value, key=key_of)
-            pairs.reverse()
-            pending += pairs
-        elif type(value) is list:
-            open_node(trees, b"#array" if key is None else utf8(key) + b"[]")
-            pending.append(CLOSE)
-            for at in range(len(<list>value) - 1, -1, -1):
-                pending.append((None, (<list>value)[at]))
-        elif key is None and not is_root:
-            if text:
-                add_words(trees, scalar_text(value))
-        else:
-            open_node(trees, b"#value" if key is None else utf8(key))
-            if text:
-                add_words(trees, scalar_text(value))
-            trees.close()
-        is_root = False
-    trees.end_item()
+cdef class JsonRecords:
+    cdef CoreRecords core
+    cdef readonly list places, fields, errors
+    cdef readonly bint is_stopped
+
+    def add_to(self, Builder builder not None, bint text):
+        with nogil:
+            add_json(builder.trees, self.core, text)
 
 
-cdef bytes scalar_text(object value):
-    if type(value) is str:
-        return utf8(value)
-    if value is None:
-        return b"null"
-    if type(value) is bool:
-        return b"true" if value else b"false"
-    # One writer's 2.0 is another's 2.
-    return utf8(repr(value).removesuffix(".0"))
+cdef class JsonParser:
+    cdef unique_ptr[CoreParser] core
 
+    def __cinit__(self, **options):
+        self.core.reset(new CoreParser(<JsonOptions>options))
 
-def is_json_closed(str text not None):
-    """Whether the object, array or string that starts the text also ends in it. Nothing is built."""
-    cdef Py_ssize_t depth = 0
-    cdef bint is_in_string = False, is_escaped = False
-    cdef Py_UCS4 character
-    for character in text:
-        if is_escaped:
-            is_escaped = False
-        elif is_in_string:
-            is_escaped, is_in_string = character == "\\", character != '"'
-        elif character == '"':
-            is_in_string = True
-        elif character in "[{":
-            depth += 1
-        elif character in "]}":
-            depth -= 1
-        if depth <= 0 and not is_in_string:
-            return True
-    return False
+    def feed(self, bytes text not None, bint is_last):
+        cdef JsonRecords found = JsonRecords()
+        cdef string_view more = view_bytes(text)
+        with nogil:
+            found.core = self.core.get().feed(more, is_last)
+        found.places, found.is_stopped = found.core.places, found.core.is_stopped
+        found.fields = [[own.decode() or None for own in each] for each in <list>found.core.fields]
+        found.errors = [(at, why.decode(errors="ignore")) for at, why in <list>found.core.errors]
+        return found

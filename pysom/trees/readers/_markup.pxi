@@ -1,9 +1,7 @@
-# Elements of XML and HTML that lxml has parsed. The walk does not hold the GIL.
+# Elements of XML that lxml has parsed. The walk does not hold the GIL.
 
-from libc.string cimport strcmp, strlen
+from libc.string cimport strlen
 from libcpp.algorithm cimport sort
-from libcpp.pair cimport pair
-from libcpp.vector cimport vector
 from lxml.includes cimport etreepublic, tree
 
 etreepublic.import_lxml__etree()
@@ -17,22 +15,15 @@ cdef int append_name(string& out, tree.xmlNs* namespace, const unsigned char* na
     return 0
 
 
-cdef inline bint holds_no_prose(tree.xmlNode* element) noexcept nogil:
-    cdef const char* name = <const char*>element.name
-    return name[0] == b"s" and (strcmp(name, b"script") == 0 or strcmp(name, b"style") == 0)
-
-
 # Small documents wait until they have this many bytes together, since handing the GIL over for each
 # would cost more than walking it.
 cdef size_t WAITING_BYTES = 1 << 16
 
 
-def add_markup(
-    Builder builder not None, list elements, size_t size, bint text, bint attributes, bint is_html
-):
+def add_markup(Builder builder not None, list elements, size_t size, bint text, bint attributes):
     """Add a tree for each element of a document of ``size`` bytes. A builder has one set of options."""
     if builder.markup is None:
-        builder.markup = MarkupWalk(text, attributes, is_html)
+        builder.markup = MarkupWalk(text, attributes)
     builder.markup.waiting += elements
     builder.markup.waiting_bytes += size
     if builder.markup.waiting_bytes >= WAITING_BYTES:
@@ -41,16 +32,15 @@ def add_markup(
 
 cdef class MarkupWalk:
     cdef ForestBuilder* trees
-    cdef bint reads_text, reads_attributes, is_html
+    cdef bint reads_text, reads_attributes
     cdef list waiting
     cdef size_t waiting_bytes
     cdef string label, text
     cdef vector[pair[string, string]] attributes
 
-    def __init__(self, bint text, bint attributes, bint is_html):
+    def __init__(self, bint text, bint attributes):
         self.reads_text = text
         self.reads_attributes = attributes
-        self.is_html = is_html
         self.waiting = []
 
     cdef int flush(self, ForestBuilder* trees) except -1:
@@ -73,7 +63,7 @@ cdef class MarkupWalk:
         while True:
             if node.type == tree.XML_ELEMENT_NODE:
                 self.open_element(node)
-                if node.children != NULL and not (self.is_html and holds_no_prose(node)):
+                if node.children != NULL:
                     node = node.children
                     continue
                 self.trees.close()
@@ -117,16 +107,11 @@ cdef class MarkupWalk:
                 if part.content != NULL:
                     self.attributes.back().second.append(<const char*>part.content)
                 part = part.next
-            if self.is_html:
-                drop_embedded_data(self.attributes.back().second)
             attribute = attribute.next
         # The order of attributes has no meaning.
         sort(self.attributes.begin(), self.attributes.end())
         for i in range(self.attributes.size()):
-            self.trees.open(view(self.attributes[i].first))
-            if not self.attributes[i].second.empty():
-                self.trees.text_leaf(view(self.attributes[i].second))
-            self.trees.close()
+            self.trees.attribute(view(self.attributes[i].first), view(self.attributes[i].second))
         return 0
 
     cdef int add_words(self) except -1 nogil:
@@ -134,13 +119,3 @@ cdef class MarkupWalk:
             self.trees.words(view(self.text))
             self.text.clear()
         return 0
-
-
-cdef int drop_embedded_data(string& value) except -1 nogil:
-    """Of an image inside a URL, keep only the type: its bytes would become thousands of words."""
-    cdef size_t end
-    if value.compare(0, 5, b"data:") == 0:
-        end = value.find(b",")
-        if end < value.size():
-            value.resize(end)
-    return 0

@@ -2,10 +2,15 @@
 
 from cpython.exc cimport PyErr_CheckSignals
 
+import re
+
+# The body of a #define is one token, with any comment after it.
+cdef object BEFORE_COMMENT = re.compile(rb'''(?:"(?:[^"\\]|\\.)*+"?|'\\?.'|[^/]|/(?![/*]))*+''')
+
 
 # What to do with a kind of node. formats/code.py has the same list.
 cdef enum:
-    SKIP, TOKEN, NAMED, ATOM
+    SKIP, TOKEN, NAMED, ATOM, MACRO
 
 
 def add_syntax(Builder builder not None, object root, bytes source, list kinds, bint text):
@@ -30,6 +35,8 @@ def add_syntax(Builder builder not None, object root, bytes source, list kinds, 
                 continue
             if text and depth:
                 start, end = node.start_byte, node.end_byte
+                if role == MACRO:
+                    end = BEFORE_COMMENT.match(source, start, end).end()
                 if 0 <= start < end <= len(source):
                     trees.words(string_view(<const char*>source + start, end - start))
             trees.close()

@@ -1,72 +1,98 @@
 """Which format a source is in, and which of its files are in that format."""
 
-import re
 from collections import Counter, defaultdict
 
 from pysom.common.errors import DataError, plural
 from pysom.files.contents import Contents, File
+from pysom.files.options import OPTIONS, Options
 from pysom.files.sources import NOT_DATA
 from pysom.trees.readers.formats import FORMATS
-from pysom.trees.readers.items import Format
-from pysom.trees.readers.options import Options
 
 _FORMAT_OF = {suffix: each.name for each in FORMATS.values() for suffix in each.suffixes}
-_PAPER = r"(?i)(?:^|/)(?:readme|licen[cs]e|copying|changelog|thumbs\.db|desktop\.ini)"
-_PAPERWORK, _SURELY_PAPERWORK = re.compile(_PAPER + "[^/]*$"), re.compile(_PAPER + r"(\.txt)?$")
-_TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".xlsx")
+# Extensions that other formats use too. Qt's translations are .ts.
+_SHARED = {".txt": list(FORMATS), ".csv": ["trees"], ".tsv": ["trees"], ".ts": ["xml"]}
+_BESIDE_DATA = FORMATS["table"].suffixes | {".md", ".markdown"}
+_PAPERWORK = ("README", "LICENSE", "LICENCE", "COPYING", "CHANGELOG", "_SUCCESS")
 # To find the format, a few files are looked into for each of the commonest unknown extensions.
 SUFFIXES_TRIED, FILES_TRIED = 16, 5
-# Scripts come with data of every kind, so it takes many to make a corpus of code.
-CODE_VOTE = 0.1
-_WEAK = ("code", "table", "text")
+# Scripts, tables and notes come with data of every kind, so it takes many to make a corpus.
+_VOTES = {"code": 0.1, "table": 0.1, "text": 0.1}
 
 
 def format_of(file: File) -> str | None:
     """By its extension or, if that says nothing, by its start."""
-    if file.suffix in _FORMAT_OF and file.suffix not in (".csv", ".tsv"):
-        return _FORMAT_OF[file.suffix]
-    if file.suffix in NOT_DATA and not file.entry.is_named:
+    if file.entry.remote and file.entry.is_named:
+        file.load(1)  # a web server may tell what it is
+    suffix, is_named = file.suffix, file.entry.is_named
+    if not is_named and (suffix in NOT_DATA or _is_paperwork(file)):
         return None
-    start = file.start_text
-    found = next((each.name for each in FORMATS.values() if each.looks_like(start)), None)
-    # "Trees (parsed)" could be a class and a tree.
-    is_paperwork = not file.entry.is_named and _SURELY_PAPERWORK.search(file.entry.name)
-    if is_paperwork and found in ("trees", None):
-        return None
-    return found or _FORMAT_OF.get(file.suffix) or ("text" if file.suffix == ".txt" else None)
+    usual = _FORMAT_OF.get(suffix)
+    for name in _SHARED.get(suffix, ()) if usual else FORMATS:
+        if FORMATS[name].looks_like(file.start_text):
+            return name
+    if suffix in ("", ".txt"):  # one such file by itself could as well be a table
+        return None if is_named or file.is_binary else "text"
+    return usual
 
 
-def count_formats(contents: Contents) -> dict[str, float]:
-    """About how many files there are of each format."""
+def _is_paperwork(file: File) -> bool:
+    name = file.entry.name.rpartition("/")[2]
+    is_usual = name.startswith(_PAPERWORK) or name.partition(".")[0].upper() in _PAPERWORK
+    return is_usual and _FORMAT_OF.get(file.suffix, "text") == "text"
+
+
+def count_formats(contents: Contents) -> Counter[str]:
+    """About how many files there are of each format. Those with one extension vote together."""
     by_suffix: defaultdict[str, list[File]] = defaultdict(list)
     for file in contents.survey():
-        by_suffix[file.suffix].append(file)
+        if file.entry.is_named or not _is_paperwork(file):
+            by_suffix[file.suffix].append(file)
     unknown = sorted(by_suffix.keys() - _FORMAT_OF.keys(), key=lambda s: (-len(by_suffix[s]), s))
-    counts: defaultdict[str, float] = defaultdict(float)
+    counts: Counter[str] = Counter()
     for suffix in [*sorted(by_suffix.keys() & _FORMAT_OF.keys()), *unknown[:SUFFIXES_TRIED]]:
         files = by_suffix[suffix]
-        tried = files[:: -(-len(files) // FILES_TRIED)]
-        for file in tried:
-            if name := format_of(file):
-                counts[name] += len(files) / len(tried)
+        found = [format_of(file) for file in files[:: -(-len(files) // FILES_TRIED)]]
+        if name := max(found, key=lambda name: (found.count(name), name not in (None, "text"))):
+            counts[name] += len(files)
     return counts
 
 
-def find_format(contents: Contents, source: object) -> Format:
-    """That of most files. Two formats that are about as common are an error."""
+def find_format(contents: Contents, options: Options, source: str) -> str:
+    """That of most files, among those that can use the options. A close second is an error."""
+    if options.language:
+        return "code"
+    asked = [OPTIONS[name] for name in options.given() if OPTIONS[name].kind is not bool]
+    able = [name for name in FORMATS if all(name in option.formats for option in asked)]
     counts = count_formats(contents)
-    votes = Counter({name: n * (CODE_VOTE if name in _WEAK else 1) for name, n in counts.items()})
-    match votes.most_common(2):
+    names = [name for name in counts if name in able] or counts
+    match Counter({name: counts[name] * _VOTES.get(name, 1) for name in names}).most_common(2):
         case []:
-            return FORMATS["trees"]
+            is_text = all(file.suffix == ".txt" for file in contents.survey())
+            likely = ["text"] * (is_text and options.header is None) + ["trees", "table"]
+            return next((name for name in likely if name in able), "trees")
         case [(first, most), (second, next_most)] if 2 * next_most > most:
-            found = " and ".join(
-                f'{plural(round(counts[name]), "file")} of format "{name}"'
-                for name in (first, second)
-            )
-            raise DataError(source, None, f"it holds {found}; set format to choose")
+            both = [
+                f'{plural(counts[name], "file")} of format "{name}"' for name in (first, second)
+            ]
+            raise DataError(source, None, f"it holds {' and '.join(both)}; set format to choose")
         case ranking:
-            return FORMATS[ranking[0][0]]
+            return ranking[0][0]
+
+
+def format_for_model(contents: Contents, trained: str, source: str) -> str:
+    """The model's own, but that texts and rows of text can stand in for each other."""
+    found = count_formats(contents)
+    # Well-formed pages are both XML and HTML.
+    if trained in found or (trained in ("xml", "html") and found.keys() & {"xml", "html"}):
+        return trained
+    suffixes = {file.suffix for file in contents.survey()} - {".txt"}
+    for name, _ in found.most_common(1):
+        if {name, trained} == {"table", "text"}:
+            return name
+        if suffixes & FORMATS[name].suffixes:
+            cause = f"it holds {FORMATS[name].what}, but the model is for {FORMATS[trained].what}"
+            raise DataError(source, None, cause)
+    return trained
 
 
 def is_table(contents: Contents) -> bool:
@@ -74,35 +100,32 @@ def is_table(contents: Contents) -> bool:
     files = contents.survey()
     if len(files) != 1:  # the parts of one, as Spark writes them
         return {file.suffix for file in files if "/_" not in "/" + file.entry.name} == {".parquet"}
-    (file,) = files
-    if file.suffix in _TABLE_SUFFIXES or file.start.startswith(b"PAR1"):
-        return file.suffix == ".parquet" or format_of(file) != "trees"
-    return format_of(file) in (None, "text") and b"(" not in file.start.partition(b"\n")[2]
+    found = format_of(files[0])
+    return found == "table" or (found is None and b"(" not in files[0].start.partition(b"\n")[2])
 
 
-def belongs(file: File, wanted: Format, options: Options) -> bool:
+def belongs(file: File, options: Options) -> bool:
     """Whether to read the file. One that the user named is always read."""
     if file.entry.is_named or file.entry.is_hidden:
         return file.entry.is_named
-    if wanted.name == "text" and _PAPERWORK.search(file.entry.name):
-        return False
-    if file.suffix in wanted.suffixes:
-        return True
+    wanted = options.format
+    if _FORMAT_OF.get(file.suffix) == wanted:
+        return wanted != "text" or not _is_paperwork(file)
     found = format_of(file)
-    if found == wanted.name or (wanted.name == "xml" and found == "html"):
+    if found == wanted or (wanted == "xml" and found == "html"):
         return True
-    if file.suffix in _FORMAT_OF or file.suffix in NOT_DATA or _PAPERWORK.search(file.entry.name):
+    if not may_be_data(file) or _FORMAT_OF.get(file.suffix, "text") != "text" or file.is_binary:
         return False
-    if wanted.name == "html":  # a page saved under its URL's name may start with any tag
+    if wanted == "html":  # a page saved under its URL's name may start with any tag
         return found == "xml" and b"<html" in file.start.lower()
-    if wanted.name == "code":
-        return options.language is not None and found != "xml" and b"\0" not in file.start
-    # A file of trees may start badly, and should then be reported with its line.
-    return wanted.name == "trees" and found in (None, "text") and b"(" in file.start
+    if wanted == "code":
+        return options.language is not None and found != "xml"
+    if wanted == "trees":  # a file of trees may start badly, and is then reported with its line
+        return found in (None, "text") and b"(" in file.start
+    return wanted == "text" and not file.suffix
 
 
 def may_be_data(file: File) -> bool:
-    """Whether passing it over deserves a warning."""
-    if file.entry.is_hidden or file.suffix in NOT_DATA or _PAPERWORK.search(file.entry.name):
-        return False
-    return file.suffix not in _TABLE_SUFFIXES
+    """Whether passing it over deserves a warning. Labels and notes often lie among documents."""
+    is_aside = file.suffix in NOT_DATA or file.suffix in _BESIDE_DATA or _is_paperwork(file)
+    return not (file.entry.is_hidden or is_aside)

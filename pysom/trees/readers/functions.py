@@ -1,79 +1,55 @@
 """The functions that read files as trees."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from typing import Any
 
+from pysom.common.options import FLAG
 from pysom.common.threads import count_threads
 from pysom.common.types import Array
 from pysom.files.contents import Contents
+from pysom.files.options import Options, takes_options
 from pysom.files.sources import Source, StorageOptions, list_files
 from pysom.trees.forest.container import Forest
-from pysom.trees.readers.gathering import find_classes, gather
+from pysom.trees.readers.formats import table
+from pysom.trees.readers.gathering import find_classes, gather, report_absent_fields
 from pysom.trees.readers.omissions import Omissions, some_of
-from pysom.trees.readers.options import Options, TreeChoice
-from pysom.trees.readers.pipeline import Reader
+from pysom.trees.readers.pipeline import Reader, settle
+
+ELEMENTS_ONLY: dict[str, Any] = {"text": False, "attributes": False}
 
 
+@takes_options
 def read(
-    source: Source,
+    source: Source | Any,
     format: str = "auto",
     *,
-    text: bool = True,
-    attributes: bool = True,
-    record: str | Sequence[str] | None = None,
-    class_attribute: str | None = None,
-    name_attribute: str | None = None,
-    ignore: Sequence[str] | None = None,
     classes: bool = True,
-    tree: TreeChoice = None,
-    class_pattern: str | None = None,
-    encoding: str | None = None,
-    language: str | None = None,
     on_error: str = "raise",
     storage_options: StorageOptions = None,
     n_jobs: int | None = None,
     verbose: int = 0,
+    **options: Any,
 ) -> tuple[Forest, Array | None]:
-    """Read XML, HTML, JSON, CoNLL-U, source code or bracketed trees.
+    """Read texts, rows of a table, XML, HTML, JSON, CoNLL-U, source code or bracketed trees.
+
+    ``options`` are those that the manual lists under "Reading documents". Text and attributes are
+    read unless you say otherwise.
 
     Parameters
     ----------
-    source : path, glob, URL or list of them
+    source : path, glob, URL, list of them, or DataFrame
         Files, folders, pipes and archives (zip, tar), plain or compressed (gzip, bzip2, xz).
         Files of another format are passed over, and listed in ``X.passed_over``.
-    format : "auto", "xml", "html", "json", "conllu", "code" or "trees"
+    format : "auto", "table", "text", "xml", "html", "json", "conllu", "code" or "trees"
         "auto" takes the format of most of the files. "json" covers JSON Lines.
-    text : bool
-        Add each word of text as a leaf: in JSON the values, in code the names and literals.
-    attributes : bool
-        Add the attributes of XML and HTML, and the morphological features of CoNLL-U.
-    record : str or list of str, optional
-        Make a tree of each outermost such part of a file: a tag, a JSON key or a kind of syntax
-        node. XML and JSON are then streamed, and may be of any size.
-    class_attribute : str, optional
-        Take each item's class from this attribute, JSON key or CoNLL-U comment, and keep it out
-        of the tree.
-    name_attribute : str, optional
-        The column that names each row.
-    ignore : list of str, optional
-        Columns to keep out of the trees. Their values are in ``X.fields``.
     classes : bool
         If False, return None for y without looking for classes.
-    tree : str, int or list of them, optional
-        The only trees and feature vectors to read from each line of bracketed trees, by name or,
-        for a tree, by position from 0. By default all are read.
-    class_pattern : str, optional
-        Where a KeLP line has several labels, a regular expression for the one that is its class.
-    encoding : str, optional
-        For a file that has no byte-order mark and declares none. The default is UTF-8.
-    language : str, optional
-        For code whose extension does not say: "python", "c", "cpp", "java", "javascript", "go"
-        or "rust".
     on_error : "raise" or "skip"
         Whether a malformed file or record raises :class:`~pysom.DataError`, or is listed in a
         warning and in ``X.skipped``.
     storage_options : dict, optional
-        Passed to fsspec for a URL: headers, keys and the like.
+        For a URL: the ``headers`` of an http request, or the keys that fsspec needs.
 
     Returns
     -------
@@ -92,13 +68,21 @@ def read(
     >>> X.to_strings(), y.tolist()
     (['(#object (disk (state nearly full)))'], ['bad'])
     """
-    options = Options.among(locals())
-    threads = count_threads(n_jobs)
-    source, title = name_source(source)
-    with Contents(list_files(source, storage_options)) as contents:
-        reader = Reader.choose(format, options, contents, title)
-        whole = gather(reader, contents, title, Omissions(options.skips_errors), threads, verbose)
-    return whole.forest, find_classes(whole, reader) if classes else None
+    given, threads = as_options(format, options), count_threads(n_jobs)
+    FLAG.check("classes", classes)
+    if table.is_frame(source):
+        forest = table.read_frame(source, settle(given, "table"), classes)
+    else:
+        source, title = name_source(source)
+        with Contents(list_files(source, storage_options)) as contents:
+            reader = Reader.choose(given, contents, title, on_error, classes)
+            forest = gather(reader, contents, Omissions(reader.skips_errors), threads, verbose)
+    report_absent_fields(forest)
+    return forest, find_classes(forest) if classes else None
+
+
+def as_options(format: str, options: dict[str, Any]) -> Options:
+    return Options(format=None if format == "auto" else format, **options)
 
 
 def name_source(source: Source) -> tuple[Source, str]:
@@ -111,19 +95,7 @@ def name_source(source: Source) -> tuple[Source, str]:
     return paths, some_of([str(path) for path in paths[:6]]) or "[]"
 
 
-def read_xml(
-    source: Source,
-    *,
-    text: bool = False,
-    attributes: bool = False,
-    record: str | Sequence[str] | None = None,
-    class_attribute: str | None = None,
-    classes: bool = True,
-    on_error: str = "raise",
-    storage_options: StorageOptions = None,
-    n_jobs: int | None = None,
-    verbose: int = 0,
-) -> tuple[Forest, Array | None]:
+def read_xml(source: Source, **options: Any) -> tuple[Forest, Array | None]:
     """:func:`read` for XML, which by default takes only the elements.
 
     Examples
@@ -135,21 +107,10 @@ def read_xml(
     >>> len(X), len(set(y))
     (30, 3)
     """
-    return read(format="xml", **locals())
+    return read(source, "xml", **ELEMENTS_ONLY | options)
 
 
-def read_trees(
-    source: Source,
-    *,
-    tree: TreeChoice = None,
-    class_pattern: str | None = None,
-    encoding: str = "utf-8",
-    classes: bool = True,
-    on_error: str = "raise",
-    storage_options: StorageOptions = None,
-    n_jobs: int | None = None,
-    verbose: int = 0,
-) -> tuple[Forest, Array | None]:
+def read_trees(source: Source, **options: Any) -> tuple[Forest, Array | None]:
     """:func:`read` for Penn brackets, and the formats of SVM-light-TK, KeLP and INEX.
 
     Examples
@@ -162,4 +123,4 @@ def read_trees(
     >>> X.names, y
     (['train.tk:1', 'train.tk:2'], array([ 1, -1]))
     """
-    return read(format="trees", **locals())
+    return read(source, "trees", **options)

@@ -1,55 +1,45 @@
 """From batches to (X, y)."""
 
-from collections.abc import Iterable
-
 from pysom.common.classes import parse_classes
 from pysom.common.errors import DataError, plural, warn_of_data
 from pysom.common.progress import progress
 from pysom.common.types import Array
 from pysom.files.contents import Contents
 from pysom.trees.forest.container import Forest
-from pysom.trees.readers.items import Batch
+from pysom.trees.forest.metadata import About
 from pysom.trees.readers.omissions import Omissions
 from pysom.trees.readers.pipeline import Reader
 
 
-def join_batches(batches: Iterable[Batch]) -> Batch:
-    parts = list(batches)
-    return Batch(
-        Forest.concatenate(part.forest for part in parts),
-        [name for part in parts for name in part.stated],
-        [name for part in parts for name in part.folders],
-    )
-
-
 def gather(
-    reader: Reader,
-    contents: Contents,
-    source: object,
-    omissions: Omissions,
-    threads: int,
-    verbose: int,
-) -> Batch:
-    """Everything in the source. Its Forest lists what was left out."""
+    reader: Reader, contents: Contents, omissions: Omissions, threads: int, verbose: int
+) -> Forest:
+    """Everything in the source. The Forest lists what was left out."""
     batches = reader.batches(contents, omissions, threads, is_one_enough=not verbose)
-    whole = join_batches(progress(batches, "Reading", verbose, lambda batch: len(batch.forest)))
-    omissions.conclude(len(whole.forest), source, reader.what)
-    whole.forest.passed_over, whole.forest.skipped = omissions.passed_over, omissions.skipped
-    return whole
+    forest = Forest.concatenate(progress(batches, "Reading", verbose, len))
+    omissions.conclude(len(forest), reader.source, reader.what)
+    forest.passed_over, forest.skipped = omissions.passed_over, omissions.skipped
+    return forest
 
 
-def find_classes(batch: Batch, reader: Reader, allows_gaps: bool = False) -> Array | None:
+def report_absent_fields(forest: Forest) -> None:
+    """A misspelt name would leave in the trees what was meant to stay out."""
+    for name in forest.reading.ignore or ():
+        if len(forest) and forest.reading.format != "table" and not any(forest.about(name)):
+            warn_of_data(f"No item has a value of {name!r}, which was to be ignored.")
+
+
+def find_classes(forest: Forest, allows_gaps: bool = False) -> Array | None:
     """Those that the items state or, if none does or is asked to, those of their folders."""
-    are_stated = reader.options.class_attribute is not None or any(batch.stated)
-    typed = batch.stated if are_stated else batch.folders
+    attribute = forest.reading.class_attribute
+    are_stated = attribute is not None or any(forest.about(About.CLASS))
+    typed = forest.about(About.CLASS if are_stated else About.FOLDER).tolist()
     if not any(typed):
         return None
     classes = parse_classes(typed)
     if classes.dtype == object and not allows_gaps:
-        lacking = [
-            name for name, own in zip(batch.forest.names, classes, strict=True) if own is None
-        ]
-        report_unclassed(lacking[0], len(lacking), reader.options.class_attribute, are_stated)
+        lacking = [name for name, own in zip(forest.names, classes, strict=True) if own is None]
+        report_unclassed(lacking[0], len(lacking), attribute, are_stated)
     return classes
 
 

@@ -1,82 +1,90 @@
-"""Where a format puts what it reads, and the batches that come of it."""
+"""Where a format puts what it reads."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from pysom import _core
-from pysom.common.errors import DataError
 from pysom.files.contents import File
 from pysom.trees.forest.container import Forest
 from pysom.trees.forest.metadata import About, as_objects
 from pysom.trees.forest.reading import Reading
 from pysom.trees.readers._builder import Builder
 from pysom.trees.readers.omissions import Omissions
-from pysom.trees.readers.options import Options
 
-
-@dataclass
-class Batch:
-    forest: Forest
-    stated: list[str | None]  # the class that each item states
-    folders: list[str | None]  # the class that its file's folder gives
+# For some items: each one's value of the reading's left-out fields, or of a key of About.
+Values = Mapping[Any, Sequence[str | None]]
 
 
 class Items:
     """A format either walks trees into ``builder`` and then names them, or adds whole Forests."""
 
-    def __init__(self, reading: Reading, omissions: Omissions, threads: int = 1) -> None:
+    def __init__(
+        self, reading: Reading, omissions: Omissions, needs_classes: bool, threads: int = 1
+    ) -> None:
+        self.reading, self.omissions, self.needs_classes = reading, omissions, needs_classes
         self.threads = threads  # for the parts of one file
-        self.builder, self.reading, self.omissions = Builder(), reading, omissions
+        self.builder, self.left_out = Builder(), reading.left_out
         self.count = 0  # of all items so far, released or not
         self._names: list[str] = []
+        self._values: defaultdict[str | About, list[str | None]] = defaultdict(list)
         self._forests: list[Forest] = []
         self._files: list[str] = []
-        self._stated: list[str | None] = []
         self._folders: list[str | None] = []
 
-    def name_built(self, file: File, names: Sequence[str], classes: Sequence[str | None]) -> None:
+    def name_built(self, file: File, names: Sequence[str], values: Values) -> None:
         self._names += names
-        self._add_classes(file, classes)
+        for key, each in values.items():
+            self._values[key] += each
+        self._count(file, len(names))
 
-    def add_forest(self, file: File, forest: Forest, classes: Sequence[str | None]) -> None:
-        self._forests.append(forest)
-        self._add_classes(file, classes)
+    def add_forest(self, file: File, forest: Forest, values: Values) -> None:
+        self._forests.append(with_values(forest, values))
+        self._count(file, len(forest))
 
-    def _add_classes(self, file: File, classes: Sequence[str | None]) -> None:
-        self._stated += classes
-        self._files += [file.entry.location] * len(classes)
-        self._folders += [file.entry.folder] * len(classes)
-        self.count += len(classes)
+    def _count(self, file: File, count: int) -> None:
+        self._files += [file.entry.location] * count
+        self._folders += [file.entry.folder] * count
+        self.count += count
 
-    def release(self) -> Iterator[Batch]:
+    def release(self) -> Iterator[Forest]:
         """The items since the last release, if there are any."""
         if self._names:
             core = _core.Forest.from_capsule(self.builder.finish())
-            self._forests.append(Forest(core, self._names, self.reading))
-        if self._stated:
+            self._forests.append(with_values(Forest(core, self._names, self.reading), self._values))
+        if self._files:
             forest = Forest.concatenate(self._forests)
             forest.metadata[About.FILE] = as_objects(self._files)
-            yield Batch(forest, self._stated, self._folders)
-        self._files = []
-        self._names, self._forests, self._stated, self._folders = [], [], [], []
+            forest.metadata[About.FOLDER] = as_objects(self._folders)
+            yield forest
+        self._names, self._forests, self._files, self._folders = [], [], [], []
+        self._values.clear()
 
 
-class AmbiguityError(DataError):
-    """The files can be read in two ways."""
+def with_values(forest: Forest, values: Values) -> Forest:
+    """Give a new Forest its classes, its names and the other fields."""
+    reading = forest.reading
+    for key, each in values.items():
+        if key == reading.class_attribute:
+            forest.metadata[About.CLASS] = as_objects(each)
+        if key == reading.name_attribute:
+            forest.names = [own or name for own, name in zip(each, forest.names, strict=True)]
+        is_used = key in (reading.class_attribute, reading.name_attribute)
+        if not is_used or key in (reading.ignore or ()):
+            forest.metadata[key] = as_objects(each)
+    return forest
 
 
 @dataclass(frozen=True)
 class Format:
     name: str
     what: str  # what its items are called
-    suffixes: frozenset[str]  # those that no other format has
-    options: frozenset[str]  # those that it uses
-    # Whether a file's start, as text without leading space, could be nothing else.
-    looks_like: Callable[[str], bool]
+    suffixes: frozenset[str]
     # Reads one file. It pauses now and then in a large one, so that items can be released.
-    read: Callable[[File, Options, Items], Iterator[None]]
+    read: Callable[[File, Items], Iterator[None]]
+    # Whether a file's start, as text without leading space, has this format's signature.
+    looks_like: Callable[[str], bool] = lambda start: False
     has_one_item_a_file: bool = False  # unless records are asked for
-    # Decides what only the files together can tell.
-    settle: Callable[[Sequence[File], Options], Options] | None = None
     # From a file's start and extension, a pattern that ends where the file may be cut in two.
-    find_break: Callable[[bytes, str, Options], bytes | None] | None = None
+    find_break: Callable[[bytes, str, Reading], bytes | None] | None = None

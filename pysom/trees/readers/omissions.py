@@ -1,8 +1,10 @@
 """Whatever a reading leaves out, and how the user is told."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from pysom.common.errors import DataError, plural, warn_of_data
+from pysom.files.streams import plain_suffix
 
 LISTED_NAMES = 5
 
@@ -45,10 +47,8 @@ class Omissions:
             more = len(messages) - LISTED_NAMES
             messages = [*messages[:LISTED_NAMES], f"There are {more:,} more such notes."]
         if self.unused_data:
-            messages.append(
-                f"Passed over {plural(len(self.unused_data), 'file')} of another format, or with "
-                f"nothing to read: {some_of(self.unused_data)}"
-            )
+            names = list(dict.fromkeys(self.unused_data + self.passed_over))
+            messages.append(f"Passed over {by_type(names)}")
         if self.skipped:
             listing = "".join(f"\n  {error}" for error in self.skipped)
             messages.append(f"Skipped {plural(len(self.skipped), 'bad input')}:{listing}")
@@ -69,12 +69,15 @@ class Omissions:
             for message in self.messages():
                 warn_of_data(message)
         if not n_items:
-            strays = self.passed_over
-            hint = (
-                f"; passed over {plural(len(strays), 'file')}: {some_of(strays)}" if strays else ""
-            )
+            hint = f"; passed over {by_type(self.passed_over)}" if self.passed_over else ""
             raise DataError(source, None, f"found no {what}{hint}")
 
 
 def some_of(names: list[str]) -> str:
     return ", ".join(names[:LISTED_NAMES]) + (", ..." if len(names) > LISTED_NAMES else "")
+
+
+def by_type(names: list[str]) -> str:
+    counts = Counter(map(plain_suffix, names)).most_common()
+    kinds = [f"{count:,} {suffix or 'without extension'}" for suffix, count in counts]
+    return f"{plural(len(names), 'file')} ({some_of(kinds)}): {some_of(names)}"

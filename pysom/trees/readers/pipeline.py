@@ -1,91 +1,102 @@
 """The one way from a source's files to batches of trees, for Python, the commands and Dask."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import groupby
 
 from pysom.common.errors import DataError, plural
 from pysom.common.options import one_of
 from pysom.common.threads import ordered_map
 from pysom.files.contents import Contents, File
+from pysom.files.decoding import codec_named
+from pysom.files.options import OPTIONS, Options
+from pysom.trees.forest.container import Forest
 from pysom.trees.forest.reading import Reading
 from pysom.trees.readers import detection
 from pysom.trees.readers.formats import FORMATS
-from pysom.trees.readers.items import AmbiguityError, Batch, Format, Items
+from pysom.trees.readers.items import Format, Items
 from pysom.trees.readers.omissions import Omissions
-from pysom.trees.readers.options import Options
 
 # A file of up to HELD_FILE bytes goes whole to a thread, in a chunk with others. A larger one is
 # streamed.
 HELD_FILE, CHUNK_BYTES, CHUNK_FILES = 2 << 20, 1 << 20, 256
 
 
+def settle(options: Options, format: str, reads_content: bool = True) -> Reading:
+    """The options as they apply to this format. Text and attributes are ``reads_content``."""
+    what, settled = FORMATS[format].what, replace(options, format=format).given()
+    is_all_text = format in ("table", "text")
+    for name in ("text", "attributes"):
+        is_wanted = settled.pop(name, reads_content or is_all_text)
+        if format in OPTIONS[name].formats:
+            settled[name] = is_wanted
+    if is_all_text and not settled["text"]:
+        raise ValueError(f"The option text cannot be off, since {what} hold nothing else.")
+    for name in settled:
+        if format not in OPTIONS[name].formats:
+            users = ", ".join(OPTIONS[name].formats)
+            raise ValueError(f"The option {name} is for {users}, but the data are {what}.")
+    codec_named(options.encoding)
+    return Reading(**settled)
+
+
+def as_trained(trained: Reading, given: Options, contents: Contents, source: str) -> Reading:
+    """A model's reading, with any ``given`` options that leave its trees comparable."""
+    own = trained.format or "trees"
+    format = given.format or detection.format_for_model(contents, own, source)
+    kept = {
+        name: value for name, value in trained.given().items() if format in OPTIONS[name].formats
+    }
+    if format != own:
+        kept.pop("record", None)  # the lines of a text are the rows of a table
+    options = Options(**kept | given.given())
+    # What was out of the trees stays out, whatever now gives the class or the name.
+    if format in OPTIONS["ignore"].formats:
+        others = [name for name in trained.left_out if name not in options.left_out]
+        options = replace(options, ignore=(*others, *(options.ignore or ())))
+    reading = settle(options, format)
+    is_other = format != own and {format, own} != {"table", "text"}
+    conflict = replace(trained, collapsed=False, label_size=0).conflict(reading)
+    if conflict or is_other:
+        conflict = conflict or f"format={own!r} against format={format!r}"
+        raise ValueError(f"This cannot be changed for a saved model: {conflict}.")
+    return reading
+
+
 @dataclass(frozen=True)
 class Reader:
-    format_name: str
-    options: Options
+    reading: Reading
+    source: str  # for messages
+    on_error: str = "raise"
+    needs_classes: bool = True
 
     def __post_init__(self) -> None:
-        for name in ("record", "class_attribute", "tree", "class_pattern", "language"):
-            if getattr(self.options, name) is not None and name not in self.format.options:
-                users = [each.name for each in FORMATS.values() if name in each.options]
-                raise ValueError(
-                    f"The option {name} is for {', '.join(users)}, but the data are "
-                    f"{self.format.what}."
-                )
+        one_of("raise", "skip").check("on_error", self.on_error)
 
     @classmethod
-    def choose(cls, format: str, options: Options, contents: Contents, source: object) -> "Reader":
-        one_of("auto", *FORMATS).check("format", format)
-        if format == "auto":
-            format = "code" if options.language else detection.find_format(contents, source).name
-        return cls(format, options).settled(contents)
-
-    @classmethod
-    def like(
-        cls, reading: Reading, options: Options, contents: Contents, source: object
+    def choose(
+        cls, options: Options, contents: Contents, source: str, on_error: str, needs_classes: bool
     ) -> "Reader":
-        """One that reads as a model's training data were read."""
-        wanted, found = FORMATS[reading.format or "trees"], detection.count_formats(contents)
-        # Well-formed pages are both XML and HTML.
-        fitting = {"xml", "html"} if wanted.name in ("xml", "html") else {wanted.name}
-        if found and fitting.isdisjoint(found):
-            what = FORMATS[max(found, key=found.__getitem__)].what
-            raise DataError(source, None, f"it holds {what}, but the model is for {wanted.what}")
-        kept = {name: getattr(reading, name) for name in wanted.options if hasattr(reading, name)}
-        reader = cls(wanted.name, replace(options, **kept))
-        with suppress(AmbiguityError):  # then the default holds, as it did in training
-            return reader.settled(contents)
-        return reader
+        format = options.format or detection.find_format(contents, options, source)
+        return cls(settle(options, format), source, on_error, needs_classes)
 
-    def settled(self, contents: Contents) -> "Reader":
-        settle = self.format.settle
-        return replace(self, options=settle(contents.survey(), self.options)) if settle else self
-
-    @property
+    @cached_property
     def format(self) -> Format:
-        return FORMATS[self.format_name]
+        return FORMATS[self.reading.format or "trees"]
 
     @property
-    def reading(self) -> Reading:
-        options, used = self.options, self.format.options
-        return Reading(
-            self.format_name,
-            text=bool(options.text) and "text" in used,
-            attributes=bool(options.attributes) and "attributes" in used,
-            record=options.records,
-            class_attribute=options.class_attribute,
-        )
+    def skips_errors(self) -> bool:
+        return self.on_error == "skip"
 
     @property
     def what(self) -> str:
-        records = self.options.records
+        records = self.reading.record
         return f"<{'> or <'.join(records)}> records" if records else self.format.what
 
     def batches(
         self, contents: Contents, omissions: Omissions, threads: int, is_one_enough: bool = False
-    ) -> Iterator[Batch]:
+    ) -> Iterator[Forest]:
         """In the order of the files. What is left out goes into ``omissions``.
 
         A caller that will join the batches says that one is enough, which can save the joining.
@@ -101,7 +112,7 @@ class Reader:
                     omissions.absorb(left)
                     yield from batches
             else:
-                items = Items(self.reading, omissions, threads)
+                items = Items(self.reading, omissions, self.needs_classes, threads)
                 for file in files:
                     for _ in self._read_file(file, items):
                         yield from items.release()
@@ -109,10 +120,9 @@ class Reader:
 
     def _wanted(self, contents: Contents, omissions: Omissions) -> Iterator[tuple[File, bool]]:
         """The files to read, and whether each is whole in memory."""
-        wanted = self.format
         for file in contents.files(omissions.fail):
             try:
-                is_wanted = detection.belongs(file, wanted, self.options)
+                is_wanted = detection.belongs(file, self.reading)
                 is_held = is_wanted and file.load(HELD_FILE)
             except DataError as error:
                 omissions.fail(error)
@@ -123,12 +133,12 @@ class Reader:
                 omissions.pass_over(file.entry.name, detection.may_be_data(file))
                 file.close()
 
-    def _read_chunk(self, files: list[File]) -> tuple[list[Batch], Omissions]:
-        omissions = Omissions(self.options.skips_errors)
+    def _read_chunk(self, files: list[File]) -> tuple[list[Forest], Omissions]:
+        omissions = Omissions(self.skips_errors)
         return self._read_together(files, omissions), omissions
 
-    def _read_together(self, files: Iterable[File], omissions: Omissions) -> list[Batch]:
-        items = Items(self.reading, omissions)
+    def _read_together(self, files: Iterable[File], omissions: Omissions) -> list[Forest]:
+        items = Items(self.reading, omissions, self.needs_classes)
         for file in files:
             for _ in self._read_file(file, items):
                 pass
@@ -137,12 +147,12 @@ class Reader:
     def _read_file(self, file: File, items: Items) -> Iterator[None]:
         omissions, before, n_skipped = items.omissions, items.count, len(items.omissions.skipped)
         is_trial = (
-            self.format_name == "xml"
+            self.reading.format == "xml"
             and not file.entry.is_named
             and file.suffix in FORMATS["html"].suffixes
         )
         try:
-            yield from self.format.read(file, self.options, items)
+            yield from self.format.read(file, items)
         except DataError as error:
             kept = items.count - before
             if is_trial and not kept:

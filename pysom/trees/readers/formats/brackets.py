@@ -1,7 +1,6 @@
 """Files of bracketed trees. The parser is cpp/trees/readers/records.cpp."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -12,23 +11,17 @@ from pysom.files import decoding
 from pysom.files.contents import File
 from pysom.trees.forest.container import Forest
 from pysom.trees.forest.feature_vectors import gather_vectors
+from pysom.trees.forest.metadata import About
 from pysom.trees.forest.reading import ONE_TREE, Reading
 from pysom.trees.readers.heads import HeadReader
 from pysom.trees.readers.items import Format, Items
-from pysom.trees.readers.options import Options, TreeChoice
-
-# After any comments or banner: a bracket, a class and a whole tree, or a marked tree.
-_START = re.compile(
-    r"(?:[#*].*+\s++)*+(?:\(|(?:\S+[ \t:]){1,2}\S*\(.*\)[ \t]*(?:\n|\Z)|.*\|(?:BT|STD\|))"
-)
 
 
-def read(file: File, options: Options, items: Items) -> Iterator[None]:
-    location, choices = file.entry.location, _choices(options.tree)
-    heads = HeadReader(location, options.class_pattern, options.classes)
-    plain = replace(items.reading, tree=None, class_pattern=options.class_pattern)
-    chosen = replace(plain, tree=choices[0] if len(choices) == 1 else choices or None)
-    for block in _blocks(file, options, choices):
+def read(file: File, items: Items) -> Iterator[None]:
+    location, chosen = file.entry.location, items.reading
+    heads = HeadReader(location, chosen.class_pattern, items.needs_classes)
+    plain = replace(chosen, tree=None)
+    for block in _blocks(file, items):
         for line, cause in block.errors:
             items.omissions.fail(DataError(location, line, cause))
         if lines := block.lines:
@@ -36,20 +29,23 @@ def read(file: File, options: Options, items: Items) -> Iterator[None]:
             try:
                 stated, classes = heads.read(block.heads, are_marked, lines)
             except DataError as error:
-                if options.skips_errors:  # which does not settle a question about the whole file
+                if (
+                    items.omissions.skips_errors
+                ):  # which does not settle a question about the whole file
                     raise ValueError(str(error)) from None
                 raise
             pairs = zip(stated, lines, strict=True)
             names = [name or f"{file.entry.name}:{line}" for name, line in pairs]
             forest = _forest(block, names, chosen if any(are_marked) else plain)
-            items.add_forest(file, forest, classes)
+            items.add_forest(file, forest, {About.CLASS: classes})
         yield
 
 
-def _blocks(
-    file: File, options: Options, choices: Sequence[str | int]
-) -> Iterator[_core.RecordBlock]:
-    pieces = decoding.decode_blocks(file.blocks(), file.entry.location, options.text_encoding)
+def _blocks(file: File, items: Items) -> Iterator[_core.RecordBlock]:
+    choices, skips_errors = items.reading.tree or (), items.omissions.skips_errors
+    pieces = decoding.decode_blocks(
+        file.blocks(), file.entry.location, file.encoding(items.reading)
+    )
     text, line, retry_at, is_last = b"", 1, 0, False
     while not is_last:
         piece = next(pieces, None)
@@ -57,20 +53,13 @@ def _blocks(
         text += (piece or "").encode()
         if not text or (len(text) < retry_at and not is_last):
             continue
-        block = _core.parse_records(text, choices, line, is_last, options.skips_errors)
+        block = _core.parse_records(text, choices, line, is_last, skips_errors)
         yield block
         # An unfinished tree is parsed again only when its text has doubled.
         text, line = text[block.consumed :], block.next_line
         retry_at = 2 * len(text)
         if len(text) > decoding.MAX_LINE:
             raise DataError(file.entry.location, line, "this tree is past the limit of 512 MiB")
-
-
-def _choices(tree: TreeChoice) -> tuple[str | int, ...]:
-    if tree is None:
-        return ()
-    listed = [tree] if isinstance(tree, str) or not isinstance(tree, Sequence) else tree
-    return tuple(dict.fromkeys(one if isinstance(one, str) else int(one) for one in listed))
 
 
 def _forest(block: _core.RecordBlock, names: list[str], reading: Reading) -> Forest:
@@ -99,19 +88,27 @@ def _forest(block: _core.RecordBlock, names: list[str], reading: Reading) -> For
     return Forest(trees if is_as_parsed else trees.join_trees(table), names, reading, vectors)
 
 
-def find_break(start: bytes, suffix: str, options: Options) -> bytes | None:
+def looks_like(start: str) -> bool:
+    """Apart from comments, most lines close a bracket or mark a tree, as few lines of prose do."""
+    lines = [line for line in map(str.strip, start.split("\n")) if line[:1] not in "#*"]
+    ends = sum(
+        line[-1] == ")" or "))" in line or "|BT" in line or "|STD|" in line for line in lines
+    )
+    return 2 * ends > len(lines)
+
+
+def find_break(start: bytes, suffix: str, reading: Reading) -> bytes | None:
     lines = start.split(b"\n")[:-1]
     if lines and all(b"|BT" in line or line.count(b"(") == line.count(b")") for line in lines):
         return rb"\n(?=\S)"  # a record on each line
-    return rb"\)\s*\n\r?\n(?=\()"
+    return rb"\)[ \t\r]*+(?:\n\r?+){2,}+(?=\()"
 
 
 FORMAT = Format(
     name="trees",
     what="trees",
     suffixes=frozenset({".tree", ".trees", ".tk", ".klp", ".mrg", ".ptb"}),
-    options=frozenset({"tree", "class_pattern"}),
-    looks_like=lambda start: bool(_START.match(start)),
+    looks_like=looks_like,
     read=read,
     find_break=find_break,
 )

@@ -1,20 +1,21 @@
 """Source code, as the syntax trees of tree-sitter."""
 
 import re
+import tokenize
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from itertools import islice
 from typing import Any
 
-import webencodings
-
 from pysom.common.errors import DataError
 from pysom.common.extras import import_extra
+from pysom.files import decoding
 from pysom.files.contents import File
-from pysom.files.decoding import codec_named
+from pysom.files.options import LANGUAGES
+from pysom.trees.forest.metadata import About
 from pysom.trees.readers._builder import add_syntax
 from pysom.trees.readers.items import Format, Items
-from pysom.trees.readers.options import LANGUAGES, Options
 
 MAX_SOURCE = 16 << 20
 UNDECODED_TRIED = 1000  # bytes of a file, to see whether any lies outside a comment
@@ -22,42 +23,58 @@ _SUFFIXES = {
     "python": ".py .pyi .pyw",
     "c": ".c",
     "cpp": ".cc .cpp .cxx .c++ .h .hh .hpp .hxx",  # its grammar reads a C header too
+    "csharp": ".cs",
     "java": ".java",
     "javascript": ".js .cjs .mjs .jsx",
+    "typescript": ".ts .cts .mts",
+    "tsx": ".tsx",
     "go": ".go",
     "rust": ".rs",
+    "ruby": ".rb .rake",
+    "php": ".php",
 }
 LANGUAGE_OF = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+_PACKAGES = {"csharp": "c_sharp", "tsx": "typescript"}
 
 # What the walk in _syntax.pxi does with a kind of node.
-_SKIP, _TOKEN, _NAMED, _ATOM = range(4)
+_SKIP, _TOKEN, _NAMED, _ATOM, _MACRO = range(5)
+# A string's escapes are its only children, so the rest of it would be lost.
+_ROLES = {
+    "string_start": _SKIP,
+    "string_end": _SKIP,
+    "string_content": _ATOM,
+    "preproc_arg": _MACRO,
+}
 # The shape of the tree says all that these do.
 _PUNCTUATION = frozenset([*"(){}[],;\"'`\n\0", ""])
 
 
-def read(file: File, options: Options, items: Items) -> Iterator[None]:
-    name, location = file.entry.name, file.entry.location
-    language = options.language or LANGUAGE_OF.get(file.suffix)
+def read(file: File, items: Items) -> Iterator[None]:
+    name, location, reading = file.entry.name, file.entry.location, items.reading
+    language = reading.language or LANGUAGE_OF.get(file.suffix)
     if language is None:
         cause = f"its extension names no language; set language to one of {', '.join(LANGUAGES)}"
         raise DataError(location, None, cause)
-    # Old code has comments in old encodings, and comments are dropped.
-    codec = codec_named(options.text_encoding)
-    text = webencodings.decode(file.content(MAX_SOURCE), codec, errors="replace")[0]
-    source = text.replace("\r\n", "\n").replace("\r", "\n").encode()
+    encoding, data = file.encoding(reading), file.content(MAX_SOURCE)
+    if encoding is None and language == "python":
+        with suppress(SyntaxError):
+            encoding = tokenize.detect_encoding(iter(data.splitlines()[:2]).__next__)[0]
+    source, fault = decoding.to_utf8(data, location, encoding)
+    source = source.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     grammar, kinds = _grammar(language)
     root = import_extra("code", "tree_sitter").Parser(grammar).parse(source).root_node
-    for lost in islice(re.finditer("\ufffd".encode(), source), UNDECODED_TRIED):
-        if "comment" not in root.descendant_for_byte_range(*lost.span()).type:
+    # Old code has comments in old encodings, and comments are dropped.
+    for lost in islice(re.finditer("\ufffd".encode(), source), UNDECODED_TRIED if fault else 0):
+        if fault and "comment" not in root.descendant_for_byte_range(*lost.span()).type:
             line = source.count(b"\n", 0, lost.start()) + 1
-            cause = f"some of its text is not {options.text_encoding}; set encoding to read that"
-            items.omissions.notes.append(f"{location}:{line}: {cause}.")
+            items.omissions.notes.append(f"{location}:{line}: {fault.cause}.")
             break
-    nodes = [root] if options.records is None else _outermost(root, options.records)
+    nodes = [root] if reading.record is None else _outermost(root, reading.record)
     for node in nodes:
-        add_syntax(items.builder, node, source, kinds, options.text)
-    names = [f"{name}:{node.start_point[0] + 1}" for node in nodes] if options.records else [name]
-    items.name_built(file, names, [None] * len(nodes))
+        add_syntax(items.builder, node, source, kinds, reading.text)
+    names = [f"{name}:{node.start_point[0] + 1}" for node in nodes] if reading.record else [name]
+    originals = [source[slice(*node.byte_range)].decode(errors="replace") for node in nodes]
+    items.name_built(file, names, {About.ORIGINAL: originals})
     yield
 
 
@@ -75,18 +92,16 @@ def _outermost(root: Any, wanted: Sequence[str]) -> list[Any]:
 @cache
 def _grammar(language: str) -> tuple[Any, list[tuple[bytes, int]]]:
     """The grammar, and a label and a role for each of its kinds of node."""
-    tree_sitter = import_extra("code", "tree_sitter")
-    grammar = tree_sitter.Language(import_extra("code", f"tree_sitter_{language}").language())
+    package = import_extra("code", f"tree_sitter_{_PACKAGES.get(language, language)}")
+    load = getattr(package, f"language_{language}", None) or package.language
+    grammar = import_extra("code", "tree_sitter").Language(load())
     kinds = []
     for kind in range(grammar.node_kind_count):
         label = grammar.node_kind_for_id(kind) or ""
         if not grammar.node_kind_is_named(kind):
             role = _SKIP if label in _PUNCTUATION else _TOKEN
-        elif label.endswith("comment") or label in ("string_start", "string_end"):
-            role = _SKIP
         else:
-            # A string's escapes are its only children, so the rest of it would be lost.
-            role = _ATOM if label == "string_content" else _NAMED
+            role = _SKIP if label.endswith("comment") else _ROLES.get(label, _NAMED)
         kinds.append((label.encode(), role))
     return grammar, [*kinds, (b"ERROR", _NAMED)]
 
@@ -95,8 +110,6 @@ FORMAT = Format(
     name="code",
     what="source files",
     suffixes=frozenset(LANGUAGE_OF),
-    options=frozenset({"text", "record", "language"}),
-    looks_like=lambda start: False,
     read=read,
     has_one_item_a_file=True,
 )

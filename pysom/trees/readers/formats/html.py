@@ -1,91 +1,111 @@
-"""HTML as it is found on the web."""
+"""HTML as a browser parses it, by Lexbor. See also cpp/trees/readers/html.hpp."""
 
-import codecs
 import re
 from collections.abc import Iterator
 from typing import Any
 
-import webencodings
-from lxml import etree
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from pysom.common.errors import DataError
-from pysom.files import xml_parsing
+from pysom.files import decoding
 from pysom.files.contents import File
-from pysom.files.decoding import codec_named
-from pysom.files.xml_records import RecordTags
-from pysom.trees.readers.formats.xml import add_elements, record_names
+from pysom.trees.readers._builder import add_page_parts, check_page
+from pysom.trees.readers.formats.xml import record_names
 from pysom.trees.readers.items import Format, Items
-from pysom.trees.readers.options import Options
 
 MAX_PAGE = 128 << 20
-_DECLARED = re.compile(
-    rb"""<!--.*?-->|<(?:meta\s[^>]*?charset|\?xml\s[^>]*?encoding)\s*=\s*["']?([\w:.-]+)""",
-    re.IGNORECASE | re.DOTALL,
-)
-_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-DECLARED_WITHIN = 8192  # bytes; the standard's 1,024 is too few for real pages
 _START = re.compile(
-    r"(?:<!--.*?-->\s*)*+<(?:!doctype\s+html|(?:html|head|body|div|form|meta|script)[\s>])",
+    r"(?:<!--(?>.*?-->)\s*+)*+<(?:!doctype\s++html|(?:html|head|body|div|form|meta|script)[\s>])",
     re.IGNORECASE | re.DOTALL,
 )
+_XML_DECLARATION = re.compile(rb"<\?xml\s[^>]*+")
+_LABEL = re.compile(r"""(?:charset|encoding)\s*+=\s*+["']?([\w:.-]++)""", re.IGNORECASE)
 
 
-def read(file: File, options: Options, items: Items) -> Iterator[None]:
+def read(file: File, items: Items) -> Iterator[None]:
+    reading = items.reading
     if not file.start:
         items.omissions.notes.append(f"{file.entry.location}: it is empty.")
-    data = file.content(MAX_PAGE)
-    root = _parse(data, file.entry.location, options)
-    elements, names = [root], [file.entry.name]
-    if options.records is not None:
-        elements = RecordTags([tag.lower() for tag in options.records]).outermost(root)
+    page = _parse(file, items)
+    # A script may hold its own end tag, so its text must not be written back.
+    for script in page.tags("script"):
+        if (text := script.first_child) is not None and text.is_text_node:
+            text.decompose()
+    elements: list[Any] = [page.root]
+    names = [file.entry.name]
+    if reading.record is not None:
+        elements = _outermost(page.root, {tag.lower() for tag in reading.record})
         names = record_names(file, 0, len(elements))
-    classes = add_elements(elements, len(data), items.builder, options, is_html=True)
-    items.name_built(file, names, classes)
+    values = {name: [_take_out(each, name.lower()) for each in elements] for name in items.left_out}
+    parts = [element.html.encode() for element in elements]
+    add_page_parts(items.builder, parts, reading.text, reading.attributes)
+    items.name_built(file, names, values)
     yield
 
 
-def _parse(data: bytes, location: str, options: Options) -> Any:
-    encoding = _encoding(data, options)
-    if data.startswith(_MARKS) or encoding.name != "utf-8" or not _is_utf8(data):
-        data = webencodings.decode(data, encoding)[0].encode()
-    parser = etree.HTMLParser(encoding="utf-8", **xml_parsing.LEAN_TREE)
-    root = etree.fromstring(data, parser)
-    for error in parser.error_log.filter_from_fatals():
-        raise DataError(location, error.line, xml_parsing.error_cause(error))
-    if root is None:
-        return etree.Element("html")
-    # libxml2 gives what follows </html> a root of its own. A browser shows it with the rest.
-    for later in list(root.itersiblings()):
-        root.append(later)
-    return root
+def _parse(file: File, items: Items) -> LexborHTMLParser:
+    """As in a browser, a page is parsed again if it turns out to declare another encoding."""
+    location, given, data = (
+        file.entry.location,
+        file.encoding(items.reading),
+        file.content(MAX_PAGE),
+    )
+
+    def parse(content: bytes) -> LexborHTMLParser:
+        line, cause = check_page(content)
+        if line:
+            raise DataError(location, line, cause.decode())
+        return LexborHTMLParser(content, options=LexborDocumentOptions.WO_EVENTS)
+
+    content, fault = decoding.to_utf8(data, location, given)
+    page = parse(content)
+    encoding = given or _declared(page, data) or ("cp1252" if fault else "utf-8")
+    if encoding != (given or "utf-8"):
+        first, (content, fault) = content, decoding.to_utf8(data, location, encoding)
+        page = page if content == first else parse(content)
+    if fault:
+        items.omissions.notes.append(f"{fault}. Such bytes were read as \ufffd.")
+    return page
 
 
-def _encoding(data: bytes, options: Options) -> Any:
-    """As a browser chooses for a saved page. A byte-order mark overrides it."""
-    for match in _DECLARED.finditer(data, 0, DECLARED_WITHIN):
-        declared = match[1] and webencodings.lookup(match[1].decode())
-        # A declaration that could be read as ASCII is not in UTF-16.
-        if declared and declared.name not in ("utf-16le", "utf-16be", "replacement"):
-            return declared
-    if options.encoding:
-        return codec_named(options.encoding)
-    return webencodings.lookup("utf-8" if _is_utf8(data) else "windows-1252")
+def _declared(page: LexborHTMLParser, data: bytes) -> str | None:
+    """Python's name for the encoding. Lexbor's own decoding does not know the web's names."""
+    claims = [
+        f"charset={meta.get('charset')}" if "charset" in meta else meta.get("content") or ""
+        for meta in (element.attributes for element in page.tags("meta"))
+        if "charset" in meta or (meta.get("http-equiv") or "").lower() == "content-type"
+    ]
+    claims += [start[0].decode("latin-1") for start in [_XML_DECLARATION.match(data)] if start]
+    for label in filter(None, map(_LABEL.search, claims)):
+        if encoding := decoding.web_encoding(label[1]):
+            # A declaration that could be read as ASCII is not in UTF-16.
+            return "utf-8" if encoding.startswith("utf") else encoding
+    return None
 
 
-def _is_utf8(data: bytes) -> bool:
-    try:
-        data.decode()
-    except UnicodeDecodeError:
-        return False
-    return True
+def _take_out(element: Any, attribute: str) -> str | None:
+    value: str | None = element.attrs.get(attribute)
+    if attribute in element.attrs:
+        del element.attrs[attribute]
+    return value
+
+
+def _outermost(root: Any, tags: set[str]) -> list[Any]:
+    found, pending = [], [root]
+    while pending:
+        element = pending.pop()
+        if (element.tag or "").lower() in tags:
+            found.append(element)
+        else:
+            pending += reversed([*element.iter()])
+    return found
 
 
 FORMAT = Format(
     name="html",
     what="HTML pages",
     suffixes=frozenset({".html", ".htm", ".shtml"}),
-    options=frozenset({"text", "attributes", "record", "class_attribute"}),
-    looks_like=lambda start: bool(_START.match(start)),
     read=read,
+    looks_like=lambda start: bool(_START.match(start)),
     has_one_item_a_file=True,
 )

@@ -10,33 +10,38 @@ from pysom.files.contents import File
 from pysom.files.xml_records import Piece, RecordTags, cut_into_pieces, expand_name
 from pysom.trees.forest.container import Forest
 from pysom.trees.readers._builder import Builder, add_markup
-from pysom.trees.readers.items import Format, Items
-from pysom.trees.readers.options import Options
+from pysom.trees.readers.items import Format, Items, Values
 
 
-def read(file: File, options: Options, items: Items) -> Iterator[None]:
-    location, note = file.entry.location, items.omissions.notes.append
-    if options.records is None:
+def read(file: File, items: Items) -> Iterator[None]:
+    location, note, reading = file.entry.location, items.omissions.notes.append, items.reading
+    encoding = file.encoding(reading)
+
+    def add(elements: list[Any], size: int, builder: Builder) -> Values:
+        values = {
+            name: [each.attrib.pop(expand_name(name, each), None) for each in elements]
+            for name in items.left_out
+        }
+        add_markup(builder, elements, size, reading.text, reading.attributes)
+        return values
+
+    if reading.record is None:
         data = file.content(xml_parsing.MAX_DOCUMENT, xml_parsing.TOO_LARGE)
-        root = xml_parsing.parse_document(data, location, note)
-        items.name_built(
-            file, [file.entry.name], add_elements([root], len(data), items.builder, options)
-        )
+        root = xml_parsing.parse_document(data, location, note, encoding)
+        items.name_built(file, [file.entry.name], add([root], len(data), items.builder))
         return
-    tags, count = RecordTags(options.records), 0
+    tags, count = RecordTags(reading.record), 0
 
-    def read_pieces(pieces: list[Piece]) -> tuple[_core.Forest, list[str | None]]:
-        builder, classes = Builder(), []
-        for piece in pieces:
-            root = piece.parse(location, note)
-            classes += add_elements(tags.outermost(root), len(piece.data), builder, options)
-        return _core.Forest.from_capsule(builder.finish()), classes
+    def read_pieces(pieces: list[Piece]) -> tuple[_core.Forest, Values]:
+        builder = Builder()
+        records = [each for piece in pieces for each in tags.outermost(piece.parse(location, note))]
+        values = add(records, 0, builder)
+        return _core.Forest.from_capsule(builder.finish()), values
 
-    groups = cut_into_pieces(file.blocks(), location, tags)
-    for core, classes in ordered_map(read_pieces, groups, items.threads):
-        names = record_names(file, count, len(classes))
-        items.add_forest(file, Forest(core, names, items.reading), classes)
-        count += len(classes)
+    groups = cut_into_pieces(file.blocks(), location, tags, encoding)
+    for core, values in ordered_map(read_pieces, groups, items.threads):
+        items.add_forest(file, Forest(core, record_names(file, count, len(core)), reading), values)
+        count += len(core)
         yield
 
 
@@ -45,25 +50,11 @@ def record_names(file: File, before: int, count: int) -> list[str]:
     return [f"{name}#{number}" for number in range(before + 1, before + count + 1)]
 
 
-def add_elements(
-    elements: list[Any], size: int, builder: Builder, options: Options, is_html: bool = False
-) -> list[str | None]:
-    """Add a tree for each element of a document of ``size`` bytes, and return their classes."""
-    classes: list[str | None] = [None] * len(elements)
-    if (key := options.class_attribute) is not None:
-        key = key.lower() if is_html else key
-        # Taken out, since the class must not be among the features that predict it.
-        classes = [each.attrib.pop(expand_name(key, each), None) for each in elements]
-    add_markup(builder, elements, size, options.text, options.attributes, is_html)
-    return classes
-
-
 FORMAT = Format(
     name="xml",
     what="XML documents",
     suffixes=frozenset({".xml"}),
-    options=frozenset({"text", "attributes", "record", "class_attribute"}),
-    looks_like=lambda start: start.startswith("<") and not start.startswith("<?php"),
     read=read,
+    looks_like=lambda start: start.startswith("<") and not start.startswith("<?php"),
     has_one_item_a_file=True,
 )
