@@ -160,7 +160,7 @@ def test_text_from_the_data_does_not_steer_the_terminal(run, write):
         (("files", "--shape", "2x2", "--clusters", 5), "more than the 2 x 2 units"),
         (("files", "-o", "map.doc"), "must end in"),
         (("files", "--no-scale"), "--scale is for tables"),
-        (("t.csv", "--text"), "--text is for documents"),
+        (("t.csv", "--attributes"), "--attributes is for documents"),
         (("t.csv", "--labels", "l.txt", "--class-attribute", "x"), "choose one"),
     ],
 )
