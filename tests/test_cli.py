@@ -15,6 +15,7 @@ from sklearn.metrics import classification_report, confusion_matrix
 import pysom
 from pysom.cli import arguments as offered
 from pysom.cli import main, streaming
+from pysom.cli.outcomes import Outcome
 from pysom.cli.report import report_lines
 from pysom.files import options
 from pysom.trees.classify.answers import Answers
@@ -210,9 +211,11 @@ def test_standard_streams(run, write, tmp_path):
 def test_the_report_agrees_with_scikit_learn():
     rng = np.random.default_rng(0)
     truth, given, chances = rng.integers(4, size=200), rng.integers(1, 5, size=200), rng.random(200)
-    answers = [Answers(given.astype(str), chances, chances, chances > 0.1)]
-    text = "\n".join(report_lines([None, *truth[1:].astype(float)], answers))
-    truth, given, chances = truth[1:], given[1:], chances[1:]
+    answers, X = (
+        Answers(given, chances, chances, chances > 0.1),
+        pysom.Forest.from_texts(["a"] * 200),
+    )
+    text = "\n".join(report_lines(Outcome.of(X, truth.tolist(), answers)))
     found = [line.split() for line in text.splitlines()]
     for line in classification_report(truth, given, digits=3, zero_division=0).splitlines():
         assert line.split() in found or "accuracy" in line
@@ -222,7 +225,7 @@ def test_the_report_agrees_with_scikit_learn():
     count, actual, *_, answer = found[found.index(["Commonest", "confusions"]) + 1]
     assert int(count) == mistakes.max() == mistakes[int(actual), int(answer)]
     assert f"data: {(chances <= 0.1).sum()} items" in text
-    assert errors(text) == ((~is_right).sum(), 199)
+    assert errors(text) == ((~is_right).sum(), 200)
 
 
 def test_a_label_file_may_name_only_some_files(run, corpus, write):

@@ -5,6 +5,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
 
 import pysom
 from pysom import TreeClassifier, _core, distributed
@@ -12,6 +15,7 @@ from pysom.distributed import classifier, descent, loss, sampling, svm, vocabula
 from pysom.distributed.fitting import load
 from pysom.distributed.partitions import as_partitions
 from pysom.trees.classify.linear_model import fit_linear_model, weight_rows
+from pysom.trees.classify.svm import Examples
 from pysom.trees.classify.training import distinct_examples
 
 
@@ -69,7 +73,8 @@ def test_the_weights_are_those_that_the_local_solver_finds(
     model = distributed.fit(TreeClassifier(C=3, random_state=0, **options), split(X), y)
     remote, codes = model.model_, np.searchsorted(model.classes_, y)
     weights = np.array([options.get("class_weight", {}).get(own, 1.0) for own in y])
-    distinct, examples = distinct_examples(X, codes, weights, n_classes)
+    items = Examples(np.arange(len(y)), codes, weights, len(y), n_classes)
+    distinct, examples = distinct_examples(X, items)
     space = remote.space
     local = fit_linear_model(
         space, [space.epsilon], space.contents(distinct), examples, model.make_search()
@@ -77,7 +82,8 @@ def test_the_weights_are_those_that_the_local_solver_finds(
     places = weight_rows(remote.keys, local.keys)
     expected = local.coef[places].toarray() * (places >= 0)[:, None]
     assert np.linalg.norm(remote.coef.toarray() - expected) < 0.03 * np.linalg.norm(expected)
-    assert_allclose(remote.intercept, local.intercept, atol=0.03)
+    if "class_weight" not in options:  # which also moves the intercepts
+        assert_allclose(remote.intercept, local.intercept, atol=0.03)
 
 
 def test_accuracy_and_familiarity_are_as_locally(generated):
@@ -112,6 +118,30 @@ def test_held_out_items_take_no_part_until_they_are_scored(generated):
     distributed.fit(model, split(X), shuffled)
     assert model.validation_error_ > 0.7
     assert model.score(X, shuffled) > 0.45
+
+
+def test_copies_and_files_beyond_the_sample_do_not_flatter_the_validation(write):
+    rng, model = np.random.default_rng(0), TreeClassifier(C=100, random_state=0)
+    X = pysom.Forest.from_strings([f"(p w{n} v{n})" for n in range(300)] * 5)
+    assert (
+        distributed.fit(model, split(X), np.tile(rng.integers(0, 2, 300), 5)).validation_error_
+        > 0.3
+    )
+    assert model.was_trained_on(X[:1] + pysom.Forest.from_strings(["(p)"])).tolist() == [
+        True,
+        False,
+    ]
+    for file, label in enumerate(rng.integers(0, 2, 150)):
+        path = write(f"in/{file}.trees", "".join(f"{label} (p f{file}x r{n})\n" for n in range(10)))
+    X, y = pysom.read(path.parent)
+    assert distributed.fit(model, split(X), y).validation_error_ > 0.3
+
+
+@pytest.mark.parametrize("last", [LinearSVC(), Ridge()], ids=repr)
+def test_a_pipeline_predicts(generated, last):
+    X = generated[0][::10]
+    model = make_pipeline(pysom.TreeFeatures(random_state=0), last).fit(X, np.arange(150) % 2)
+    assert_allclose(distributed.predict(model, split(X)).compute(), model.predict(X), atol=1e-6)
 
 
 def test_a_small_corpus_gives_the_local_model(generated):

@@ -92,17 +92,15 @@ def train(
 
 
 def test(
-    work: Callable[[Forest], Any],
+    work: Callable[[Forest, list[Any]], Any],
     reading: Reading,
     path: str,
     labels: str | None,
     arguments: Namespace,
-) -> tuple[list[Any], list[Any]]:
-    """The true classes, and the result of the work on each partition."""
+) -> list[Any]:
+    """The result of the work on each partition's items and true classes."""
     parts, shared = _load([path], arguments, labels, reading), tasks.share(work)
-    classes = tasks.compute([tasks.lazy(own_classes, part) for part in parts])
-    results = tasks.compute([shared(part.forest) for part in parts])
-    return [name for own in classes for name in own], results
+    return tasks.compute([shared(part.forest, tasks.lazy(own_classes, part)) for part in parts])
 
 
 def _apply(work: Callable[[Forest], Any], part: Partition) -> tuple[Any, int, Omissions]:

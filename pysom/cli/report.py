@@ -1,49 +1,41 @@
 """What ``pysom evaluate`` prints."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
-from pysom.common.classes import parse_classes
+from pysom.cli.messages import printable
+from pysom.cli.outcomes import Outcome
 from pysom.common.errors import plural
 from pysom.common.types import Array
-from pysom.trees.classify.answers import Answers
 
 CONFUSIONS_SHOWN = 5
 THRESHOLDS = (0.5, 0.7, 0.9, 0.99)
 
 
-def report_lines(truth: Sequence[object], answers: Sequence[Answers]) -> Iterator[str]:
-    """Items whose true class is None are left out. The last line is the accuracy."""
-    predicted = [name for part in answers for name in part.classes.tolist()]
-    # Through text, since a model may hold as "1" the class that the test data give as 1.
-    both = parse_classes([None if name is None else str(name) for name in [*truth, *predicted]])
-    is_known = np.array([name is not None for name in both[: len(truth)]])
-    if not is_known.any():
-        raise ValueError("The test data have no classes.")
-    names, codes = np.unique(both.reshape(2, -1)[:, is_known], return_inverse=True)
-    true, given = codes.reshape(2, -1)
+def report_lines(outcome: Outcome) -> Iterator[str]:
+    """Of items that all have a class. The last line is the accuracy."""
+    both = [*outcome.truth, *outcome.answers]
+    # As text, unless all are numbers, which are then in their own order.
+    are_numbers = not any(isinstance(name, str) for name in both)
+    classes, codes = np.unique(both if are_numbers else [*map(str, both)], return_inverse=True)
+    names, (true, given) = [printable(str(name)) for name in classes], codes.reshape(2, -1)
     is_right = true == given
-    yield from _by_class(list(map(str, names)), true, given)
+    yield from _by_class(names, true, given)
     if confusions := Counter(zip(true[~is_right], given[~is_right], strict=True)):
         yield "\nCommonest confusions"
         for (actual, answer), count in confusions.most_common(CONFUSIONS_SHOWN):
             yield f"  {count:7,}  {names[actual]} taken for {names[answer]}"
-    if (chances := _joined([part.probabilities for part in answers])) is not None:
-        yield from _by_threshold(chances[is_known], is_right)
-    if (familiar := _joined([part.familiar for part in answers])) is not None:
-        is_odd = ~familiar[is_known]
+    if not np.isnan(outcome.probabilities).any():
+        yield from _by_threshold(outcome.probabilities, is_right)
+    if not np.isnan(outcome.familiar).any():
+        is_odd = outcome.familiar == 0
         right = f", of which {is_right[is_odd].mean():.1%} are right" if is_odd.any() else ""
         yield f"\nUnlike the training data: {plural(int(is_odd.sum()), 'item')}{right}"
     wrong, total = int((~is_right).sum()), len(true)
     error = wrong / total
     yield f"\nAccuracy {1 - error:.2%}, error {error:.2%} ({wrong:,} of {total:,} wrong)"
-
-
-def _joined(parts: Sequence[Array | None]) -> Array | None:
-    known = [part for part in parts if part is not None]
-    return np.concatenate(known) if len(known) == len(parts) else None
 
 
 def _by_class(names: list[str], true: Array, given: Array) -> Iterator[str]:

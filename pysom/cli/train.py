@@ -13,12 +13,13 @@ from pysom.saving import save
 from pysom.trees.classify.estimator import TreeClassifier
 from pysom.trees.forest.container import Forest
 
-# So many different numbers, when they are fractions or hardly repeat, are measurements.
-MOST_NUMBERED_CLASSES = 20
+# More different values than this are measurements if they are fractions, and ids or measurements
+# if they hardly repeat.
+FEW_CLASSES = 20
 
 
 def run(arguments: Namespace) -> None:
-    save(train(arguments.data, arguments).set_params(n_jobs=None, verbose=0), arguments.output)
+    save(train(arguments.data, arguments)[0].set_params(n_jobs=None, verbose=0), arguments.output)
     say(arguments, f"Saved {arguments.output}")
 
 
@@ -40,12 +41,18 @@ def make_classifier(arguments: Namespace) -> TreeClassifier:
     return model
 
 
-def refuse_measurements(class_sizes: Mapping[Any, int]) -> None:
+def refuse_non_classes(class_sizes: Mapping[Any, int]) -> None:
     names = [str(name) for name in class_sizes if name is not None]
-    if len(names) <= MOST_NUMBERED_CLASSES or not all(map(is_number, names)):
+    if len(names) <= FEW_CLASSES:
         return
-    n_items = sum(size for name, size in class_sizes.items() if name is not None)
-    if 2 * len(names) > n_items or not all(float(name).is_integer() for name in names):
+    n_items = sum(class_sizes.values())
+    if not all(map(is_number, names)):
+        if len(names) > 0.9 * n_items:
+            raise ValueError(
+                f"The {n_items:,} items have {len(names):,} different classes, such as "
+                f"{names[0]!r} and {names[1]!r}: ids, and not classes. Name another column."
+            )
+    elif 2 * len(names) > n_items or not all(float(name).is_integer() for name in names):
         raise ValueError(
             f"The classes are {len(names):,} different numbers, such as {names[0]} and {names[1]}: "
             "a quantity, and not classes. To predict a quantity, put TreeFeatures before a "
@@ -53,21 +60,36 @@ def refuse_measurements(class_sizes: Mapping[Any, int]) -> None:
         )
 
 
-def read_training_data(paths: list[str], arguments: Namespace) -> tuple[Forest, Array]:
+def read_training_data(
+    paths: list[str], arguments: Namespace
+) -> tuple[Forest, Array, Array | None]:
+    """The items, their classes, and their groups if --groups names them."""
+    name = arguments.groups
+    if name is not None:  # a group is no feature
+        arguments.ignore = list(dict.fromkeys([*(arguments.ignore or []), name]))
     forest, classes = read_data(paths, arguments, arguments.labels)
     assert classes is not None
-    refuse_measurements(Counter(classes.tolist()))
-    return forest, classes
+    refuse_non_classes(Counter(classes.tolist()))
+    if name is not None and not any(forest.about(name)):
+        raise ValueError(f"No item has the column, attribute or key {name!r} of --groups.")
+    return forest, classes, None if name is None else forest.about(name)
 
 
-def train(paths: list[str], arguments: Namespace) -> TreeClassifier:
-    model = make_classifier(arguments)
+def train(paths: list[str], arguments: Namespace) -> tuple[TreeClassifier, set[str]]:
+    """The model, and the groups that it was trained on."""
+    model, trained_groups = make_classifier(arguments), set()
     if arguments.scheduler:
         from pysom.cli import on_dask
 
-        on_dask.train(model, paths, arguments, refuse_measurements)
+        if arguments.groups is not None:
+            raise UsageError("With --scheduler, --groups serves only to cross-validate.")
+        on_dask.train(model, paths, arguments, refuse_non_classes)
     else:
-        model.fit(*read_training_data(paths, arguments))
+        forest, classes, groups = read_training_data(paths, arguments)
+        model.fit(forest, classes, groups=groups)
+        if groups is not None:
+            pairs = zip(groups, classes, strict=True)
+            trained_groups = {group for group, name in pairs if name is not None} - {None}
     settings = ", ".join(f"{name} = {_brief(value)}" for name, value in model.best_params_.items())
     error = model.validation_error_
     note = "" if error is None else f"; validation error {error:.2%}"
@@ -75,7 +97,7 @@ def train(paths: list[str], arguments: Namespace) -> TreeClassifier:
     if len(model.shares_) > 1:
         shares = sorted(model.shares_.items(), key=lambda pair: -pair[1])
         say(arguments, "Features: " + ", ".join(f"{name} {share:.0%}" for name, share in shares))
-    return model
+    return model, trained_groups
 
 
 def _brief(setting: Any) -> str:

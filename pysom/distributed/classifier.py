@@ -15,20 +15,21 @@ from pysom.distributed import tasks
 from pysom.distributed.classes import merge_classes, with_codes
 from pysom.distributed.loss import Objective, RemoteLoss, Rows
 from pysom.distributed.partitions import Partition
-from pysom.distributed.sampling import Sample, by_partition, draw_sample
+from pysom.distributed.sampling import Sample, draw_sample
 from pysom.distributed.svm import Problem, refine, sample_rows
 from pysom.distributed.tasks import Lazy
 from pysom.distributed.vocabulary import Frequencies
 from pysom.trees.classify import svm
-from pysom.trees.classify.calibration import fit_sharpness
 from pysom.trees.classify.classes import class_weights, require_classes
 from pysom.trees.classify.estimator import TreeClassifier
 from pysom.trees.classify.familiarity import Tally, fit_familiarity
 from pysom.trees.classify.linear_model import LinearModel
 from pysom.trees.classify.training import Trained, distinct_examples, train_linear
+from pysom.trees.classify.validation import file_groups, hold_out, item_hashes, with_copies
 from pysom.trees.features.counting import Contents
 from pysom.trees.features.space import Features, FeatureSpace
 from pysom.trees.features.text import TextRule
+from pysom.trees.forest.container import Forest
 
 SAMPLE_ITEMS = 20_000  # a corpus with no more is simply trained on the client
 
@@ -44,36 +45,59 @@ def fit_classifier(estimator: TreeClassifier, parts: Sequence[Lazy]) -> TreeClas
     classes, positions, totals = merge_classes(parts)
     require_classes(classes)
     factors = class_weights(estimator.class_weight, classes, totals)
+    search = replace(search, factors=None if estimator.class_weight is None else factors)
     parts = with_codes(parts, positions, factors)
     sample = draw_sample(parts, SAMPLE_ITEMS, search.rng)
     assert sample.classes is not None
     size, codes = len(sample.items), sample.classes.astype(np.intp)
-    examples = svm.Examples(np.arange(size), codes, factors[codes], size, len(classes))
-    held = np.empty(0, np.intp) if sample.is_everything else _hold_out(examples, search)
-    weights = examples.weights.copy()
-    weights[held] = 0
-    trained = train_linear(
-        options, *distinct_examples(sample.forest, codes, weights, len(classes)), search
-    )
-    if not sample.is_everything:
-        trained = _train_on_all(trained, parts, sample, examples.subset(held), factors, search)
-    return estimator.store(trained, classes, sample.forest.reading)
+    items = svm.Examples(np.arange(size), codes, factors[codes], size, len(classes))
+    if sample.is_everything:
+        trained = train_linear(options, *distinct_examples(sample.forest, items), search)
+    else:
+        held = _hold_out(sample.forest, items, search)
+        seen = np.delete(items.rows, held.kin_in(sample.forest))
+        first = train_linear(options, *distinct_examples(sample.forest, items.subset(seen)), search)
+        trained = _train_on_all(first, parts, sample, seen, held, factors, search)
+    hashes = tasks.compute([tasks.lazy(item_hashes, part.forest) for part in parts])
+    return estimator.store(trained, classes, sample.forest.reading, np.concatenate(hashes))
 
 
-def _hold_out(examples: svm.Examples, search: svm.Search) -> Array:
-    held = search.rng.permutation(examples.split(search.fraction, search.rng)[1].rows)
-    return np.sort(held[: max(1000, svm.MOST_HELD_SCORES // examples.n_classes)])
+@dataclass(frozen=True)
+class _Held:
+    examples: svm.Examples  # with rows of the sample
+    hashes: Array
+    files: frozenset[str]  # where files are groups
+
+    def kin_in(self, forest: Forest) -> Array:
+        """The positions of the items that validation must not train on."""
+        shares_file = np.array([file in self.files for file in forest.files], bool)
+        return np.flatnonzero(shares_file | np.isin(item_hashes(forest), self.hashes))
+
+
+def _hold_out(sample: Forest, items: svm.Examples, search: svm.Search) -> _Held:
+    hashes, files = item_hashes(sample), file_groups(sample.files, items.classes)
+    groups = with_copies(files, np.unique(hashes, return_inverse=True)[1])
+    held = np.flatnonzero(hold_out(groups, items.classes, search.fraction, search.rng))
+    most = max(1000, svm.MOST_HELD_SCORES // items.n_classes)
+    held = np.sort(search.rng.permutation(held)[:most])
+    names = frozenset(() if files is None else sample.files[held]) - {None}
+    found = _Held(items.subset(held), hashes[held], names)
+    if len(found.kin_in(sample)) == len(sample):  # nothing would be left to train on
+        return _Held(items.subset(held[:0]), hashes[:0], frozenset())
+    return found
 
 
 def _train_on_all(
     first: Trained,
     parts: Sequence[Lazy],
     sample: Sample,
-    held: svm.Examples,
+    seen: Array,
+    held_out: _Held,
     factors: Array,
     search: svm.Search,
 ) -> Trained:
-    """The rows of ``held`` are positions in the sample, which the first model has not seen."""
+    """``seen`` are the positions in the sample that the first model was trained on."""
+    held = held_out.examples
     assert isinstance(first.model, LinearModel)
     rules = None if first.familiarity is None else first.familiarity.text_rules
     counter = _Counter(first.model.space, rules)
@@ -89,21 +113,19 @@ def _train_on_all(
     del counted
 
     objective = Objective(keys, 2 * first.choice.cost * factors, search.bias**0.5)
-    loss = RemoteLoss(remote_rows, objective, by_partition(sample.items[held.rows], sample.ends))
+    shared_held = tasks.share(held_out)
+    kin = [tasks.lazy(_Held.kin_in, shared_held, part.forest) for part in parts]
+    loss = RemoteLoss(remote_rows, objective, kin)
     own = replace(counter, rules=None).count(Partition(sample.forest, sample.classes))
     rows = sample_rows(own.rows, objective)
     del own
-    seen = search.rng.permutation(np.delete(np.arange(len(sample.items)), held.rows))
     targets, held_matrix = svm.targets_for(held.n_classes), rows.matrix[held.rows]
-    rows = rows.standing_for(sample.n_in_corpus, seen)
+    rows = rows.standing_for(sample.n_in_corpus, search.rng.permutation(seen))
     problem = Problem(loss, objective, targets, rows, held_matrix)
     model, scores = refine(first.model, problem, search.verbose)
     choice = first.choice
     if len(held.rows):
-        sharpness = fit_sharpness(scores, held.classes, held.weights)
-        choice = replace(
-            choice, validation_error=held.error_and_loss(scores)[0], sharpness=sharpness
-        )
+        choice = choice.calibrated(scores, held, search.factors)
     return Trained(model, choice, familiarity)
 
 

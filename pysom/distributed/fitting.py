@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import dask.array
 import numpy as np
 from dask.delayed import Delayed
+from sklearn.base import is_regressor
 from sklearn.utils.validation import check_is_fitted
 
 from pysom.common.errors import DataWarning, plural
@@ -91,8 +92,14 @@ def _with_classes(part: Partition, classes: Any) -> Partition:
     return replace(part, classes=np.asarray(classes), may_be_numbers=False)
 
 
-def _predict_rows(model: SOM, rows: Array) -> Array:
-    return model.predict(rows) if len(rows) else np.empty(0, np.intp)
+def _predict_rows(model: Any, rows: Array) -> Array:
+    return model.predict(rows) if len(rows) else np.empty(0, _answer_type(model))
+
+
+def _answer_type(model: Any) -> Any:
+    if hasattr(model, "classes_"):
+        return model.classes_.dtype
+    return np.float64 if is_regressor(model) else np.intp
 
 
 def _predict_part(model: Any, part: Partition) -> Array:
@@ -107,13 +114,13 @@ def _predict_part(model: Any, part: Partition) -> Array:
 def predict(model: Any, partitions: Any) -> Any:
     """A lazy Dask array of ``model.predict`` on every item, in input order.
 
-    Call its ``compute()``, or write it out block by block.
+    Call its ``compute()``, or write it out block by block. The model may be a Pipeline.
     """
     if not hasattr(model, "predict"):
         raise TypeError(f"A {type(model).__name__} has no predict.")
     check_is_fitted(model)
     shared = tasks.share_model(model)
-    if isinstance(model, SOM):
+    if isinstance(model, SOM) or isinstance(partitions, dask.array.Array):
         array = as_row_blocks(partitions)
         blocks = [tasks.lazy(_predict_rows, shared, rows) for rows in array.to_delayed().ravel()]
         sizes = array.chunks[0]
@@ -122,10 +129,9 @@ def predict(model: Any, partitions: Any) -> Any:
             tasks.lazy(_predict_part, shared, part) for part in as_partitions(partitions).parts
         ]
         sizes = [np.nan] * len(blocks)
-    dtype = model.classes_.dtype if hasattr(model, "classes_") else np.intp
     arrays: Any = dask.array
     pieces = [
-        arrays.from_delayed(block, (size,), dtype)
+        arrays.from_delayed(block, (size,), _answer_type(model))
         for block, size in zip(blocks, sizes, strict=True)
     ]
     return arrays.concatenate(pieces, allow_unknown_chunksizes=True)

@@ -119,7 +119,7 @@ def _add(*sums: Sums) -> Sums:
 class RemoteLoss:
     """``parts`` are persisted Rows, and ``held`` has the held-out items of each."""
 
-    def __init__(self, parts: Sequence[Lazy], objective: Objective, held: Sequence[Array]) -> None:
+    def __init__(self, parts: Sequence[Lazy], objective: Objective, held: Sequence[Lazy]) -> None:
         shared, pairs = tasks.share(objective), zip(parts, held, strict=True)
         terms = tasks.persist([tasks.lazy(Terms.of, rows, shared, own) for rows, own in pairs])
         self.parts, self.constant = list(zip(parts, terms, strict=True)), objective.constant

@@ -38,7 +38,10 @@ def share(value: Any) -> Lazy:
 
 def share_model(model: Any) -> Lazy:
     """A copy that uses one thread, and prints nothing."""
-    return share(copy(model).set_params(n_jobs=1, verbose=0))
+    quiet = {"n_jobs": 1, "verbose": 0}
+    # The steps of a pipeline keep to one thread by themselves; see count_threads.
+    has_both = quiet.keys() <= model.get_params(deep=False).keys()
+    return share(copy(model).set_params(**quiet) if has_both else model)
 
 
 @contextmanager

@@ -50,6 +50,12 @@ def make_parser() -> ArgumentParser:
     evaluate.add_argument("test", metavar="TEST", nargs="?", help="default: cross-validate TRAIN")
     evaluate.add_argument("--folds", type=whole_number(2), help="without TEST (default: 5)")
     evaluate.add_argument("--test-labels", metavar="FILE", help="as --labels, for TEST")
+    evaluate.add_argument(
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="list each item's class and held-out answer, the surest disagreements first",
+    )
 
     mapping = command(
         "map", "map and cluster documents, trees or a table's rows, with no need of classes"
@@ -94,3 +100,8 @@ def _add_classifier_options(parser: ArgumentParser) -> None:
         "--decay", type=positive_number, help="of st, sst and pt (default: chosen likewise)"
     )
     group.add_argument("--balanced", action="store_true", help="weigh every class the same")
+    group.add_argument(
+        "--groups",
+        metavar="NAME",
+        help="the column, attribute or key, such as an author, whose items are held out together",
+    )

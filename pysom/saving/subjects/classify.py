@@ -30,6 +30,11 @@ def _lift_classifier(classifier: Saved) -> None:
         classifier.fitted.update(sharpness_=None, familiarity_=None, shares_=shares)
 
 
+def _lift_classifier_2(classifier: Saved) -> None:
+    if "model_" in classifier.fitted:
+        classifier.fitted["item_hashes_"] = None
+
+
 CLASSES = {
     "SOMSD": "pysom.trees.somsd.estimator:SOMSD",
     "Encoding": "pysom.trees.somsd.inputs:Encoding",
@@ -45,5 +50,6 @@ CLASSES = {
     "SOMSDClassifier": "pysom.trees.classify.nearest_root:SOMSDClassifier",
 }
 MIGRATIONS: Migrations = {
-    1: {"LinearModel": _lift_linear_model, "TreeClassifier": _lift_classifier}
+    1: {"LinearModel": _lift_linear_model, "TreeClassifier": _lift_classifier},
+    2: {"TreeClassifier": _lift_classifier_2},
 }

@@ -7,6 +7,7 @@ import numpy as np
 
 from pysom.common.types import Array
 from pysom.trees.classify import calibration, svm
+from pysom.trees.classify.classes import NO_CLASS
 from pysom.trees.classify.familiarity import Familiarity
 from pysom.trees.classify.linear_model import LinearModel
 from pysom.trees.classify.training import TreeModel
@@ -32,12 +33,15 @@ class Answers:
         The probability of that class.
     familiar : array of bool, or None
         False for an item that is unlike all the training data.
+    given_probabilities : array or None
+        If classes were given, the probability of each item's own: 0 if the model lacks it.
     """
 
     classes: Array
     scores: Array
     probabilities: Array | None
     familiar: Array | None
+    given_probabilities: Array | None = None
 
 
 def in_pieces(forest: Forest, n_classes: int) -> Iterator[Forest]:
@@ -64,15 +68,25 @@ def score_and_judge(
 
 
 def answers_from(
-    pieces: Iterable[tuple[Array, Array | None]], classes: Array, sharpness: float | None
+    pieces: Iterable[tuple[Array, Array | None]],
+    classes: Array,
+    sharpness: float | None,
+    given: Array | None = None,
 ) -> Answers:
-    """From what score_and_judge gives for each piece, of which only the best score is kept."""
-    winners, best, chances, verdicts = [], [], [], []
+    """From what score_and_judge gives for each piece, of which only the best score is kept.
+
+    ``given`` has a position among the classes for each item, or NO_CLASS.
+    """
+    winners, best, chances, verdicts, given_chances = [], [], [], [], []
     for scores, familiar in pieces:
         winners.append(svm.winning_classes(scores))
         best.append(scores.max(axis=1) if scores.shape[1] > 1 else np.abs(scores[:, 0]))
         if sharpness is not None:
-            chances.append(calibration.probabilities(scores, sharpness).max(axis=1))
+            table = calibration.probabilities(scores, sharpness)
+            chances.append(table.max(axis=1))
+            if given is not None:
+                own, given = given[: len(table)], given[len(table) :]
+                given_chances.append(table[np.arange(len(own)), own] * (own != NO_CLASS))
         if familiar is not None:
             verdicts.append(familiar)
     return Answers(
@@ -80,4 +94,5 @@ def answers_from(
         np.concatenate(best),
         np.concatenate(chances) if chances else None,
         np.concatenate(verdicts) if verdicts else None,
+        np.concatenate(given_chances) if given_chances else None,
     )

@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import column_or_1d
 
 from pysom.common.errors import plural
+from pysom.common.options import check_weights
 from pysom.common.types import Array
 
 NO_CLASS = -1
@@ -17,6 +19,17 @@ _REGRESSION = (
     'put TreeFeatures in a scikit-learn pipeline; see "Regression and several labels" in '
     "the manual."
 )
+
+
+class ScoresClassed(ClassifierMixin):
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of right answers. Items with None or NaN in y are left out."""
+        answers = self.predict(X)
+        classes, codes = check_classes(y, len(answers), least=1)
+        if isinstance(classes[0], str) != isinstance(answers[0], str):
+            raise ValueError("Of y and the model's classes, one has strings and one has numbers.")
+        weights = classed_weights(check_weights(sample_weight, len(answers)), codes)
+        return float(np.average(answers == classes[codes], weights=weights))
 
 
 def check_classes(y: Any, n_items: int, least: int = 2) -> tuple[Array, Array]:
@@ -44,6 +57,14 @@ def check_classes(y: Any, n_items: int, least: int = 2) -> tuple[Array, Array]:
     classes, codes[has_class] = np.unique(values, return_inverse=True)
     require_classes(classes, least)
     return classes, codes
+
+
+def positions_among(classes: Array, y: Any, n_items: int) -> Array:
+    """Of each item's class; NO_CLASS if it has none, or another."""
+    if len(y) != n_items:
+        raise ValueError(f"X has {plural(n_items, 'tree')}, but y has {len(y):,} entries.")
+    places = {name: place for place, name in enumerate(classes.tolist())}
+    return np.array([places.get(name, NO_CLASS) for name in y], np.intp)
 
 
 def is_class(value: Any, index: int | None = None) -> bool:

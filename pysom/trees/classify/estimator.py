@@ -1,10 +1,11 @@
 """The classifier of trees."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from pysom.common import options
@@ -13,7 +14,13 @@ from pysom.common.threads import count_threads
 from pysom.common.types import Array, Seed
 from pysom.trees.classify import calibration, svm
 from pysom.trees.classify.answers import Answers, answers_from, in_pieces, score_and_judge
-from pysom.trees.classify.classes import check_classes, class_weights, classed_weights
+from pysom.trees.classify.classes import (
+    ScoresClassed,
+    check_classes,
+    class_weights,
+    classed_weights,
+    positions_among,
+)
 from pysom.trees.classify.explaining import NO_FEATURES, explain_decisions
 from pysom.trees.classify.kernel_model import KERNEL, PrecomputedModel
 from pysom.trees.classify.training import (
@@ -25,6 +32,7 @@ from pysom.trees.classify.training import (
     train_linear,
     train_precomputed,
 )
+from pysom.trees.classify.validation import check_groups, item_hashes
 from pysom.trees.explain import Explanation
 from pysom.trees.features.counting import Contents
 from pysom.trees.features.estimator import BLOCKS, BlocksOption, feature_options
@@ -47,7 +55,7 @@ AUTO_BIAS = 0.1
 EXPLAINED_AT_ONCE = 200
 
 
-class TreeClassifier(ClassifierMixin, BaseEstimator):
+class TreeClassifier(ScoresClassed, BaseEstimator):
     """A one-against-all SVM for trees, documents and DAGs that chooses its own settings.
 
     Settings left at "auto" are chosen on the training data. An option that the kernel has no use
@@ -147,26 +155,33 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Train on a Forest, or on bracketed strings. Items with None or NaN in y are left out."""
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Train on a Forest, or on bracketed strings. Items with None or NaN in y are left out.
+
+        ``groups`` has a value for each item, such as its author. A group never lies on both sides
+        of a validation. By default the groups are the files, where many files hold records.
+        """
         search, linear = self.make_search(), self.linear_options()
         forest = None if self.kernel == "precomputed" else as_forest(X)
         n_items = len(check_array(X) if forest is None else forest)
         classes, codes = check_classes(y, n_items)
         weights = classed_weights(options.check_weights(sample_weight, n_items), codes)
         totals = np.bincount(codes.clip(min=0), weights, len(classes))
-        weights *= class_weights(self.class_weight, classes, totals)[codes]
+        if self.class_weight is not None:
+            factors = class_weights(self.class_weight, classes, totals)
+            weights, search = weights * factors[codes], replace(search, factors=factors)
+        groups = None if groups is None else check_groups(groups, n_items)
+        items = svm.Examples(np.arange(n_items), codes, weights, n_items, len(classes), groups)
         if forest is None:
-            trained = train_precomputed(X, codes, weights, len(classes), search)
-            return self.store(trained, classes, Reading())
-        distinct, examples = distinct_examples(forest, codes, weights, len(classes))
+            return self.store(train_precomputed(X, items, search), classes, Reading(), None)
+        distinct, examples = distinct_examples(forest, items)
         if linear is None:
             trained = train_kernel(
                 self.kernel, self.decay, self.vectors, distinct, examples, search
             )
         else:
             trained = train_linear(linear, distinct, examples, search)
-        return self.store(trained, classes, forest.reading)
+        return self.store(trained, classes, forest.reading, item_hashes(distinct))
 
     def check_options(self) -> None:
         options.check_options(self.option_rules, vars(self))
@@ -214,8 +229,14 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
             return MaskOptions(fresh_som(self), _candidates(self.epsilon, MASK_EPSILONS))
         return feature_options(self) if self.kernel == "auto" else None
 
-    def store(self, trained: Trained, classes: Array, reading: Reading) -> Self:
-        self.model_, self.classes_, self.reading_ = trained.model, classes, reading
+    def store(
+        self, trained: Trained, classes: Array, reading: Reading, hashes: Array | None
+    ) -> Self:
+        """``hashes`` are those of the items that have a class."""
+        intercept = trained.model.intercept + trained.choice.shifts
+        self.model_ = replace(trained.model, intercept=intercept)
+        self.classes_, self.reading_ = classes, reading
+        self.item_hashes_ = None if hashes is None else np.unique(hashes)
         self.best_params_ = {"C": trained.choice.cost, **trained.model.settings}
         self.shares_ = trained.shares
         self.validation_error_ = trained.choice.validation_error
@@ -252,13 +273,25 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         answers = answers_from(self._scores(X), self.classes_, None)
         return answers.classes, answers.scores
 
-    def answer(self, X: Any) -> Answers:
+    def answer(self, X: Any, y: Any = None) -> Answers:
         """Each item's class, its score and probability, and whether the item is familiar.
 
-        It takes one pass, in memory that does not grow with items times classes.
+        It takes one pass, in memory that does not grow with items times classes. With ``y``
+        it also gives the probability of those classes, which is low where they are wrong.
         """
         check_is_fitted(self)
-        return answers_from(self._scores(X, judges=True), self.classes_, self.sharpness_)
+        given = None if y is None else positions_among(self.classes_, y, len(X))
+        return answers_from(self._scores(X, judges=True), self.classes_, self.sharpness_, given)
+
+    def was_trained_on(self, X: Any) -> Array:
+        """True for each item that equals one that had a class in training.
+
+        All False for a model of format 1 or 2, which kept no record of its items.
+        """
+        check_is_fitted(self)
+        if self.item_hashes_ is None:
+            return np.zeros(len(X), bool)
+        return np.isin(item_hashes(as_forest(X, self.reading_)), self.item_hashes_)
 
     def predict_proba(self, X: Any) -> Array:
         """(items, classes): probabilities, calibrated on the items that were held out."""

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
+from hashlib import blake2b
 from typing import Any
 
 import numpy as np
@@ -150,6 +151,10 @@ def fit_precomputed(
             f"{examples.n_rows:,} training items; got shape {gram.shape}."
         )
     _require_symmetry(gram)
+    # Equal items have equal rows, and the first stands for all.
+    seen: dict[bytes, int] = {}
+    firsts = np.array([seen.setdefault(blake2b(row).digest(), at) for at, row in enumerate(gram)])
+    examples = replace(examples, rows=firsts[examples.rows])
     make_definite(gram)
     choice, _, duals = search.fit(examples, [None], lambda _: gram)
     return PrecomputedModel(duals, duals.sum(axis=1).A1), choice

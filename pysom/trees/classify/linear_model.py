@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import sparse
 
 from pysom import _core
 from pysom.common.keys import find_keys
@@ -16,6 +17,11 @@ from pysom.trees.somsd.estimator import SOMSD
 from pysom.trees.words.vectors import VectorsOption
 
 MOVED_AT_ONCE = 1 << 18
+# Each machine has some weight for nearly every feature, so a model would grow with the classes
+# times the features. It keeps the strongest: this many for each entry of the training matrix,
+# unless it is small anyway.
+WEIGHTS_PER_ENTRY, FEW_WEIGHTS = 4, 500_000
+WEIGHTS_AT_ONCE = 1 << 22
 
 
 @dataclass(frozen=True)
@@ -70,6 +76,41 @@ def _put_common_columns_first(matrix: Sparse, sizes: Array) -> Array:
     return order
 
 
+def _most_weights(n_entries: int, class_sizes: Array) -> Array:
+    """For each machine. Half the room is shared equally, and half by the classes' sizes."""
+    targets = svm.targets_for(len(class_sizes))
+    shares = class_sizes[targets] / max(class_sizes[targets].sum(), 1) + 1 / len(targets)
+    return np.asarray(
+        np.ceil(max(WEIGHTS_PER_ENTRY * n_entries, FEW_WEIGHTS) * shares / 2), np.intp
+    )
+
+
+def _keep_strongest(weights: Sparse, most: Array, mean_row: Array) -> Array:
+    """In place, in (machines, features). Returns what the others added to the mean row's scores."""
+    dropped = np.zeros(len(most))
+    for machine in np.flatnonzero(np.diff(weights.indptr) > most):
+        own = slice(*weights.indptr[machine : machine + 2])
+        values, columns = weights.data[own], weights.indices[own]
+        is_weak = np.abs(values) < np.partition(np.abs(values), -most[machine])[-most[machine]]
+        dropped[machine] = (values[is_weak] * mean_row[columns[is_weak]]).sum()
+        values[is_weak] = 0
+    weights.eliminate_zeros()
+    return dropped
+
+
+def _weights(duals: Sparse, matrix: Sparse, examples: svm.Examples) -> tuple[Sparse, Array]:
+    """(machines, features), and what _keep_strongest returns."""
+    most = _most_weights(matrix.nnz, np.bincount(examples.classes, minlength=examples.n_classes))
+    if most.min() >= matrix.shape[1]:
+        return duals @ matrix, np.zeros(len(most))
+    mean_row = np.full(matrix.shape[0], 1 / matrix.shape[0], np.float32) @ matrix
+    step, parts, dropped = max(1, WEIGHTS_AT_ONCE // matrix.shape[1]), [], []
+    for first in range(0, len(most), step):
+        parts.append(duals[first : first + step] @ matrix)
+        dropped.append(_keep_strongest(parts[-1], most[first : first + step], mean_row))
+    return sparse.vstack(parts, "csr"), np.concatenate(dropped)
+
+
 def fit_linear_model(
     space: FeatureSpace,
     epsilons: Sequence[float],
@@ -89,11 +130,11 @@ def fit_linear_model(
         return matrix
 
     choice, matrix, duals = search.fit(examples, epsilons, matrix_for)
-    coef = duals.astype(np.float32) @ matrix
+    coef, dropped = _weights(duals.astype(np.float32), matrix, examples)
     del matrix
     coef, own_keys = coef.T.tocsr(), keys[choice.setting]
     used = np.flatnonzero(np.diff(coef.indptr))
     used = used[np.argsort(own_keys[used])]
     space = replace(space, epsilon=choice.setting)
-    intercept = search.bias * duals.sum(axis=1).A1
+    intercept = search.bias * duals.sum(axis=1).A1 + dropped
     return LinearModel(space, own_keys[used], coef[used], intercept), choice

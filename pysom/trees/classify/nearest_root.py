@@ -4,13 +4,13 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.spatial import KDTree
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from pysom.common.options import check_weights
 from pysom.common.types import Array, Seed
 from pysom.maps.grid import Grid
-from pysom.trees.classify.classes import check_classes, classed_weights
+from pysom.trees.classify.classes import ScoresClassed, check_classes, classed_weights
 from pysom.trees.forest.conversion import as_forest
 from pysom.trees.somsd.estimator import SOMSD
 from pysom.trees.somsd.mask import SOM_RULE, fresh_som
@@ -26,7 +26,7 @@ def nearest_votes(grid: Grid, units: Array, codes: Array, weights: Array) -> Arr
     return np.array([votes[near].sum(axis=0).argmax() for near in nearest])
 
 
-class SOMSDClassifier(ClassifierMixin, BaseEstimator):
+class SOMSDClassifier(ScoresClassed, BaseEstimator):
     """Give a tree the class of the training tree whose root lies nearest on the map.
 
     Equally near trees vote. This is the baseline of Aiolli et al.; :class:`TreeClassifier` is

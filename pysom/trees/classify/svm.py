@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,8 @@ from sklearn.exceptions import ConvergenceWarning
 from pysom import _core
 from pysom.common.progress import progress
 from pysom.common.types import Array, Sparse
-from pysom.trees.classify.calibration import USUAL_SHARPNESS, fit_sharpness
+from pysom.trees.classify.calibration import USUAL_SHARPNESS, fit_sharpness, fit_shifts
+from pysom.trees.classify.validation import hold_out, with_copies
 
 COSTS = (1.0, 3.0, 10.0, 30.0, 100.0)
 # The largest projected gradient at which the solver stops. Nearly all rows' are far smaller.
@@ -30,19 +31,17 @@ class Examples:
     weights: Array
     n_rows: int
     n_classes: int
+    groups: Array | None = None  # see validation.py
 
     def subset(self, chosen: Array) -> "Examples":
         parts = self.rows[chosen], self.classes[chosen], self.weights[chosen]
-        return Examples(*parts, self.n_rows, self.n_classes)
+        groups = None if self.groups is None else self.groups[chosen]
+        return Examples(*parts, self.n_rows, self.n_classes, groups)
 
     def split(self, fraction: float, rng: np.random.Generator) -> tuple["Examples", "Examples"]:
-        """Hold out that fraction of each class, but never a class's last member."""
-        order = rng.permutation(np.flatnonzero(self.weights))
-        order = order[np.argsort(self.classes[order], kind="stable")]
-        sizes = np.bincount(self.classes[order], minlength=self.n_classes)
-        rank = np.arange(len(order)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-        is_held = rank < np.repeat(np.minimum(np.round(fraction * sizes), sizes - 1), sizes)
-        return self.subset(order[~is_held]), self.subset(order[is_held])
+        """Those to train on, and those held out: about that fraction of each class."""
+        is_held = hold_out(with_copies(self.groups, self.rows), self.classes, fraction, rng)
+        return self.subset(~np.isin(self.rows, self.rows[is_held])), self.subset(is_held)
 
     def error_and_loss(self, scores: Array) -> tuple[float, float]:
         """The weighted error rate of (items, machines) scores, and a loss that breaks its ties."""
@@ -115,6 +114,17 @@ class Choice:
     cost: float
     validation_error: float | None = None
     sharpness: float = USUAL_SHARPNESS  # see calibration.py
+    shifts: Array | float = 0.0  # of the machines' scores, for the class weights
+
+    def calibrated(self, scores: Array, held: Examples, factors: Array | None) -> "Choice":
+        """Given the scores of held-out items, and the class weights."""
+        shifts: Array | float = 0.0
+        if factors is not None:
+            shifts = fit_shifts(scores, held.classes, held.weights, factors)
+            scores = scores + shifts
+        sharpness = fit_sharpness(scores, held.classes, held.weights)
+        error = held.error_and_loss(scores)[0]
+        return replace(self, validation_error=error, sharpness=sharpness, shifts=shifts)
 
 
 @dataclass(frozen=True)
@@ -136,6 +146,7 @@ class Search:
     threads: int
     verbose: int
     bias: float = 1.0  # see solve
+    factors: Array | None = None  # the class weights, which the examples' weights include
 
     def fit(
         self,
@@ -160,7 +171,7 @@ class Search:
         if len(held.rows) > (most := max(1000, MOST_HELD_SCORES // examples.n_classes)):
             held = held.subset(np.sort(self.rng.permutation(len(held.rows))[:most]))
         choice, start = Choice(settings[0], self.costs[len(self.costs) // 2]), None
-        if len(held.rows):
+        if len(held.rows) and len(training.rows):
             trials = (
                 trial
                 # The likeliest setting goes last, so that its data are at hand for the refit.
@@ -168,8 +179,7 @@ class Search:
                 for trial in self._climb(setting, data(setting), training, held)
             )
             best = min(trials, key=lambda trial: trial.error_and_loss)
-            sharpness = fit_sharpness(best.scores, held.classes, held.weights)
-            choice = Choice(best.setting, best.cost, best.error_and_loss[0], sharpness)
+            choice = Choice(best.setting, best.cost).calibrated(best.scores, held, self.factors)
             start = best.duals
         chosen = data(choice.setting)
         return (

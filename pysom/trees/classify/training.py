@@ -6,11 +6,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from pysom.common.types import Array
 from pysom.trees.classify import kernel_model, svm
 from pysom.trees.classify.familiarity import Familiarity, Tally, fit_familiarity
 from pysom.trees.classify.kernel_model import FunctionModel, KernelModel, PrecomputedModel
 from pysom.trees.classify.linear_model import LinearModel, fit_linear_model
+from pysom.trees.classify.validation import file_groups
 from pysom.trees.features.counting import Contents
 from pysom.trees.features.fitting import FeatureOptions, fit_on_sample, fit_space
 from pysom.trees.features.space import FeatureSpace, mask_space
@@ -48,15 +48,14 @@ class Trained:
         return self.model.space.shares() if isinstance(self.model, LinearModel) else {}
 
 
-def distinct_examples(
-    forest: Forest, codes: Array, weights: Array, n_classes: int
-) -> tuple[Forest, svm.Examples]:
-    """Items of no weight are left out."""
-    if not weights.all():
-        kept = np.flatnonzero(weights)
-        forest, codes, weights = forest[kept], codes[kept], weights[kept]
+def distinct_examples(forest: Forest, items: svm.Examples) -> tuple[Forest, svm.Examples]:
+    """``items`` has rows of the forest. Those of no weight go, and equal ones share a row."""
+    items = items.subset(items.weights > 0)
+    if len(items.rows) < len(forest):
+        forest = forest[items.rows]
+    groups = file_groups(forest.files, items.classes) if items.groups is None else items.groups
     distinct, rows = forest.distinct()
-    return distinct, svm.Examples(rows, codes, weights, len(distinct), n_classes)
+    return distinct, replace(items, rows=rows, n_rows=len(distinct), groups=groups)
 
 
 def choose_space(
@@ -116,9 +115,6 @@ def train_kernel(
     return Trained(model, choice, learn_familiarity(Contents(forest, text_rules_for(forest))))
 
 
-def train_precomputed(
-    gram: Any, codes: Array, weights: Array, n_classes: int, search: svm.Search
-) -> Trained:
-    rows = np.flatnonzero(weights)
-    examples = svm.Examples(rows, codes[rows], weights[rows], len(codes), n_classes)
+def train_precomputed(gram: Any, items: svm.Examples, search: svm.Search) -> Trained:
+    examples = items.subset(items.weights > 0)
     return Trained(*kernel_model.fit_precomputed(gram, examples, search), familiarity=None)

@@ -7,6 +7,7 @@ are drawn afresh at random: taking the worst rows first would swing between the 
 
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
@@ -44,7 +45,7 @@ def restricted(examples: svm.Examples, rows: Array) -> svm.Examples:
     places = np.full(examples.n_rows, -1)
     places[rows] = np.arange(len(rows))
     own = examples.subset(places[examples.rows] >= 0)
-    return svm.Examples(places[own.rows], own.classes, own.weights, len(rows), own.n_classes)
+    return replace(own, rows=places[own.rows], n_rows=len(rows))
 
 
 def solve_by_working_sets(

@@ -1,0 +1,89 @@
+"""pysom evaluate, without a test set."""
+
+from argparse import Namespace
+from functools import partial
+
+import numpy as np
+from sklearn.base import clone
+
+from pysom.cli.outcomes import Outcome, joined
+from pysom.cli.train import make_classifier, read_training_data
+from pysom.common.errors import plural
+from pysom.common.options import make_rng
+from pysom.common.progress import progress
+from pysom.common.types import Array
+from pysom.trees.classify.answers import Answers
+from pysom.trees.classify.classes import NO_CLASS, check_classes
+from pysom.trees.classify.estimator import TreeClassifier
+from pysom.trees.classify.validation import check_groups, deal_folds, file_groups, with_copies
+from pysom.trees.forest.container import Forest
+
+DEFAULT_FOLDS = 5
+_NO_FOLD = -1  # of items without a class, which every fold trains on
+
+
+def cross_validate(arguments: Namespace) -> tuple[str, Outcome]:
+    """How the items were split, and each one's answer from the model that had not seen it."""
+    model = make_classifier(arguments)
+    forest, y, named = read_training_data([arguments.train], arguments)
+    codes, rows = check_classes(y, len(forest))[1], forest.distinct()[1]
+    classed = np.flatnonzero(codes != NO_CLASS)
+    if named is None:
+        groups, together = (
+            file_groups(forest.files[classed], codes[classed]),
+            "the records of a file",
+        )
+    else:
+        groups, together = (
+            check_groups(named, len(forest))[classed],
+            f"items of one {arguments.groups}",
+        )
+    units = with_copies(groups, rows[classed])
+    n_units = len(np.unique(units))
+    if n_units < 2:
+        what = "equal" if groups is None else f"of one {arguments.groups}"
+        raise ValueError(f"All items are {what}, so none can be held out.")
+    n_folds = min(arguments.folds or DEFAULT_FOLDS, n_units)
+    folds = np.full(len(forest), _NO_FOLD)
+    folds[classed] = deal_folds(units, codes[classed], n_folds, make_rng(arguments.seed))
+
+    method = f"Cross-validated {plural(len(classed), 'item')} in {n_folds} folds"
+    if groups is None:
+        method += ", at random within each class."
+    else:
+        method += f", keeping {together} together ({plural(n_units, 'group')})."
+    if n_copies := len(classed) - len(np.unique(rows[classed])):
+        method += f" Equal items ({plural(n_copies, 'copy', 'copies')}) never lay on both sides."
+
+    work = partial(_answer_fold, clone(model).set_params(verbose=0), forest, y, named, rows, folds)
+    if arguments.scheduler:
+        from pysom.cli import on_dask
+
+        parts = on_dask.run_all(work, n_folds)
+    else:
+        parts = [*map(work, progress(range(n_folds), "Folds", arguments.verbose))]
+    return method, joined(parts)
+
+
+def _answer_fold(
+    model: TreeClassifier,
+    forest: Forest,
+    y: Array,
+    groups: Array | None,
+    rows: Array,
+    folds: Array,
+    fold: int,
+) -> Outcome:
+    """The first fold also answers the items that have no class."""
+    trains = ~np.isin(rows, rows[folds == fold])
+    asked = (folds == fold) | ((folds == _NO_FOLD) & (fold == 0))
+    known = np.unique(y[trains & (folds != _NO_FOLD)])
+    if not len(known):
+        raise ValueError("Every group has a copy of every item, so none can be held out.")
+    if len(known) == 1:  # the fold holds all of the other classes
+        answers = Answers(known.repeat(asked.sum()), np.zeros(asked.sum()), None, None)
+        return Outcome.of(forest[asked], y[asked].tolist(), answers)
+    fitted = clone(model).fit(
+        forest[trains], y[trains], groups=None if groups is None else groups[trains]
+    )
+    return Outcome.of(forest[asked], y[asked].tolist(), fitted.answer(forest[asked], y[asked]))
