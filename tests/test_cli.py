@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import re
 import shlex
 import shutil
@@ -140,6 +141,7 @@ def test_a_model_of_format_1_that_read_text_answers_as_it_did(run):
 def test_no_output_replaces_an_input(run, write, tmp_path):
     write("c/1.html", "<p>a"), write("c/2.html", "<b>b"), write("l.csv", "1.html,x\n2.html,y\n")
     (tmp_path / "link.csv").symlink_to("l.csv")
+    write("mixed/index.html", "<p/>"), write("mixed/1.xml", "<a/>"), write("mixed/2.xml", "<b/>")
     shutil.make_archive("c", "zip", "c")
     before = {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
     for arguments in [
@@ -149,6 +151,8 @@ def test_no_output_replaces_an_input(run, write, tmp_path):
         ("train", "zip://*::c.zip", "--labels", "l.csv", "-o", "c.zip"),
         ("map", f"file://{tmp_path}/c", "-o", "c/1.html"),
         ("map", "c", "--labels", "l.csv", "-o", "l.csv"),
+        ("map", "mixed", "--format", "html", "-o", "mixed/index.html"),
+        ("map", "mixed", "-o", "mixed/index.html"),
     ]:
         assert "part of the input" in run(*arguments, status=1).err
     assert before == {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
@@ -160,6 +164,7 @@ def test_results_and_labels_may_lie_among_the_data(run, write):
         assert not run("train", "c", "--labels", "c/l.csv", "-o", "c/model", "-q").err
     for _ in range(2):
         assert "l.csv" in run("predict", "c/model", "c", "-o", "c/out.csv", "-q").err
+        assert "Read 2 trees" in run("map", "c", "-o", "c/map.html").err
 
 
 @pytest.mark.parametrize(
@@ -253,6 +258,99 @@ def test_classes_compare_by_value_and_measurements_are_refused(run, write):
     assert "TreeFeatures" in run("train", prices, "-o", "m", status=1).err
     run("train", train, "-o", "m")
     assert "cannot be changed" in run("evaluate", "m", test, "--collapse", status=2).err
+
+
+WORDS = ["мир дом", "кот лес", "мир сад", "кот пол"] * 3
+CLASSES = ["a", "b"] * 6
+
+
+def lines(form):
+    return "".join(form.format(*cells) for cells in zip(WORDS, CLASSES, range(12), strict=True))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options"),
+    [
+        ("a.html", lines("<p k={1}>{0}</p>"), {"record": "p", "class_attribute": "k"}),
+        ("a.xml", lines('<r k="{1}" n="{2}">{0}</r>'), {"record": "r", "class_attribute": "k", "name_attribute": "n"}),
+        ("a.json", "[" + lines('{{"t": "{0}", "k": "{1}", "n": {2}}},')[:-1] + "]", {"class_attribute": "k", "ignore": "n"}),
+        ("a.txt", lines("def f():\n  '{0}'\n"), {"language": "python", "record": "function_definition"}),
+        ("a.txt", lines("{0}\n"), {"record": "line"}),
+        ("a.txt", "t\tk\tn\n" + lines("{0}\t{1}\t{2}\n"), {"class_attribute": "k", "columns": "t"}),
+        ("a.csv", lines("{1};{0};{2},5\n"), {"class_attribute": "1", "header": False, "decimal": ","}),
+        ("a.csv", lines("{1},{0}\n"), {"class_attribute": "k", "columns": ["k", "t"], "header": False}),
+        ("a.csv", lines("{1},(S {0}),\n").replace(",\n", "\n"), {}),
+    ],
+    ids=["html", "xml", "json", "code", "lines", "columns", "no header", "named columns", "trees"],
+)  # fmt: skip
+def test_a_model_answers_its_training_file_as_in_training(run, write, name, content, options):
+    path, options = write(name, content.encode("cp1251")), options | {"encoding": "cp1251"}
+    flags = [
+        f"--no-{key}" if value is False else f"--{key.replace('_', '-')}={','.join(np.atleast_1d(value))}"
+        for key, value in options.items()
+    ]  # fmt: skip
+    X, y = pysom.read(path, **options)
+    labels = ["--labels", write("labels", "\n".join(CLASSES))] if y is None else []
+    run("train", path, *flags, *labels, "-o", "m")
+    table, answers = rows(run("predict", "m", path).out), pysom.load("m").answer(X)
+    assert [(row["name"], row["class"]) for row in table] == list(
+        zip(X.names, CLASSES, strict=True)
+    )
+    assert [float(row["score"]) for row in table] == answers.scores.round(4).tolist()
+
+
+def test_rows_keep_their_own_columns_into_every_output(run, write, tmp_path):
+    train = write("a.csv", "text,class,id,agent\n" + lines("{0},{1},t{2},x{2}\n"))
+    flags = ["--class-attribute", "class", "--name-attribute", "id", "--ignore", "agent"]
+    assert "as the words in text" in run("train", train, *flags, "-o", "m").err
+    new = write("b.csv", "score,TEXT\n7,кот лес\n")
+    for name in ("out.jsonl", "out.tsv"):
+        run("predict", "m", new, "-o", name)
+    answer = json.loads((tmp_path / "out.jsonl").read_text())
+    assert (answer["name"], answer["class"], answer["original_score"]) == ("b.csv:2", "b", "7")
+    assert (tmp_path / "out.tsv").read_text().startswith("name\tclass\t")
+    assert ".jsonl" in run("predict", "m", new, "-o", "out.json", status=2).err
+    write("texts/1.txt", "кот лес")
+    assert rows(run("predict", "m", "texts").out)[0]["score"] == str(answer["score"])
+    mapped = rows(run("map", train, "--text", *flags).out)
+    assert [mapped[5][key] for key in ("name", "class", "agent")] == ["t5", "b", "x5"]
+    for wrong in (["--kernel", "sst"], ["--format", "xml"], ["--no-text"]):
+        run("evaluate", "m", train, *wrong, status=2)
+
+
+def test_names_and_classes_cannot_steer_the_terminal(run, write):
+    for kind in ("a\x1b[2J", "b\x9b"):
+        for number in range(3):
+            write(f"c/{kind}/\x1b]0;{number}.xml", f"<{kind[0]}/>")
+    write("c/\x1b.js", "")
+    run("train", "c", "-o", "m")
+    for command in (["evaluate", "m", "c"], ["predict", "m", "c"], ["map", "c"]):
+        shown = "".join(run(*command))
+        assert "a\\x1b[2J" in shown
+        assert not {"\x1b", "\x9b"} & set(shown)
+
+
+def test_archives_past_the_limit_are_called_that(run, write):
+    path = write("0/a.csv", "a,b\n1,2\n")
+    for depth in range(1, 6):
+        path = Path(shutil.make_archive(f"{depth}/a", "zip", path.parent))
+    for command in ("map", "graph"):
+        assert "past the limit of 4" in run(command, path, status=1).err
+
+
+@pytest.mark.processes
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGTERM")
+def test_a_terminated_command_leaves_nothing(run, write, tmp_path):
+    run("train", write("train", "1 (a b)\n2 (c d)\n"), "-o", "m")
+    command = [sys.executable, "-m", "pysom", "predict", "m", "-", "-o", "out.csv", "-j", "1"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE) as process:
+        while not list(tmp_path.glob(".*.tmp")):
+            process.stdin.write(b"(a b c d e f g h)\n" * 10_000)
+        process.stdin.flush()
+        process.terminate()
+        process.stdin.close()
+        assert process.wait() == 143
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["m", "train"]
 
 
 def test_the_commands_offer_every_format_language_and_kernel():

@@ -2,8 +2,10 @@ import os
 import signal
 
 import dask.array
+import dask.dataframe
 import joblib
 import numpy as np
+import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
 from numpy.testing import assert_allclose, assert_array_equal
@@ -133,6 +135,35 @@ def test_classes_and_omissions_are_those_of_a_local_reading(write, tmp_path):
     with pytest.warns(pysom.DataWarning, match=r"1\.0/data\.json"):
         model = distributed.fit(TreeClassifier(som=SOMSD(n_epochs=1)), partitions)
     assert (model.classes_.tolist(), model.reading_.format) == ([0, 1], "html")
+
+
+def test_rows_and_texts_are_read_as_in_one_process(client, write, tmp_path, capsys):
+    frame = pd.DataFrame({"a": ["x y", "z"] * 3, "b": list("pqrpqr"), "k": [1, 2] * 3, "n": list("uvwxyz")})  # fmt: skip
+    write("rows/1.csv", frame[:3].to_csv(index=False))
+    write("rows/2.csv", frame.iloc[3:, ::-1].to_csv(index=False))
+    write("texts/a/1.txt", "x y"), write("texts/b/2.md", "z")
+    named = {"class_attribute": "k", "name_attribute": "n"}
+    for source, local, options in [
+        (tmp_path / "rows", frame, named),
+        (frame, frame, {"class_attribute": "k", "ignore": "n"}),
+        (dask.dataframe.from_pandas(frame, 2), frame, named),
+        (tmp_path / "texts", tmp_path / "texts", {}),
+    ]:
+        X, y = pysom.read(local, **options)
+        parts = pysom.distributed.read(source, **options)
+        whole = pysom.Forest.concatenate(dask.compute(*(part.forest for part in parts.parts)))
+        assert (whole.to_strings(), whole.names) == (X.to_strings(), X.names)
+        model = pysom.distributed.fit(pysom.TreeClassifier(random_state=0), parts)
+        assert pysom.distributed.predict(model, parts).compute().tolist() == y.tolist()
+    cluster, model = ["--scheduler", client.scheduler.address], str(tmp_path / "m")
+    flags = ["--class-attribute", "k", "--ignore", "n", "-o", model]
+    assert main(["train", str(tmp_path / "rows"), *flags, *cluster]) == 0
+    tables = []
+    for where in (cluster, []):
+        assert main(["predict", model, str(tmp_path / "rows"), *where]) == 0
+        tables.append(capsys.readouterr().out)
+    assert tables[0] == tables[1]
+    assert tables[0].endswith(",z\n")
 
 
 def test_a_search_runs_on_the_workers_with_one_thread_each(client, documents):

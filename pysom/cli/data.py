@@ -129,10 +129,9 @@ def read_contents(
     count = 0 if classes is None else len(set(classes.tolist()) - {None})
     kinds = f" in {plural(count, 'class', 'classes')}" if count else ""
     sizes = f"{plural(len(forest), 'tree')} ({plural(forest.n_nodes, 'node')})"
-    columns = (
-        f": the words of {some_of(list(forest.reading.columns))}" if forest.reading.columns else ""
-    )
-    say(arguments, f"Read {sizes}{kinds}, as {reader.format.name}{columns}.")
+    columns = some_of(list(forest.reading.column_names))
+    how = f"the words in {columns}" if columns else reader.format.name
+    say(arguments, f"Read {sizes}{kinds}, as {how}.")
     report_strays(omissions)
     return forest.collapse() if collapses(arguments, reading) else forest, classes
 

@@ -6,6 +6,7 @@ from itertools import chain
 from typing import TypeVar
 
 from pysom.cli.data import choose_reader, open_data, report_strays
+from pysom.cli.map_tables import with_others
 from pysom.common.threads import count_threads
 from pysom.files.contents import Contents
 from pysom.trees.forest.container import Forest
@@ -57,11 +58,7 @@ def _pieces(contents: Contents, reading: Reading, arguments: Namespace) -> Itera
 
 
 def with_fields(table: Table, forest: Forest) -> Table:
-    """The user's own columns, which were kept out of the trees, follow those of the result."""
-    own = {
-        f"{name}_input" if name in table else name: cells for name, cells in forest.fields.items()
-    }
-    return table | {name: cells.tolist() for name, cells in own.items()}
+    return with_others(table, {name: cells.tolist() for name, cells in forest.fields.items()})
 
 
 def as_rows(tables: Iterator[Table]) -> tuple[list[str], Iterator[Rows]]:

@@ -104,7 +104,7 @@ def partition(
         else:
             jobs.append(_Job(reader, [entry], is_whole))
     parts = [tasks.lazy(_read_job, tasks.share(job)) for job in jobs]
-    if reader.reading.format == "table" and reader.reading.columns is None and parts:
+    if reader.reading.format == "table" and not reader.reading.column_names and parts:
         first_row = parts[0].forest[:1]
         parts[1:] = [tasks.lazy(_with_columns_of, first_row, part) for part in parts[1:]]
     return Partitions(parts, reader)

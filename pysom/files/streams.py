@@ -101,7 +101,9 @@ def peek(blocks: Iterable[bytes], size: int = 1) -> tuple[bytes, Iterator[bytes]
 def read_blocks(stream: IO[bytes], location: str) -> Iterator[bytes]:
     """The content of a stream, decompressed. The stream is closed afterwards."""
     with reporting_damage(location), stream:
-        start, blocks = peek(iter(lambda: stream.read(BLOCK), b""), 10)
+        # Waiting on a pipe for a whole block would put off Ctrl-C.
+        read = getattr(stream, "read1", stream.read)
+        start, blocks = peek(iter(lambda: read(BLOCK), b""), 10)
         if not is_compressed(start):
             yield from blocks
             return

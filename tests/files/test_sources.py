@@ -4,6 +4,7 @@ import bz2
 import gzip
 import http.server
 import io
+import itertools
 import lzma
 import os
 import shutil
@@ -13,6 +14,8 @@ import threading
 import zipfile
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import pysom
 from pysom import DataError, DataWarning
@@ -28,6 +31,8 @@ SAMPLES = {
     "json lines": ("a.jsonl", '{"k": "é"}\n' * 300, {}),
     "conllu": ("a.conllu", WORD * 300, {}),
     "trees": ("a.trees", "(S (N é))\n" * 300, {}),
+    "table": ("a.csv", "text,label\n" + "é,a\n" * 300, {"class_attribute": "label"}),
+    "text": ("a.md", "é\n" * 300, {"format": "text"}),
     "code": ("a.py", "x = 'é'\n" * 300, {"language": "python"}),
 }
 every_format = pytest.mark.parametrize(("name", "text", "options"), SAMPLES.values(), ids=SAMPLES)
@@ -90,7 +95,11 @@ def server():
         def do_GET(self):
             web.requests.append((self.path, self.headers.get("X-Key")))
             content = web.files.get(self.path)
-            self.send_response(404 if content is None else 200)
+            self.send_response(302 if isinstance(content, str) else 404 if content is None else 200)
+            if isinstance(content, str):
+                self.send_header("Location", content)
+                content = b""
+            self.send_header("Content-Type", web.content_type)
             if self.path == "/cut.trees":
                 self.send_header("Content-Length", str(2 * len(content)))
             self.end_headers()
@@ -101,6 +110,7 @@ def server():
 
     with http.server.HTTPServer(("127.0.0.1", 0), Handler) as web:
         web.files, web.requests, web.url = {}, [], f"http://127.0.0.1:{web.server_port}"
+        web.content_type = "text/plain"
         threading.Thread(target=web.serve_forever, args=[0.01], daemon=True).start()
         yield web
         web.shutdown()
@@ -136,6 +146,62 @@ def test_a_url_is_fetched_once(write, server, name, text, options):
     for path in server.files:
         assert strings(server.url + path, storage_options=secret, **options) == expected
     assert server.requests == [(path, "open") for path in server.files]
+
+
+def test_a_url_is_one_file_as_curl_would_fetch_it(server, monkeypatch):
+    paths = ["/post/", "/item?id=1", "/item?id=2", "/a?sig=a%2fb%7E", "/b?q=std::vector", "/*.html"]
+    server.files = dict.fromkeys(paths, '<a href="x.html">мир</a>'.encode("koi8-r"))
+    server.content_type = "text/html; charset=KOI8-R"
+    X, y = pysom.read([server.url + path for path in paths])
+    assert (X.texts(), X.reading.format, y) == (["мир"] * 6, "html", None)
+    assert X.names == ["post", "item?id=1", "item?id=2", "a", "b", "*.html"]
+    assert [path for path, _ in server.requests] == paths
+    server.files = {"http://localhost:1/a.xml": b"<a/>"}
+    monkeypatch.setenv("http_proxy", server.url)
+    monkeypatch.setenv("no_proxy", "")
+    assert strings("http://localhost:1/a.xml") == ["(a)"]
+
+
+def test_a_key_goes_only_to_the_host_that_was_named(server):
+    other = server.url.replace("127.0.0.1", "localhost")
+    server.files = {"/a.xml": "/b.xml", "/b.xml": f"{other}/c.xml", "/c.xml": b"<c/>"}
+    url = server.url.replace("//", "//ann:secret@") + "/a.xml"
+    X, _ = pysom.read(url, storage_options={"headers": {"X-Key": "open"}})
+    assert server.requests == [("/a.xml", "open"), ("/b.xml", "open"), ("/c.xml", None)]
+    assert X.files.tolist() == [f"{server.url}/a.xml"]
+
+
+def test_a_remote_folder_may_have_a_name_like_a_glob(write, tmp_path):
+    write("k[1]/a.xml", "<a/>"), write("k1/b.xml", "<b/>")
+    assert strings(f"local://{tmp_path}/k[1]") == strings(tmp_path / "k[1]") == ["(a)"]
+
+
+@pytest.mark.parametrize("compress", [gzip.compress, bz2.compress, lzma.compress])
+def test_every_stream_of_a_compressed_file_counts(write, compress):
+    first, second = compress(b"(a b)\n"), compress(b"(c d)\n")
+    assert strings(write("a.trees", first + bytes(8) + second + bytes(4))) == ["(a b)", "(c d)"]
+    for damaged in (b"?" + second[1:], second[:12] + b"???" + second[15:], second[:-3]):
+        with pytest.raises(DataError, match="damaged or cut short"):
+            pysom.read(write("a.trees", first + damaged))
+
+
+@every_format
+@given(st.lists(st.sampled_from(["\n", "\r\n", "\r"]), min_size=1, max_size=3), st.integers(1, 60))
+@settings(max_examples=8)
+def test_line_endings_change_nothing(tmp_path_factory, name, text, options, endings, copies):
+    """At up to 18,000 lines, which is past a block of the tests and the start that is looked at."""
+    first, *lines = text.replace("><r", ">\n<r").replace("<p", "\n<p").replace("},", "},\n").split("\n")  # fmt: skip
+    lines = [first, *lines[:-2] * (1 if name == "a.conllu" else copies), *lines[-2:]]
+    endings = endings[:1] if name == "a.conllu" else endings  # CR, then an empty line's LF, is one
+    saved = "".join(line + ending for line, ending in zip(lines, itertools.cycle(endings)))
+    results = []
+    for content in ("\n".join(lines) + "\n", saved):
+        (path := tmp_path_factory.mktemp("endings") / name).write_bytes(content.encode())
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(streams, "BLOCK", 4099)
+            X, y = pysom.read(path, **options)
+        results.append((X.to_strings(), X.names, y is None or y.tolist()))
+    assert results[0] == results[1]
 
 
 def test_a_failed_download_is_an_error(server):

@@ -1,5 +1,6 @@
 """HTML, JSON, CoNLL-U and source code, and trees given as Python objects."""
 
+import base64
 import json
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from saved_forms import every_form
+from selectolax.lexbor import LexborHTMLParser
 
 import pysom
 from pysom import DataError, DataWarning, Forest
@@ -42,11 +44,80 @@ def test_ill_formed_html_loses_only_its_scripts_and_styles(write):
         ("<meta charset=latin1>", "été€", "cp1252"),
         ("<meta charset=utf-16>", "été", "utf-8"),
         ('<meta http-equiv="Content-Type" content="text/html; charset=Shift_JIS">', "日本", "sjis"),
+        ("<meta charset=gb2312>", "镕", "gbk"),
+        ('<meta name=about content="on charset=gbk"><meta charset=koi8-r>', "мир", "koi8-r"),
+        (
+            "<!-- <meta charset=gbk> -->" + "<link>" * 2000 + "<meta charset=cp1251>",
+            "мир",
+            "cp1251",
+        ),
         ('<?xml version="1.0" encoding="koi8-r"?>', "мир", "koi8-r"),
     ],
+    ids=lambda value: value[:20],
 )
 def test_a_page_in_any_encoding(write, head, word, encoding):
     assert f"(p {word})" in strings(write("a.htm", f"{head}<p>{word}</p>".encode(encoding)))[0]
+
+
+@pytest.mark.parametrize(
+    ("page", "body"),
+    [
+        ("<picture><source><source><img></picture>", "(picture source source img)"),
+        ("<title>x</title><main>y", "(main y)"),
+        ("<table><td>a<td>b</table>", "(table (tbody (tr (td a) (td b))))"),
+        ("<b>a<p>b</b>c", "(b a) (p (b b) c)"),
+        ("<p>o<!-- > -->ne&nbsp;&lt;two&gt; <wbr>&amp;lt;", "(p one <two> wbr &lt;)"),
+        ("<a z b='\"&>'>x</a>", '(a (@b "&>) @z x)'),
+        ("<p><script><!--<script></script><i>--></script>x", "(p script x)"),
+        ("<svg viewBox=1><clipPath/><style>a</style></svg>", "(svg (@viewbox 1) clippath style)"),
+        ("<xmp><i>&amp;</xmp>x", "(xmp <i>&amp;) x"),
+    ],
+)
+def test_html_has_a_browsers_tree(write, page, body):
+    assert strings(write("a.html", page))[0].endswith(f"(body {body}))")
+
+
+def lexbor_children(node):
+    """The manual's rules, on Lexbor's own nodes."""
+    if isinstance(node, tuple):
+        return node[1]
+    attributes = sorted(node.attributes.items())
+    parts = [(f"@{name}", [(value, [])] if value else []) for name, value in attributes]
+    for child in node.iter(include_text=True) if node.tag not in ("script", "style") else ():
+        is_text = child.is_text_node
+        parts += [(word, []) for word in child.text_content.split()] if is_text else [child]
+    return parts
+
+
+TAGS = st.sampled_from(["p", "b", "li", "ul", "td", "table", "br", "a", "select", "h1", "script"])
+MARKUP = st.one_of(
+    st.builds("<{} {}>".format, TAGS, st.sampled_from(["", "x", "y='<\"'", 'x="a &amp; b" /'])),
+    TAGS.map("</{}>".format),
+    st.sampled_from([" a ", " &lt;b&gt; ", " é\n", " < ", " & "]),
+)
+
+
+@given(st.lists(MARKUP, max_size=60).map("".join))
+def test_html_equals_a_walk_over_lexbors_nodes(tmp_path_factory, page):
+    (path := tmp_path_factory.mktemp("html") / "a.html").write_text(f"<p>{page}")
+    root = LexborHTMLParser(f"<p>{page}").root
+    expected = Forest.from_objects(
+        [root], label=lambda n: n[0] if isinstance(n, tuple) else n.tag, children=lexbor_children
+    )
+    assert strings(path) == expected.to_strings()
+
+
+def test_the_option_encoding_wins_and_bad_bytes_are_reported(write):
+    for name, text, record in [
+        ("a.html", "<meta charset=utf-8>\n<p>мир</p>", None),
+        ("a.xml", "\n<p>мир</p>", None),
+        ("b.xml", '<?xml version="1.0" encoding="latin1"?><a><p>мир</p></a>', "p"),
+    ]:
+        path = write(name, text.encode("cp1251"))
+        assert "(p мир)" in strings(path, encoding="cp1251", record=record)[0]
+    with pytest.warns(DataWarning, match=r"a\.html:2: it is not utf-8"):
+        pysom.read(path.with_name("a.html"))
+    assert "(p \ufffd)" in strings(write("b.html", "<p>\ufffd"))[0]
 
 
 def test_html_records_and_limits(write):
@@ -55,6 +126,10 @@ def test_html_records_and_limits(write):
     assert (X.to_strings(), y.tolist()) == (["(form (b x))", "(form)"], ["in", "up"])
     with pytest.raises(DataError, match=r"deep\.html:1: .*2048"):
         pysom.read(write("deep.html", "<div>" * 3000))
+    with pytest.raises(DataError, match=r"wide\.html:2: .*10,000 attributes"):
+        pysom.read(write("wide.html", "\n<a " + " ".join(f"a{n}" for n in range(300_000)) + ">"))
+    sloppy = "<table>" + "<tr><td><font><p>a<br>" * 5000 + "</table><svg>" + "<path/>" * 5000
+    assert pysom.read(write("long.html", sloppy))[0].n_nodes > 35_000
 
 
 RECORDS = [{"k": "p", "b": [1, {"c": None}], "a": "é  x"}, {"a": {"d": 2.0}, "k": "q"}]
@@ -88,12 +163,12 @@ def plain_tree(key, value):
         trees = [plain_tree(None, part) for part in value]
         parts = [each for tree in trees for each in (tree[1] if tree[0] == "#value" else [tree])]
         return ("#array" if key is None else key + "[]", parts)
-    text = value if isinstance(value, str) else json.dumps(value)
+    text = value if isinstance(value, str) else json.dumps(value).removesuffix(".0")
     return ("#value" if key is None else key, [(word, []) for word in text.split()])
 
 
 VALUES = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.text('ab "é\\'),
+    st.none() | st.booleans() | st.integers() | st.floats(-1e300, 1e300) | st.text('ab "é\\/\n😀'),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text("xy:"), inner, max_size=3),
 )
 
@@ -130,6 +205,34 @@ def test_an_array_is_read_alike_alone_and_in_any_company(write, tmp_path):
     assert pysom.read(tmp_path)[0].names == ["1.json#1", "1.json#2", "2.json", "3.jsonl:1"]
     assert strings(tmp_path)[:2] == strings(array)
     assert [len(strings(tmp_path, record=record)) for record in ("[]", "$")] == [5, 3]
+
+
+def test_records_at_a_path_and_a_class_in_a_list(write):
+    hits = [{"id": n, "label": ["pos"] * n, "in": {"hits": 1, "who": ["a", "b"]}} for n in (0, 1)]
+    path = write("a.json", json.dumps({"hits": {"total": 2, "hits": hits}}))
+    options = {"class_attribute": "label", "name_attribute": "id", "ignore": "in.who"}
+    with pytest.warns(DataWarning, match="no class, was found in 1 item"):
+        X, y = pysom.read(path, record="hits.hits", **options)
+    assert (X.names, y.tolist(), X.fields["in.who"][0]) == (["0", "1"], [None, "pos"], "a, b")
+    assert X.to_strings() == ["(#object (in (hits 1)))"] * 2
+    with pytest.warns(DataWarning, match="No item has a value of 'whom'"):
+        pysom.read(path, ignore="whom")
+
+
+@pytest.mark.parametrize("orient", ["columns", "index", "split"])
+def test_other_layouts_of_pandas_get_advice(tmp_path, orient):
+    pd.DataFrame({"k": [1, 2], "a": ["x", "y"]}).to_json(tmp_path / "a.json", orient=orient)
+    with pytest.warns(DataWarning, match='orient="records"'):
+        pysom.read(tmp_path / "a.json")
+
+
+@pytest.mark.parametrize("encode", [base64.b64encode, base64.encodebytes, base64.urlsafe_b64encode])
+def test_encoded_data_are_not_words(write, encode):
+    data, path = encode(bytes(range(256)) * 9 + b"x").decode(), "/".join(["src", "Main2"] * 20)
+    text = f"see {path} ![](data:image/png;base64,{data}) and\nmore"
+    words = f"see {path} ![](data:image/png;base64, ) and more"
+    for name, content in [("a.ipynb", json.dumps({"a": text})), ("a.xml", f"<a>{text}</a>"), ("a.md", text)]:  # fmt: skip
+        assert pysom.read(write(name, content))[0].texts() == [words]
 
 
 def test_json_options(write):
@@ -220,6 +323,7 @@ def test_a_sentences_own_comment_holds_for_it_alone(write):
         (conllu("1 a X _ 0 r", "3 b X _ 1 r"), "4: expected the word numbered 2"),
         (conllu("3 a X _ 0 r"), "3: expected the word numbered 1"),
         ("1\ta\tX\n\n", "3: expected ten columns"),
+        ("1\ta\ta\ta\tX\tX\t_\t_\t0\t0\tROOT\tROOT\t_\t_\n\n", "3: .* but found 14"),
     ],
 )
 def test_a_bad_sentence_is_named_or_skipped(write, sentence, message):
@@ -231,7 +335,18 @@ def test_a_bad_sentence_is_named_or_skipped(write, sentence, message):
         assert strings(path, on_error="skip") == ["(root (X a))"] * 2
 
 
+def test_conllu_plus_names_its_columns(write):
+    head = "# global.columns = ID FORM UPOS HEAD DEPREL MISC PARSEME:MWE\n# sent_id = s1\n"
+    path = write("a.conllup", head + "1\tA\tDET\t2\tdet\t_\t*\n2\tcat\tNOUN\t0\troot\t_\t*\n")
+    X, _ = pysom.read(path, name_attribute="sent_id")
+    assert (X.to_strings(), X.names) == (["(root (det (DET A)) (NOUN cat))"], ["s1"])
+
+
 PROGRAMS = {
+    "ts": 'function add(x: string): string { // hidden\n return x + "two\\n words"; }',
+    "tsx": 'function add(x: string) { // hidden\n return <b>{x + "two\\n words"}</b>; }',
+    "cs": 'class A { string add(int x) { /* hidden */ return x + "two\\n words"; } }',
+    "rb": 'def add(x) # hidden\n  x + "two\\n words"\nend\n',
     "py": 'def add(x):  # hidden\n    return x + "two\\n words"\n',
     "c": 'int add(int x) { /* hidden */ return x + "two\\n words"; }',
     "cpp": 'auto add(int x) { // hidden\n return x + "two\\n words"; }',
@@ -254,6 +369,40 @@ def test_code_keeps_names_operators_and_literals(write, suffix, program):
     (broken,) = strings(write(f"c.{suffix}", program + "\n) ) @ ("))
     assert "ERROR" in broken
     assert "(identifier add)" in broken
+
+
+def test_code_by_its_own_rules(write):
+    def words(name, content):
+        return pysom.read(write(name, content))[0].texts()[0]
+
+    assert words("a.py", "# coding: koi8-r\n мир = 1".encode("koi8-r")) == "мир 1"
+    assert words("b.py", "a = '\ufffd'") == "a \ufffd"
+    assert words("a.c", '#define A "x//y" / 2 // hidden\n') == 'A "x//y" / 2'
+    assert (
+        words("a.php", "<?php // hidden\nfunction add($x) { return 'a b'; }") == "<?php add x a b"
+    )
+    assert strings(write("qt.ts", '<?xml version="1.0"?><TS/>')) == ["(TS)"]
+    X, _ = pysom.read(
+        write("c.py", "a = 1\ndef f():\n  pass  # why\n"), record="function_definition"
+    )
+    assert X.originals.tolist() == ["def f():\n  pass  # why"]
+
+
+def test_data_may_lack_the_class_that_a_model_left_out_but_not_show_it(write):
+    for name, item, options in [
+        ("a.jsonl", '{{"m": {{{}"a": 1}}}}\n', {"class_attribute": "m.k"}),
+        ("a.xml", '<r {}a="1"/>', {"class_attribute": "k", "record": "r"}),
+    ]:
+        form = '"k": {}, ' if name == "a.jsonl" else 'k="{}" '
+        train = write(name, item.format(form.format(1)) + item.format(form.format(2)))
+        model, record = (
+            pysom.TreeKernel().fit(pysom.read(train, **options)[0]),
+            options.get("record"),
+        )
+        new, _ = pysom.read(write(f"new/{name}", item.format("") * 2), record=record)
+        assert model.transform(new) == pytest.approx(1)
+        with pytest.raises(ValueError, match=r"read differently: some hold '(m\.)?k'"):
+            model.transform(pysom.read(train, record=record)[0])
 
 
 def test_code_options(write):

@@ -155,7 +155,7 @@ class Forest:
         core = select_fields(self.marked_core, self.reading, wanted) if len(self) else None
         if core is None:
             return self
-        reading = replace(self.reading, columns=wanted.columns)
+        reading = replace(self.reading, column_names=wanted.column_names)
         return Forest(core, self.names, reading, metadata=self.metadata)
 
     def _with_parts(self, tree_names: tuple[str, ...], vector_names: tuple[str, ...]) -> "Forest":

@@ -21,7 +21,7 @@ def select_fields(core: _core.Forest, own: Reading, wanted: Reading) -> _core.Fo
                 f"The trees were read differently: some hold {name!r}, which was left out of the "
                 "others. Read them with the same class_attribute, name_attribute and ignore."
             )
-    have, names = own.columns or ("",), wanted.columns or ("",)
+    have, names = own.column_names or ("",), wanted.column_names or ("",)
     are_plain = own.format in PLAIN_FORMATS and wanted.format in PLAIN_FORMATS
     if not are_plain or have == names or len(have) == len(names) == 1:
         return None

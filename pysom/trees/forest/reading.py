@@ -14,13 +14,14 @@ ONE_TREE = ("0",)
 class Reading(Options):
     """The options of :func:`pysom.read` that made a Forest, and what was done to it since.
 
-    ``format`` is None for trees made in Python. Of a table, ``columns`` are those that were read.
+    ``format`` is None for trees made in Python.
     """
 
     text: bool = False
     attributes: bool = False
     collapsed: bool = False
     label_size: int = 0  # the length of a vector label, or 0 for text
+    column_names: tuple[str, ...] = ()  # those of a table that were read
     # What the lines of SVM-light-TK and KeLP held.
     tree_names: tuple[str, ...] = ONE_TREE
     vector_names: tuple[str, ...] = ()
@@ -54,9 +55,9 @@ class Reading(Options):
     def joined(self, other: "Reading") -> "Reading":
         """The reading of two Forests joined: whichever says more."""
         conflict = self.conflict(other)
-        own, others = ({name.casefold() for name in side.columns or ()} for side in (self, other))
+        own, others = ({name.casefold() for name in side.column_names} for side in (self, other))
         if own != others and max(len(own), len(others)) > 1:
-            conflict = f"columns={self.columns} against columns={other.columns}"
+            conflict = f"columns={self.column_names} against columns={other.column_names}"
         if conflict:
             raise ValueError(f"These Forests were read differently: {conflict}.")
         says_more = self.format is None or (

@@ -12,7 +12,7 @@ _FORMAT_OF = {suffix: each.name for each in FORMATS.values() for suffix in each.
 # Extensions that other formats use too. Qt's translations are .ts.
 _SHARED = {".txt": list(FORMATS), ".csv": ["trees"], ".tsv": ["trees"], ".ts": ["xml"]}
 _BESIDE_DATA = FORMATS["table"].suffixes | {".md", ".markdown"}
-_PAPERWORK = ("README", "LICENSE", "LICENCE", "COPYING", "CHANGELOG", "_SUCCESS")
+_PAPERWORK = ("README", "LICENSE", "LICENCE", "COPYING", "CHANGELOG")
 # To find the format, a few files are looked into for each of the commonest unknown extensions.
 SUFFIXES_TRIED, FILES_TRIED = 16, 5
 # Scripts, tables and notes come with data of every kind, so it takes many to make a corpus.
@@ -38,6 +38,7 @@ def format_of(file: File) -> str | None:
 def _is_paperwork(file: File) -> bool:
     name = file.entry.name.rpartition("/")[2]
     is_usual = name.startswith(_PAPERWORK) or name.partition(".")[0].upper() in _PAPERWORK
+    is_usual = is_usual or (name.startswith("_") and not file.suffix)  # such as Spark's _SUCCESS
     return is_usual and _FORMAT_OF.get(file.suffix, "text") == "text"
 
 

@@ -40,7 +40,7 @@ class Items:
         self._count(file, len(names))
 
     def add_forest(self, file: File, forest: Forest, values: Values) -> None:
-        self._forests.append(with_values(forest, values))
+        self._forests.append(_with_values(forest, values))
         self._count(file, len(forest))
 
     def _count(self, file: File, count: int) -> None:
@@ -52,7 +52,9 @@ class Items:
         """The items since the last release, if there are any."""
         if self._names:
             core = _core.Forest.from_capsule(self.builder.finish())
-            self._forests.append(with_values(Forest(core, self._names, self.reading), self._values))
+            self._forests.append(
+                _with_values(Forest(core, self._names, self.reading), self._values)
+            )
         if self._files:
             forest = Forest.concatenate(self._forests)
             forest.metadata[About.FILE] = as_objects(self._files)
@@ -62,7 +64,7 @@ class Items:
         self._values.clear()
 
 
-def with_values(forest: Forest, values: Values) -> Forest:
+def _with_values(forest: Forest, values: Values) -> Forest:
     """Give a new Forest its classes, its names and the other fields."""
     reading = forest.reading
     for key, each in values.items():

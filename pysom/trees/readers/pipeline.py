@@ -61,7 +61,7 @@ def as_trained(trained: Reading, given: Options, contents: Contents, source: str
     if conflict or is_other:
         conflict = conflict or f"format={own!r} against format={format!r}"
         raise ValueError(f"This cannot be changed for a saved model: {conflict}.")
-    return reading
+    return replace(reading, column_names=trained.column_names if format == own else ())
 
 
 @dataclass(frozen=True)

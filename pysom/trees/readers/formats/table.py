@@ -1,39 +1,36 @@
 """The rows of a table, as the words of their cells. Arrow is loaded only once one is read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from pysom import _core
-from pysom.common.errors import DataError
 from pysom.files.contents import File
 from pysom.trees.forest.container import Forest
-from pysom.trees.forest.metadata import as_objects
+from pysom.trees.forest.metadata import About, Metadata, as_objects
 from pysom.trees.forest.reading import Reading
-from pysom.trees.readers.items import Format, Items, with_values
+from pysom.trees.readers.items import Format, Items
 
 if TYPE_CHECKING:
     from pysom.files.tables import Column, Table
 
 
 def read(file: File, items: Items) -> Iterator[None]:
-    from pysom.files.tables import parse_table
+    from pysom.files.tables import from_parts
 
-    reading = items.reading
-    is_by_name = any(not name.isdecimal() for name in (*items.left_out, *(reading.columns or ())))
-    table = parse_table(
-        file.blocks(),
-        file.entry.location,
-        header=True if reading.header is None and is_by_name else reading.header,
-        decimal=reading.decimal,
-        encoding=file.encoding(reading) or "utf-8",
-    )
-    name, lines = file.entry.name, table.origin.lines
-    if lines is None:
+    name, location = file.entry.name, file.entry.location
+    content: Table | Iterable[bytes]
+    if file.suffix == ".parquet" and not file.entry.is_named:
+        if not len(content := from_parts([file], location)):
+            return  # Spark writes empty parts
+    else:
+        content = file.blocks()
+    table = _parse(content, location, items.reading, items.needs_classes, file)
+    if (lines := table.origin.lines) is None:
         names = [f"{name}#{row}" for row in range(1, len(table) + 1)]
     else:
         names = [f"{name}:{line}" for line in lines.tolist()]
-    items.add_forest(file, _rows(table, names, reading, items.needs_classes), {})
+    items.add_forest(file, _as_forest(table, names, items.reading), {})
     yield
 
 
@@ -42,50 +39,62 @@ def is_frame(source: object) -> bool:
 
 
 def read_frame(frame: Any, reading: Reading, needs_classes: bool, first_row: int = 1) -> Forest:
-    from pysom.files.tables import from_frame
+    from pysom.files.tables import open_source
 
-    table = from_frame(frame)
-    names = [f"row {first_row + row}" for row in range(len(table))]
-    return _rows(table, names, reading, needs_classes)
-
-
-def _rows(table: "Table", names: list[str], reading: Reading, needs_classes: bool) -> Forest:
-    left_out = {}
-    for name in reading.left_out:
-        try:
-            left_out[name] = table.find(name)
-        except DataError:
-            # Once the columns to read are known, new data may lack the others.
-            if reading.columns is None or (needs_classes and name == reading.class_attribute):
-                raise
-    wanted = map(table.find, reading.columns) if reading.columns else table.columns
-    columns = [column for column in wanted if column not in left_out.values()]
-    if not columns:
-        raise DataError(table.origin.location, None, "no column is left to read")
-    used = {*columns, *left_out.values()}
-    others = {column.name: column for column in table.columns if column not in used}
-    labels = _labels(columns, reading)
-    core = _core.Forest.from_cells(labels, [column.texts() for column in columns])
-    if table.row_names is not None:
-        names = table.row_names.texts()
-    reading = replace(reading, columns=tuple(labels), header=table.has_header)
-    values = {name: _values(column) for name, column in (left_out | others).items()}
-    return with_values(Forest(core, names, reading), values)
+    table = _parse(*open_source(frame), reading, needs_classes)
+    return _as_forest(table, [f"row {first_row + at}" for at in range(len(table))], reading)
 
 
-def _labels(columns: list["Column"], reading: Reading) -> list[str]:
-    """A model's columns keep their spelling, in whatever case a new file has them."""
-    spelled = {name.casefold(): name for name in reading.columns or ()}
-    labels = [spelled.get(column.name.casefold(), column.name) for column in columns]
+def _parse(
+    content: Any, location: str, reading: Reading, needs_classes: bool, file: File | None = None
+) -> "Table":
+    """New data need only the columns that a model reads."""
+    from pysom.files.tables import parse_table
+
+    given = reading.given()
+    given["columns"] = reading.columns or reading.column_names or None
+    given["encoding"] = file and file.encoding(reading)
+    is_strict = needs_classes and not reading.column_names
+    return parse_table(content, location, is_strict=is_strict, **given)
+
+
+def _as_forest(table: "Table", names: list[str], reading: Reading) -> Forest:
+    from pysom.files.tables.table import plain_name
+
+    # A column is called as the options or the model call it, in whatever case a file has it.
+    known = (*(reading.ignore or ()), *reading.column_names)
+    spelled = {plain_name(name) or name: name for name in known}
+
+    def label(column: "Column") -> str:
+        name = column.name
+        return name if name in known else spelled.get(plain_name(name), name)
+
+    labels = tuple(map(label, table.columns))
     if len(set(labels)) < len(labels):
         cause = f"two columns are called {max(labels, key=labels.count)!r}; rename one"
-        raise DataError(columns[0].origin.location, None, cause)
-    return labels
+        raise table.origin.error(None, cause)
+    core = _core.Forest.from_cells(labels, list(map(_words, table.columns)))
+    metadata: Metadata = {
+        label(column): as_objects([text or None for text in column.texts()])
+        for column in (*table.left_out, table.row_names)
+        if column is not None and (column is not table.row_names or label(column) in known)
+    }
+    if table.class_column is not None:
+        texts, codes = table.class_column.categories()
+        metadata[About.CLASS] = as_objects([*texts, None])[codes]
+    if table.row_names is not None:
+        names = [own or name for own, name in zip(table.row_names.texts(), names, strict=True)]
+    header = reading.header if reading.columns else table.has_header
+    return Forest(core, names, replace(reading, column_names=labels, header=header), None, metadata)
 
 
-def _values(column: "Column") -> list[str | None]:
-    texts, codes = column.categories()
-    return list(as_objects([*texts, None])[codes])
+def _words(column: "Column") -> list[str]:
+    """pandas writes a whole number as 2.0 if its column has a gap, and R writes a gap as NA."""
+    import pyarrow.compute as pc
+
+    return list(
+        pc.replace_substring_regex(column.strings, r"^(?:(-?\d+)[.,]0|NA)$", r"\1").to_pylist()
+    )
 
 
 FORMAT = Format(
