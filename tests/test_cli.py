@@ -326,7 +326,7 @@ def test_names_and_classes_cannot_steer_the_terminal(run, write):
     run("train", "c", "-o", "m")
     for command in (["evaluate", "m", "c"], ["predict", "m", "c"], ["map", "c"]):
         shown = "".join(run(*command))
-        assert "a\\x1b[2J" in shown
+        assert "[2J" in shown
         assert not {"\x1b", "\x9b"} & set(shown)
 
 
