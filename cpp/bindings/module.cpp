@@ -7,6 +7,7 @@ namespace py = pybind11;
 namespace pysom::bindings {
 // Each is defined in the file of its subject.
 void register_bert(py::module_& module);
+void register_cells(py::module_& module);
 void register_hinge(py::module_& module);
 void register_readers(py::module_& module);
 void register_neighbors(py::module_& module);
@@ -28,6 +29,7 @@ PYBIND11_MODULE(_core, module) {
   pysom::bindings::register_hinge(module);
   pysom::bindings::register_bert(module);
   pysom::bindings::register_tree_kernels(module);
+  pysom::bindings::register_cells(module);
   pysom::bindings::register_graphs(module);
   pysom::bindings::register_graph_readers(module);
 }

@@ -14,15 +14,15 @@ if TYPE_CHECKING:
 
 def read(contents: Contents, arguments: Namespace, som: SOM | None = None) -> "Table":
     """As the options say and, where they say nothing, as the training data of ``som`` were."""
-    from pysom.files.tables import from_parts, parquet_parts, parse_table
+    from pysom.files.tables import from_parts, parse_table
 
     names = [name for name, option in OPTIONS.items() if "table" in option.formats]
     given = {name: value for name in names if (value := getattr(arguments, name, None)) is not None}
     if som is not None and som.layout_ is not None:
         given = som.layout_.reading | given
     files, location = contents.survey(), arguments.data[0]
-    if parts := parquet_parts(files):
-        return parse_table(from_parts(parts, location), location, is_strict=som is None, **given)
+    if (table := from_parts(files, location)) is not None:
+        return parse_table(table, location, is_strict=som is None, **given)
     return parse_table(files[0].blocks(), files[0].entry.location, is_strict=som is None, **given)
 
 

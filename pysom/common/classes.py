@@ -27,10 +27,12 @@ def plain_texts(texts: list[str]) -> list[str]:
     """
 
     def plain(text: str) -> str:
+        if text.isascii():
+            return text
         return unicodedata.normalize("NFC", _OTHER_SPACES.sub(" ", _INVISIBLE.sub("", text)))
 
     joined = "\n".join(texts)
-    return texts if joined.isascii() or plain(joined) == joined else [*map(plain, texts)]
+    return texts if plain(joined) == joined else [*map(plain, texts)]
 
 
 def parse_classes(typed: Sequence[str | None]) -> Array:

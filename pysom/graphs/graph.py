@@ -78,12 +78,12 @@ class Graph:
         if vertices is not None:
             self.add_vertex_table(vertices)
 
-    def add_vertex_table(self, vertices: Any, **options: Any) -> None:
+    def add_vertex_table(self, vertices: Any, is_named: bool = False, **options: Any) -> None:
         """Join a DataFrame or a file to the vertices. ``options`` are for reading the file."""
         from pysom.graphs.tables.vertices import join_vertices  # it loads Arrow
 
         self.names, self.attributes = join_vertices(
-            self.names, self.attributes, vertices, **options
+            self.names, self.attributes, vertices, is_named, **options
         )
         self.adjacency.resize(len(self), len(self))
 

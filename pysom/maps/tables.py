@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -97,7 +97,7 @@ class TableLayout:
     def others(self, table: "Table") -> list["Column"]:
         """The table's columns that are neither on the map nor the rows' names or classes."""
         used = {table.get(name) for name in self.columns.keys() - set(table.names)}
-        unused = [each for each in table.columns if each.spread()[0].name not in self.columns]
+        unused = [each for each in table.columns if _spread(each)[0].name not in self.columns]
         kept = [*table.left_out, *(each for each in unused if each not in used)]
         return [each for each in kept if each is not self._names(table)]
 
@@ -164,13 +164,31 @@ def lay_out(table: "Table", finds_row_numbers: bool = True) -> TableLayout:
 def _by_name(table: "Table") -> dict[str, "Column"]:
     by_name: dict[str, Column] = {}
     copies: Counter[str] = Counter()
-    for column in (part for whole in table.columns for part in whole.spread()):
+    for column in (part for whole in table.columns for part in _spread(whole)):
         name = column.name
         while name in by_name:
             copies[column.name] += 1
             name = f"{column.name} ({copies[column.name] + 1})"
         by_name[name] = column
     return by_name
+
+
+def _spread(column: "Column") -> list["Column"]:
+    """Lists of numbers, such as embeddings, as a column for each place; else only itself."""
+    import pyarrow.compute as pc
+
+    if not re.search(r"list<\w*: (u?int|halffloat|float|double)", str(column.cells.type)):
+        return [column]
+    lengths = pc.list_value_length(column.cells)
+    length = pc.max(lengths).as_py()
+    if (row := pc.index(pc.not_equal(lengths, length), True).as_py()) >= 0:
+        cause = f"{column.title} holds a list of {lengths[row]} numbers, where others have {length}"
+        raise column.origin.error(row, f"{cause}; make them equal, or ignore the column")
+    places = [pc.list_element(column.cells, at) for at in range(length or 0)]
+    named = enumerate(places, 1)
+    return [replace(column, name=f"{column.name} {n}", cells=cells) for n, cells in named] or [
+        column
+    ]
 
 
 def _is_identifier(name: str) -> bool:

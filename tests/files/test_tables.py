@@ -12,7 +12,7 @@ from saved_forms import every_form
 
 from pysom import DataError, DataWarning
 from pysom.files.tables import from_frame, parse_table, read_table
-from pysom.files.tables.delimited import Delimited
+from pysom.files.tables.delimited import split
 
 NAN = np.nan
 
@@ -150,7 +150,7 @@ def test_rows_and_lines_are_those_written_wherever_the_pieces_end(written, data)
         csv.writer(stream, delimiter=separator, lineterminator="\n").writerow(cells)
     lines, step = io.StringIO(stream.getvalue()).readlines(), data.draw(st.integers(1, 9))
     pieces = ["".join(lines[at : at + step]) for at in range(0, len(lines), step)]
-    rows = Delimited(pieces, "t").split(separator)
+    rows = split(pieces, "t", separator)
     assert (rows.head, rows.lines.tolist()) == (written, starts)
 
 
@@ -167,5 +167,5 @@ def test_real_tables(data, name, shape, gaps):
 
 def test_a_quoted_line_break_may_fall_between_two_pieces():
     pieces = ["a,b\n" * 1000 + '"x\n', 'y",z\n' + "a,b\n" * 1000]
-    rows = Delimited(pieces, "t").split(",")[1000:1002]
+    rows = split(pieces, "t", ",")[1000:1002]
     assert (rows.head, rows.lines.tolist()) == ([["x\ny", "z"], ["a", "b"]], [1001, 1003])

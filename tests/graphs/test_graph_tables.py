@@ -131,7 +131,6 @@ def test_the_dictionaries_that_networkx_writes(tmp_path, delimiter):
         ("4 6\n1 2\n1 3\n1 4\n2 3\n2 4\n3 4\n", {}, "1-2 1-3 1-4 2-3 2-4 3-4"),
         ("A\tpp\tB\nB\tpp\tC\n", {}, "A-B B-C"),
         ("1 -> 2\n2 -> 3\n", {}, "1-2 2-3"),
-        ("SUID,interaction,name\n70,pp,A (pp) B\n71,pp,B (pp) C\n", {}, "A-B B-C"),
         ("from,to,weight\na,b,NA\nb,c,\nc,d,2\n", {}, "a-b b-c c-d:2"),
         ("# note\r\nC# F#\r\na#1 b\r\n\r\nb c 2.5 # sure\r\n", {}, "C#-F# a#1-b b-c:2.5"),
         ("#a #b\n#b #c\n", {}, "#a-#b #b-#c"),

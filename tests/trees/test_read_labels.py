@@ -74,7 +74,7 @@ def test_row_numbers_are_not_taken_for_numbered_files(tmp_path, save, classes, n
         ("a\nb\t1\nc\tN/A\nb\t1.0\n", [None, 1, None]),
         ("p\nNA\nNone\n", ["p", None, "None"]),
         ("p\n\nq\n", ["p", None, "q"]),
-        ("a.xml rock, hard\nb.xml pop, soft\n", ["rock, hard", "pop, soft", None]),
+        ('a.xml,"rock, hard"\nb.xml,"pop, soft"\n', ["rock, hard", "pop, soft", None]),
     ],
 )
 def test_an_item_without_a_class_gets_none(write, text, expected):

@@ -6,7 +6,7 @@ has asked for.
 """
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 from pysom.common.errors import DataError
@@ -16,33 +16,14 @@ from pysom.files.options import Options
 from pysom.files.sources import StorageOptions, list_files
 from pysom.files.streams import peek, plain_suffix
 from pysom.files.tables.columns import Column
-from pysom.files.tables.delimited import Delimited, split_line
-from pysom.files.tables.layout import Kind, lay_out
+from pysom.files.tables.delimited import ONE_COLUMN, SPACES, Delimited, split
+from pysom.files.tables.header import Kind
+from pysom.files.tables.layout import lay_out
 from pysom.files.tables.numbers import is_number
-from pysom.files.tables.rows import commonest
-from pysom.files.tables.separators import ONE_COLUMN, SPACES
 from pysom.files.tables.table import Table
-from pysom.files.tables.typed import (
-    PARQUET_MAGIC,
-    from_frame,
-    from_parquet,
-    from_parts,
-    is_table_in_memory,
-    parquet_parts,
-)
+from pysom.files.tables.typed import from_frame, from_parquet, from_parts
 
-__all__ = [
-    "Column",
-    "Table",
-    "from_frame",
-    "from_parts",
-    "is_table_in_memory",
-    "open_source",
-    "open_table",
-    "parquet_parts",
-    "parse_table",
-    "read_table",
-]
+__all__ = ["Column", "Kind", "Table", "from_frame", "from_parts", "parse_table", "read_table"]
 
 _WORKBOOK_MAGIC = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 _ANY_KIND = Kind()
@@ -57,14 +38,14 @@ def open_source(
     source: Any, storage_options: StorageOptions = None
 ) -> tuple[Table | Iterable[bytes], str]:
     """The table of a DataFrame or a folder, or else a file's content; and what to call it."""
-    if is_table_in_memory(source):
+    if hasattr(source, "columns"):
         return from_frame(source), "the DataFrame"
     location = os.path.expanduser(os.fspath(source))
     entries = list_files(location, storage_options)
     if len(entries) != 1 or not entries[0].is_named:
         with Contents(entries) as contents:
-            if parts := parquet_parts(contents.survey()):
-                return from_parts(parts, location), location
+            if (table := from_parts(contents.survey(), location)) is not None:
+                return table, location
     return file_blocks(location, storage_options), location
 
 
@@ -80,41 +61,38 @@ def parse_table(
     options = Options(**given)
     table = open_table(content, location, options.encoding)
     if isinstance(table, Delimited):
-        table = lay_out(table.split(_separator(table)), kind, options)
+        table = lay_out(split(table.pieces(), location, _separator(table)), kind, options)
     if not len(table):
         raise DataError(location, None, "it holds no rows")
     return table.select(options, is_strict)
 
 
 def open_table(
-    content: Table | Iterable[bytes],
-    location: str,
-    encoding: str | None,
-    rewrite: Callable[[str], str] = str,
+    content: Table | Iterable[bytes], location: str, encoding: str | None
 ) -> Table | Delimited:
-    """A typed table, or text that is yet to be split, with each piece rewritten."""
+    """A typed table, or text that is yet to be split."""
     if isinstance(content, Table):
         return content
     first, blocks = peek(content, 1024)
     if first.startswith(_WORKBOOK_MAGIC):
         raise DataError(location, None, "it is a workbook or a zip file; save the table as CSV")
-    if first.startswith(PARQUET_MAGIC) and b"\0" in first:
+    if first.startswith(b"PAR1") and b"\0" in first:
         return from_parquet(blocks, location)
     pieces = decode_blocks(blocks, location, encoding or "utf-8")
     # Files that were joined each bring their byte-order mark.
-    return Delimited((rewrite(piece.replace("\ufeff", "")) for piece in pieces), location)
+    return Delimited((piece.replace("\ufeff", "") for piece in pieces), location)
 
 
 def _separator(text: Delimited) -> str:
     """Spaces part the cells only if they part them evenly; otherwise there is one column."""
     separator = text.separator()
-    if separator not in (",", SPACES) or not text.head:
+    rows = text.trial(separator)
+    is_one_heading = len(rows) > 1 and rows.widths[0] == 1
+    if separator == "," and is_one_heading:  # above decimal commas, perhaps
+        is_one = all(is_number(",".join(cells)) for cells in rows.head[1:])
+        return ONE_COLUMN if is_one and " " not in rows.head[0][0] else separator
+    if separator != SPACES:
         return separator
-    top, *below = text.head
-    if separator == ",":
-        is_above_decimals = "," not in top and " " not in top and all(map(is_number, below))
-        return ONE_COLUMN if is_above_decimals else separator
-    widths = [len(split_line(line, SPACES)) for line in text.head[len(text.head) // 2 :]]
-    is_even = 3 * widths.count(commonest(widths)) >= 2 * len(widths)
-    is_one_heading = len(top.split()) == 1 and plain_suffix(text.location) in (".csv", ".tsv")
-    return SPACES if is_even and commonest(widths) > 1 and not is_one_heading else ONE_COLUMN
+    is_even = 3 * (rows.widths[len(rows) // 2 :] == rows.usual_width).sum() >= len(rows)
+    is_one = is_one_heading and plain_suffix(text.location) in (".csv", ".tsv")
+    return SPACES if is_even and rows.usual_width > 1 and not is_one else ONE_COLUMN

@@ -1,7 +1,7 @@
 """One column of a table, as text or as numbers."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -18,6 +18,7 @@ from pysom.files.tables.rows import Cells
 # Codes such as 007, and numbers too long for a float to hold, are names.
 _CODE = r"^[+-]?(0[0-9]+|[0-9]{16,})$"
 _TO_FLOATS, _TRIED_FIRST = pc.CastOptions(pa.float64()), 100
+_SAMPLED = 1000  # cells, spread over a column, to see whether it holds numbers
 _NUMBER_TYPES = (
     *(pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal),
     *(pa.types.is_boolean, pa.types.is_duration),
@@ -102,6 +103,10 @@ class Column:
                 return False  # digits that were stored as text are codes
         if self._plain_floats is not None:
             return True
+        if len(self) > _SAMPLED:
+            sample = self.strings.take(np.arange(_SAMPLED) * len(self) // _SAMPLED)
+            if not numbers.NUMBER_GAPS.issuperset(map(str.lower, sample.to_pylist())):
+                return replace(self, cells=sample).is_numeric
         count = pc.sum(pc.or_(*self._fits.values())).as_py()
         bounds = count and pc.sum(pc.match_substring_regex(self._bare, numbers.BOUND)).as_py()
         return bool(2 * (count + bounds) > pc.count(self._bare).as_py())
@@ -112,26 +117,9 @@ class Column:
         """Floats, with NaN for gaps. Raises DataError at the first cell that is neither."""
         floats, origin = self._plain_floats, self.origin
         is_sure = self._has_number_type or (origin.stated_decimal or origin.shown_decimal) == "."
-        if floats is None or (not is_sure and _holds(self.strings, r"\.")):
+        if floats is None or (not is_sure and b"." in text_bytes(self.strings)):
             floats = numbers.to_floats(self._bare, self._decimal_mark(noun, remedy))
         return np.array(floats, dtype=np.float64)
-
-    def spread(self) -> list["Column"]:
-        """Lists of numbers, such as embeddings, as a column for each place; else only itself."""
-        inner = getattr(self.cells.type, "value_type", None)
-        if not pa.types.is_nested(self.cells.type) or not inner or not _is_number_type(inner):
-            return [self]
-        lengths = pc.list_value_length(self.cells)
-        length = pc.max(lengths).as_py()
-        if (row := first_row(pc.not_equal(lengths, length))) is not None:
-            cause = (
-                f"{self.title} holds a list of {lengths[row]} numbers, where others have {length}"
-            )
-            raise self.origin.error(row, f"{cause}; make them equal, or ignore the column")
-        return [
-            Column(f"{self.name} {at + 1}", pc.list_element(self.cells, at), self.origin)
-            for at in range(length or 0)
-        ] or [self]
 
     def counts_rows(self) -> bool:
         """Whether it goes 0, 1, 2... or 1, 2, 3..."""
@@ -151,9 +139,9 @@ class Column:
         texts, codes = self.categories()
         return np.array([*texts, None], dtype=object)[codes]
 
-    @property
+    @cached_property
     def _has_number_type(self) -> bool:
-        return _is_number_type(self.cells.type)
+        return any(test(self.cells.type) for test in _NUMBER_TYPES)
 
     @cached_property
     def _present(self) -> Cells:
@@ -170,6 +158,8 @@ class Column:
             return pc.divide(self.cells, pa.scalar(1, pa.duration("s")))
         if self._has_number_type:
             return self.cells.cast(pa.float64(), safe=False)
+        if len(self) and numbers.is_word(self.text(0)):
+            return None
         floats = _as_floats(self.strings)
         return _as_floats(self._present) if floats is None else floats
 
@@ -214,8 +204,9 @@ class Column:
         return None if has_semicolons or is_uneven or _holds(cells, "€") else "."
 
 
-def _is_number_type(kind: Any) -> bool:
-    return any(test(kind) for test in _NUMBER_TYPES)
+def text_bytes(strings: Cells) -> bytes:
+    """All of the text, or more if the cells are a slice. Arrow searches it far more slowly."""
+    return b"".join(chunk.buffers()[2] or b"" for chunk in strings.chunks)
 
 
 def _holds(cells: Cells, pattern: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from itertools import islice
+from itertools import filterfalse, islice
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -42,7 +42,7 @@ def _possible_marks(text: str) -> list[str]:
 
 
 def is_number(text: str) -> bool:
-    return bool(_possible_marks(text))
+    return (text.isascii() and text.isdecimal()) or bool(_possible_marks(text))
 
 
 def is_word(text: str) -> bool:
@@ -58,7 +58,11 @@ def are_numbers(cells: Iterable[str]) -> bool:
 
 def shown_decimal_mark(texts: Iterable[str]) -> str | None:
     """The decimal mark, if some numbers can only be read with it and none only with the other."""
-    shown = {marks[0] for marks in map(_possible_marks, set(texts)) if len(marks) == 1}
+    shown = {
+        marks[0]
+        for marks in map(_possible_marks, {*filterfalse(str.isdecimal, texts)})
+        if len(marks) == 1
+    }
     return shown.pop() if len(shown) == 1 else None
 
 

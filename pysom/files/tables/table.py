@@ -1,14 +1,19 @@
 """A table with named columns, and how a name finds its column."""
 
 import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+
+import numpy as np
 
 from pysom.common.classes import parse_classes
 from pysom.common.types import Array
 from pysom.files.options import Options
 from pysom.files.tables.columns import Column, Origin
+from pysom.files.tables.rows import Cells
 
 Wanted = str | int  # a column's name, or its number in the file from 1
+_SAMPLED_ROWS = 2000  # spread over a table, to see which column holds the names
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _UNNAMED = re.compile(r"|Unnamed: 0(\.\d+)?|\.\.\.1|__index_level_0__")
@@ -77,6 +82,31 @@ class Table:
             remedy = "give a number from 1, or name them all with columns"
             cause = f"it has no header, so no column is called {wanted!r}; {remedy}"
         raise self.origin.error(None, cause)
+
+    def key_column(
+        self, count: Callable[[Column, Cells], int], usual: Sequence[str]
+    ) -> Column | None:
+        """The column that names the items of something else, given how many some cells name.
+
+        Numbers match by chance, so a ``usual`` name comes first, and then a column of text.
+        """
+        for step in dict.fromkeys([-(-len(self) // _SAMPLED_ROWS), 1]):
+            rows = np.arange(0, len(self), step)
+            counts = {each: count(each, each.strings.take(rows)) for each in self.every_column}
+            if any(counts.values()):
+                break
+        called = [each for each in counts if plain_name(each.name) in usual]
+        rivals = [each for each in counts if 2 * counts[each] > max(counts.values())]
+        if len(rivals) > 1 and self.row_names in rivals and self.row_names.counts_rows():
+            rivals.remove(self.row_names)
+        plain = [each for each in called if each in rivals]
+        plain = plain or [each for each in rivals if not each.is_numeric]
+        best = max(plain or rivals, key=counts.__getitem__, default=None)
+        others = [each for each in rivals if each is not best]
+        if best is not None and others and not plain and len(counts) > 2:
+            cause = f"the names could be in {best.title} or in {others[0].title}"
+            raise self.origin.error(None, f'{cause}; call only the right one "{usual[0]}"')
+        return best
 
     def select(self, options: Options, is_strict: bool = True) -> "Table":
         """Give each column its part. Unless ``is_strict``, only those to use have to be there."""

@@ -13,13 +13,6 @@ from pysom.files.contents import File
 from pysom.files.tables.columns import Column, Origin
 from pysom.files.tables.table import Table, is_unnamed
 
-PARQUET_MAGIC = b"PAR1"
-
-
-def is_table_in_memory(data: object) -> bool:
-    """Whether it is a DataFrame of pandas or Polars, or an Arrow table."""
-    return hasattr(data, "columns") and hasattr(data, "shape")
-
 
 def from_frame(frame: Any, location: str = "the DataFrame", keeps_numbers: bool = False) -> Table:
     """pandas' index becomes the row names. If it is 0, 1, 2... it is kept only when asked for."""
@@ -47,14 +40,11 @@ def _from_series(series: Any) -> Any:
         return pa.array(series.map(str, na_action="ignore"), pa.string(), from_pandas=True)
 
 
-def parquet_parts(files: Sequence[File]) -> list[File]:
-    """The parts, if these files are a folder as Spark writes it, with its _SUCCESS and the like."""
+def from_parts(files: Sequence[File], location: str) -> Table | None:
+    """None unless they are Parquet, as Spark writes it. A folder year=2024 gives a column."""
     parts = [file for file in files if "/_" not in "/" + file.entry.name]
-    return parts if all(file.suffix == ".parquet" for file in parts) else []
-
-
-def from_parts(parts: Sequence[File], location: str) -> Table:
-    """A part in a folder such as year=2024 gets that as a column of categories."""
+    if {part.suffix for part in parts} != {".parquet"}:
+        return None
     tables, levels = [], list[int]()
     for part in parts:
         table, levels = _read_parquet(part.blocks(), part.entry.location)

@@ -149,7 +149,7 @@ def read_graph(
         raise file.error(None, "it holds no vertices")
     if vertices is not None:
         shared = {"decimal": decimal, "encoding": encoding, "storage_options": storage_options}
-        graph.add_vertex_table(vertices, name_attribute=name_attribute, **shared)
+        graph.add_vertex_table(vertices, name_attribute is not None, **shared)
     if name_attribute is not None:
         values = graph.attributes[
             find_attribute(graph, name_attribute, vertices, location)

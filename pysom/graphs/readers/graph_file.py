@@ -5,15 +5,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from pysom.common.errors import DataError, warn_of_data
+from pysom.common.errors import DataError
 from pysom.common.memory import require_memory
 from pysom.common.types import Array
 from pysom.files import decoding
 from pysom.files.options import Options
-from pysom.graphs.edges import LARGEST_WEIGHT, describe_bad_weight
+from pysom.files.tables.columns import Column, Origin
+from pysom.files.tables.delimited import SPACES, split
+from pysom.files.tables.rows import Cells, Rows
 from pysom.graphs.tables.choice import Choice
+from pysom.graphs.tables.edge_table import read_weights
 
 MAX_VERTICES = 50_000_000
 _INTEGER = re.compile(r"[+-]?(0|[1-9][0-9]{0,17})")
@@ -41,9 +45,6 @@ class GraphFile:
     def error(self, line: Any, cause: str) -> DataError:
         return DataError(self.path, None if line is None else int(line), cause)
 
-    def warn(self, line: int, doubt: str) -> None:
-        warn_of_data(str(self.error(line, doubt)))
-
     def check_size(self, n_vertices: int, line: int) -> None:
         if n_vertices > MAX_VERTICES:
             cause = f"it claims {n_vertices:,} vertices, past the limit of {MAX_VERTICES:,}"
@@ -66,30 +67,22 @@ class GraphFile:
         """For formats whose weights have no name."""
         return self.weight_key(["weight"], ["weight"]) is not None
 
-    def parse_weights(self, texts: Sequence[str | None], lines: Sequence[int] | Array) -> Array:
-        """NaN where there is no text, or where it is NaN, as igraph writes a missing weight."""
-        given = {text for text in set(texts) if text and text.strip().lower() not in ("", "nan")}
-        values: dict[str | None, float] = {text: _to_float(text) for text in given}
-        if bad := {text for text, value in values.items() if not 0 <= value <= LARGEST_WEIGHT}:
-            at, text = next((at, text) for at, text in enumerate(texts) if text in bad)
-            assert text is not None
-            raise self.bad_weight(lines[at], text, values[text])
-        return np.array([values.get(text, np.nan) for text in texts])
+    def rows(self, text: str, line: int) -> Rows:
+        """Of a part of the file that starts at this line, parted by spaces and without comments."""
+        rows = split([text], self.path, SPACES, line)
+        return rows[~rows.is_marked]
 
-    def bad_weight(self, line: Any, text: str, value: float) -> DataError:
-        return self.error(line, describe_bad_weight(text, value))
+    def parse_weights(self, texts: Cells | list[str | None], lines: Array) -> Array:
+        """NaN where there is no text, or where it is NaN, as igraph writes a missing weight."""
+        if isinstance(texts, list):
+            texts = pc.ascii_trim_whitespace(pa.chunked_array([texts], pa.string()))
+        origin = Origin(self.path, lines, SPACES, self.options.decimal)
+        return read_weights(Column("weight", texts, origin))
 
     def no_such_vertex(self, line: Any, vertex: object) -> DataError:
         if vertex is None:
             return self.error(line, "this edge lacks its source or target")
         return self.error(line, f"this edge names the vertex {vertex}, which does not exist")
-
-
-def _to_float(text: str) -> float:
-    try:
-        return np.nan if "_" in text else float(text)
-    except ValueError:
-        return np.nan
 
 
 def as_number(text: str) -> Any:

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from pysom.graphs.edges import Edges, Listing
 from pysom.graphs.readers.graph_file import GraphFile
-from pysom.graphs.readers.numbered import read_pairs
+from pysom.graphs.readers.numbered import read_pairs, read_values
 
 _HEADER = re.compile(
     r"\s*%+MatrixMarket[ \t]+matrix[ \t]+(?P<layout>coordinate|array)[ \t]+"
@@ -35,28 +35,19 @@ def read(file: GraphFile) -> Listing:
     file.check_size(max(size, columns), line)
     if size != columns:
         raise file.error(line, f"the matrix is {size} x {columns}, but a graph's is square")
-    has_weights, body = file.uses_own_weights(), text[header.end() :]
-    n_cells = size * (size + 1) // 2 if is_half else size**2
-    expected = n_cells if is_dense else promised[0]
-
-    def check_count(count: int) -> None:
-        if count != expected:
-            raise file.error(line, f"it promises {expected:,} entries, but {count:,} follow")
-
+    has_weights, rows = file.uses_own_weights(), file.rows(text[header.end() :], line + 1)
     if is_dense:
-        cells = [
-            (word, at) for at, row in enumerate(body.split("\n"), line + 1) for word in row.split()
-        ]
-        check_count(len(cells))
-        weights = file.parse_weights([word for word, _ in cells], [at for _, at in cells])
+        weights, expected = read_values(rows, file), size * (size + 1) // 2 if is_half else size**2
+    else:
+        rows.check_width(2 if header["field"].lower() == "pattern" else 3, 3)
+        (sources, targets, weights), expected = read_pairs(rows, size, file), promised[0]
+    if len(weights) != expected:
+        raise file.error(line, f"it promises {expected:,} entries, but {len(weights):,} follow")
+    if is_dense:
         targets, sources = (
             np.triu_indices(size) if is_half else np.divmod(np.arange(expected), size)
         )
         sources, targets, weights = (part[weights > 0] for part in (sources, targets, weights))
-    else:
-        least = 2 if header["field"].lower() == "pattern" else 3
-        sources, targets, weights = read_pairs(body, line + 1, size, (least, 3), file)
-        check_count(len(sources))
     if not has_weights:
         weights = np.full(len(sources), np.nan)
     names = range(1, size + 1)

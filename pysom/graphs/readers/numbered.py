@@ -5,44 +5,33 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pysom.common.types import Array
-from pysom.files.tables.columns import Column, Origin
-from pysom.files.tables.delimited import Delimited
-from pysom.files.tables.rows import Cells
-from pysom.files.tables.separators import SPACES
+from pysom.files.tables.rows import Cells, Rows
 from pysom.graphs.readers.graph_file import GraphFile
-from pysom.graphs.tables.edge_table import read_weights
 
 Listed = tuple[Array, Array, Array]  # sources, targets and weights
-NO_EDGES: Listed = np.zeros(0, np.int32), np.zeros(0, np.int32), np.zeros(0)
 
 
-def read_pairs(
-    body: str, line: int, count: int, widths: tuple[int, int], file: GraphFile
-) -> Listed:
-    """Ends are numbered from 1 to ``count``. A line has from ``widths[0]`` to ``[1]`` fields."""
-    rows = Delimited([body], file.path, line).split(SPACES)
-    if "%" in body or "#" in body:
-        rows = rows[~rows.marked()]
-    rows.check_width(*widths)
-    if not len(rows):
-        return NO_EDGES
-    sources, targets = (_vertices(cells, count, rows.lines, file) for cells in rows.columns[:2])
-    if len(rows.columns) < 3 or file.weight is None:
+def read_pairs(rows: Rows, count: int, file: GraphFile) -> Listed:
+    """Ends are numbered from 1 to ``count``. The weight may be left out."""
+    sources, targets = (_vertices(rows.column(at), count, rows.lines, file) for at in (0, 1))
+    if file.weight is None or rows.filled.max(initial=0) < 3:
         return sources, targets, np.full(len(rows), np.nan)
-    origin = Origin(file.path, rows.lines, SPACES, file.options.decimal)
-    return sources, targets, read_weights(Column("column 3", rows.columns[2], origin))
+    return sources, targets, file.parse_weights(rows.column(2), rows.lines)
 
 
-def read_lists(body: str, line: int, count: int, file: GraphFile) -> Listed:
+def read_lists(rows: Rows, count: int, file: GraphFile) -> Listed:
     """Lines of a source and all its targets. Pajek ignores a minus before a number."""
-    texts = pc.ascii_trim_whitespace(pa.array(body.split("\n"), pa.string()))
-    is_used = np.asarray(pc.match_substring_regex(texts, "^[^%#]"), dtype=bool)
-    lists = pc.ascii_split_whitespace(texts.filter(is_used))
-    rows, starts = np.asarray(pc.list_parent_indices(lists)), np.asarray(lists.offsets)[:-1]
-    lines = line + np.flatnonzero(is_used)[rows]
-    vertices = _vertices(pc.ascii_ltrim(lists.flatten(), "-"), count, lines, file)
-    sources, targets = np.delete(vertices[starts[rows]], starts), np.delete(vertices, starts)
-    return sources, targets, np.full(len(sources), np.nan)
+    cells, owners = rows.ragged()
+    vertices = _vertices(pc.ascii_ltrim(cells, "-"), count, rows.lines[owners], file)
+    firsts = np.searchsorted(owners, owners)
+    is_target = firsts < np.arange(len(owners))
+    return vertices[firsts][is_target], vertices[is_target], np.full(is_target.sum(), np.nan)
+
+
+def read_values(rows: Rows, file: GraphFile) -> Array:
+    """The cells of a matrix, however they are spread over lines."""
+    cells, owners = rows.ragged()
+    return np.nan_to_num(file.parse_weights(cells, rows.lines[owners]))
 
 
 def _vertices(cells: Cells, count: int, lines: Array, file: GraphFile) -> Array:

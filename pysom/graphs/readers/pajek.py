@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pysom.common.errors import warn_of_data
 from pysom.common.types import Array
 from pysom.graphs.edges import Edges, Listing, attribute_array
 from pysom.graphs.readers.graph_file import GraphFile, as_number
-from pysom.graphs.readers.numbered import NO_EDGES, Listed, read_lists, read_pairs
+from pysom.graphs.readers.numbered import Listed, read_lists, read_pairs, read_values
 
 _SECTION = re.compile(r"^[ \t]*\*(\w+)(.*)\n?", re.MULTILINE)
 _VERTEX = re.compile(r'\s*([0-9]{1,18})(?:\s+(?:"(.*?)"(?!\S)|([^\s"]\S*))(.*))?\s*')
@@ -18,6 +19,7 @@ _RELATION = re.compile(r"^[ \t]*[0-9]+:[ \t]*", re.MULTILINE)
 _DRAWING = re.compile(r"[ \t](?:[abcklps]|[ahkl][a-z12]{1,3}|w|fos|font)[ \t].*")
 _VALUE_SECTIONS = ("partition", "vector", "permutation")  # each is followed by its own *Vertices
 _OTHER_SECTIONS = ("cluster", "hierarchy")
+_EDGE_SECTIONS = ("edges", "arcs", "edgeslist", "arcslist", "matrix")
 _MOST_FIELDS = 1000
 
 
@@ -29,7 +31,7 @@ class _Counts(NamedTuple):
 def read(file: GraphFile) -> Listing:
     names: list[str] | None = None
     attributes: dict[str, Array] = {}
-    parts: list[Listed] = []
+    parts: list[Listed] = [(np.zeros(0, np.int32), np.zeros(0, np.int32), np.zeros(0))]
     is_directed, has_weights = False, file.uses_own_weights()
     counts, title = _Counts(0, 0), None
     for kind, arguments, body, line in _sections("".join(file.pieces()), file):
@@ -47,7 +49,7 @@ def read(file: GraphFile) -> Listing:
                 attributes[title] = attribute_array([*map(as_number, values)])
             title = None
         elif kind in _EDGE_SECTIONS and names is not None:
-            sources, targets, weights = _EDGE_SECTIONS[kind](body, line + 1, counts, file)
+            sources, targets, weights = _edges(kind, body, line + 1, counts, file)
             parts.append((sources, targets, weights))
             is_directed |= kind.startswith("arcs") and len(sources) > 0
         elif kind != "network" or names is not None:
@@ -55,9 +57,7 @@ def read(file: GraphFile) -> Listing:
             raise file.error(line, cause)
     if names is None:
         raise file.error(None, "it has no *Vertices line")
-    sources, targets, weights = (
-        np.concatenate(part) for part in zip(NO_EDGES, *parts, strict=True)
-    )
+    sources, targets, weights = (np.concatenate(part) for part in zip(*parts, strict=True))
     edges = Edges(
         len(names), sources, targets, weights if has_weights else None, "column 3", is_directed
     )
@@ -68,7 +68,7 @@ def _sections(text: str, file: GraphFile) -> Iterator[tuple[str, str, str, int]]
     """(kind, the rest of its line, its body, its line)"""
     preamble, *parts = _SECTION.split(text)
     if first := next(_lines(preamble, 1), None):
-        file.warn(first[0], "the text above the first section was skipped")
+        warn_of_data(str(file.error(first[0], "the text above the first section was skipped")))
     line = 1 + preamble.count("\n")
     for kind, arguments, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         yield kind.lower(), arguments, body, line
@@ -111,36 +111,22 @@ def _vertices(
     return names, attributes
 
 
-def _pairs(body: str, line: int, counts: _Counts, file: GraphFile) -> Listed:
-    """Lines of source, target, weight and drawing options. The weight may be left out."""
-    if re.search(r"[:A-Za-z]", body):
-        body = _DRAWING.sub("", _RELATION.sub("", body))
-    return read_pairs(body, line, counts.vertices, (2, _MOST_FIELDS), file)
-
-
-def _lists(body: str, line: int, counts: _Counts, file: GraphFile) -> Listed:
-    return read_lists(body, line, counts.vertices, file)
-
-
-def _matrix(body: str, line: int, counts: _Counts, file: GraphFile) -> Listed:
-    cells = [(word, number) for number, text in _lines(body, line) for word in text.split()]
+def _edges(kind: str, body: str, line: int, counts: _Counts, file: GraphFile) -> Listed:
+    if kind.endswith("list"):
+        return read_lists(file.rows(body, line), counts.vertices, file)
+    if kind != "matrix":  # lines of source, target, weight and drawing options
+        if re.search(r"[:A-Za-z]", body):
+            body = _DRAWING.sub("", _RELATION.sub("", body))
+        (rows := file.rows(body, line)).check_width(2, _MOST_FIELDS)
+        return read_pairs(rows, counts.vertices, file)
+    values, size = read_values(file.rows(body, line), file), counts.vertices
     # That of a two-mode network has the first kind down the side, and the second along the top.
-    rows, columns = counts.first_mode or counts.vertices, counts.vertices - counts.first_mode
-    if len(cells) == counts.vertices**2:
-        rows = columns = counts.vertices
-    if len(cells) != rows * columns:
-        raise file.error(line - 1, f"this matrix has {len(cells)} values, not {rows} x {columns}")
-    words, lines = [word for word, _ in cells], [number for _, number in cells]
-    matrix = np.nan_to_num(file.parse_weights(words, lines)).reshape(rows, columns)
-    is_symmetric = rows == columns == counts.vertices and (matrix == matrix.T).all()
+    side = 0 if len(values) == size**2 else counts.first_mode
+    shape = side or size, size - side
+    if len(values) != shape[0] * shape[1]:
+        cause = f"this matrix has {len(values)} values, not {shape[0]} x {shape[1]}"
+        raise file.error(line - 1, cause)
+    matrix = values.reshape(shape)
+    is_symmetric = not side and (matrix == matrix.T).all()
     sources, targets = np.nonzero(np.triu(matrix) if is_symmetric else matrix)
-    return sources, targets + (counts.vertices - columns), matrix[sources, targets]
-
-
-_EDGE_SECTIONS = {
-    "edges": _pairs,
-    "arcs": _pairs,
-    "edgeslist": _lists,
-    "arcslist": _lists,
-    "matrix": _matrix,
-}
+    return sources, targets + side, matrix[sources, targets]

@@ -147,6 +147,7 @@ def _weights(
         return None, None
     weights = file.parse_weights(edges.texts[attributes[key].column(edges)].tolist(), edges.lines)
     owners, values = edges.repeated(*attributes[key].keys)
+    weights = weights.copy()
     weights[owners] = 0
     np.add.at(
         weights, owners, file.parse_weights(edges.texts[values].tolist(), edges.lines[owners])

@@ -11,7 +11,7 @@ from itertools import combinations
 
 import pyarrow.compute as pc
 
-from pysom.common.errors import warn_of_data
+from pysom.common.errors import DataError, warn_of_data
 from pysom.files.tables import Column, Table
 from pysom.files.tables.numbers import is_number
 from pysom.files.tables.table import Wanted, plain_name, words_of
@@ -36,6 +36,7 @@ HEADER_WORDS |= {"actor", "author", "gene", "protein", "item", "parent", "child"
 HEADER_WORDS |= {"receiver", "recipient", "citing", "cited", "paper", "word", "character", "ego"}
 HEADER_WORDS |= {"alter", "start", "end", "head", "tail", "member", "group", "employee", "manager"}
 
+_GLUED = re.compile("^(source|target|from|to|src|dst)(?=id$|node|name$)", re.IGNORECASE)
 _NAMELESS = re.compile(r"(column|col|v|x|f|c)?\d+")  # as programs call a column
 _DATE_OR_LINK = r"^(\d{4}-\d\d-\d\d.*|\d\d?[/.]\d\d?[/.]\d{4}.*|p[pdr]|[-<>=]+)$"
 _UNIX_TIMES = (5e8, 2.2e9)  # from 1985 to 2039, in seconds
@@ -56,7 +57,7 @@ class Choice:
 
 def named_ends(header: Sequence[str]) -> tuple[int, int] | None:
     """The positions of the ends, if the names show them. The shortest names come first."""
-    names = [tuple(words_of(name)) for name in header[:100]]
+    names = [tuple(words_of(_GLUED.sub(r"\1 ", name))) for name in header[:100]]
     for name in sorted(names, key=len):
         sides = _SIDES + (_NODE_SIDES if len(set(name) - _NODE) == 1 < len(name) else [])
         for first, second in sides if _DETAILS.isdisjoint(name) else ():
@@ -92,45 +93,48 @@ def choose_ends(table: Table, choice: Choice) -> tuple[Column, Column]:
     if len(others) > 2:
         others = [each for each in others[:100] if not _all_match(each, _DATE_OR_LINK)]
     columns = others if len(others) > 1 else columns
-    if pair := named_ends([column.name for column in columns]):
-        return columns[pair[0]], columns[pair[1]]
-    return _ends_by_position(columns[:_FIRST_COLUMNS])
+    first, second = columns[:2]
+    if (pair := named_ends([column.name for column in columns])) is None:
+        return _ends_by_position(columns[:_FIRST_COLUMNS]) if columns[2:] else (first, second)
+    ends = columns[pair[0]], columns[pair[1]]
+    is_about_ends = min(pair) > 1 and not HEADER_WORDS.issuperset(words_of(ends[0].name))
+    if is_about_ends and _kind(first) == "text" and _overlap(first, second) >= _SHARED:
+        raise _two_readings((first, second), ends)  # as of buyer, seller, from_city, to_city
+    return ends
 
 
 def _ends_by_position(columns: list[Column]) -> tuple[Column, Column]:
-    first, second = usual = columns[0], columns[1]
-    if len(columns) == 2:
-        return usual
     kinds = {column: _kind(column) for column in columns}
-    alike = [pair for pair in combinations(columns, 2) if kinds[pair[0]] == kinds[pair[1]]]
-    shared = {pair: _overlap(*pair) for pair in alike if kinds[pair[0]] != "fractions"}
-    own = shared.get(usual, 0)
-
+    alike = [(a, b) for a, b in combinations(columns, 2) if kinds[a] == kinds[b] != "fractions"]
+    shared, (first, second) = {pair: _overlap(*pair) for pair in alike}, columns[:2]
     # Row numbers and details are passed over, if the next two are more like ends than these.
     is_numbered = first.counts_rows() and (kinds[second] == "text" or _is_id(first))
-    rest = [column for column in columns[is_numbered:] if not _is_detail(column)]
-    if (pair := tuple(rest[:2])) in shared and (kinds[pair[0]] == "text" or shared[pair] > own):
-        first, second, own, is_numbered = pair[0], pair[1], shared[pair], False
-
-    is_key = len(_top(first).strings.unique()) == len(_top(first)) > 1  # of the edge, perhaps
-    are_numbers = kinds[first] == kinds[second] == "whole"
-    if (own or are_numbers) and not (is_key and len(first) >= _MANY_ROWS):
+    rest = [each for each in columns[is_numbered:] if not _DETAILS.issuperset(words_of(each.name))]
+    pair, own = tuple(rest[:2]), shared.get((first, second), 0)
+    if pair in shared and (kinds[pair[0]] == "text" or shared[pair] > own):
+        (first, second), own = pair, shared[pair]
+    # A first column whose cells all differ may hold the edges' own ids.
+    is_key = all(len(each.strings.unique()) == len(each) > 1 for each in (_top(first), first))
+    if kinds[first] == kinds[second] == "whole" and is_nameless(first):
+        is_key &= len(first) >= _MANY_ROWS
+    if not is_key and (own or kinds[first] == kinds[second] == "whole"):
         return first, second
     rivals = [pair for pair, share in shared.items() if share >= _SHARED and share > own]
-    if kinds[first] == kinds[second] == "text":
-        rivals = [pair for pair in rivals if kinds[pair[0]] == "text" or is_key]
-    later = [column for column in rest if column not in (first, second)]
+    rivals = [
+        pair for pair in rivals if kinds[pair[0]] == "text" or kinds[first] != "text" or is_key
+    ]
     if is_key and not own:
-        rivals += [
-            (first if is_nameless(first) else second, each)
-            for each in later
-            if kinds[each] == "text" or _is_id(each)
-        ]
+        later = [each for each in rest[2:] if kinds[each] == "text" or _is_id(each)]
+        rivals += [(first if is_nameless(first) else second, each) for each in later]
     if rivals:
-        both = ", or ".join(f"{a.title} and {b.title}" for a, b in ((first, second), rivals[0]))
-        cause = f"the ends of an edge could be {both}; set ends to the two names or numbers"
-        raise first.origin.error(None, cause)
+        raise _two_readings((first, second), rivals[0])
     return first, second
+
+
+def _two_readings(*pairs: tuple[Column, Column]) -> DataError:
+    both = ", or ".join(f"{source.title} and {target.title}" for source, target in pairs)
+    cause = f"the ends of an edge could be {both}; set ends to the two names or numbers"
+    return pairs[0][0].origin.error(None, cause)
 
 
 def _top(column: Column) -> Column:
@@ -148,15 +152,11 @@ def _kind(column: Column) -> str:
 
 
 def _is_id(column: Column) -> bool:
-    return words_of(column.name)[-1:] in (["id"], ["suid"], ["index"], ["no"], ["edge"])
-
-
-def _is_detail(column: Column) -> bool:
-    return _DETAILS.issuperset(words_of(column.name))
+    return words_of(column.name)[-1:] in (["id"], ["index"], ["no"], ["edge"])
 
 
 def _overlap(one: Column, other: Column) -> float:
-    first, second = one.strings.unique(), other.strings.unique()
+    first, second = (each.strings[: 10 * _SAMPLE_ROWS].unique() for each in (one, other))
     return int(pc.sum(pc.is_in(first, second)).as_py()) / max(len(first), len(second))
 
 

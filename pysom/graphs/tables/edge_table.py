@@ -1,7 +1,6 @@
 """A table with a row for each edge."""
 
 import re
-from dataclasses import replace
 from decimal import Decimal
 
 import numpy as np
@@ -15,19 +14,17 @@ from pysom.files.tables import Column, Table
 from pysom.files.tables.columns import encode
 from pysom.files.tables.rows import Cells
 from pysom.graphs.edges import LARGEST_WEIGHT, Edges, Listing, describe_bad_weight, two_sides
-from pysom.graphs.tables.choice import Choice, choose_ends, choose_weight, is_nameless, named_ends
+from pysom.graphs.tables.choice import Choice, choose_ends, choose_weight, is_nameless
 
 # A whole number as pandas, NumPy and R write a float: 2.0, 2.000e+00 and 1e+05.
 _FLOAT = re.compile(r"-?(?:[0-9]{1,18}[.,]0+|[0-9](?:\.[0-9]{1,30})?[eE]\+[01]?[0-9])")
 _WHOLE = re.compile(r"-?[0-9]+")
 _EDGES_AT_ONCE = 1 << 20  # between them, Ctrl-C is noticed
-_CYTOSCAPE_EDGE = r"^(?P<source>.+) \([^()]+\) (?P<target>.+)$"
 
 
 def list_edges(table: Table, choice: Choice) -> Listing:
     if not len(table):
         return Listing(Edges(0, np.zeros(0, int), np.zeros(0, int), None), [])
-    table = _with_cytoscape_ends(table)
     ends = choose_ends(table, choice)
     for end in ends:
         if pc.min(lengths := pc.binary_length(end.strings)).as_py() == 0:
@@ -90,14 +87,3 @@ def _buffers(cells: Cells) -> tuple[Array, Array]:
     _, offsets, data = cells.buffers()
     starts = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset)
     return starts, np.frombuffer(data or b"", np.uint8)
-
-
-def _with_cytoscape_ends(table: Table) -> Table:
-    """Its table of edges has the ends only in a name such as "A (binds) B"."""
-    if not {"name", "interaction"} <= set(table.names) or named_ends(table.names):
-        return table
-    parts = pc.extract_regex(table.find("name").strings, _CYTOSCAPE_EDGE)
-    if parts.null_count:
-        return table
-    ends = [Column(end, pc.struct_field(parts, end), table.origin) for end in ("source", "target")]
-    return replace(table, columns=[*table.columns, *ends])

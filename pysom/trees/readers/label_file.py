@@ -11,15 +11,8 @@ from pysom.common.errors import DataError, plural, warn_of_data
 from pysom.common.types import Array, PathLike
 from pysom.files.tables import Column, Table, open_source, open_table
 from pysom.files.tables.numbers import is_number
-from pysom.files.tables.rows import COMMENT_MARKS
 from pysom.files.tables.table import plain_name
-from pysom.trees.readers.label_layout import (
-    CLASS_HEADERS,
-    class_column,
-    name_column,
-    tabulate,
-    without_row_numbers,
-)
+from pysom.trees.readers import label_layout as layout
 from pysom.trees.readers.label_names import NO_ITEM, NameFinder
 
 _NO_CLASS = -1
@@ -47,16 +40,16 @@ def read_labels(path: PathLike, names: Sequence[str], *, encoding: str | None = 
     """
     (source, location), finder = open_source(path), NameFinder(names)
     content = open_table(source, location, encoding)
-    table = without_row_numbers(
-        content if isinstance(content, Table) else tabulate(content, finder)
+    table = layout.without_row_numbers(
+        content if isinstance(content, Table) else layout.tabulate(content, finder)
     )
     if not len(table):
         raise DataError(location, None, "it holds no classes")
     if len(table.columns) == 1 and table.row_names is None:
         typed, codes = _by_line(table.columns[0], table.has_header, finder)
     else:
-        named = name_column(table, finder)
-        typed, codes = _by_name(named, class_column(table, named), finder)
+        named = layout.name_column(table, finder)
+        typed, codes = _by_name(named, layout.class_column(table, named), finder)
     used, codes = np.unique(codes, return_inverse=True)
     return parse_classes([None if code == _NO_CLASS else typed[code] for code in used])[codes]
 
@@ -85,17 +78,11 @@ def _by_name(named: Column, classes: Column, finder: NameFinder) -> tuple[list[s
         row = int(clashes[0])
         earlier = typed[chosen[items[row]]]
         raise origin.error(row, f"{named.text(row)!r} already has the class {earlier!r}")
-    _report_unmatched(named, np.flatnonzero(items == NO_ITEM))
+    if len(unmatched := np.flatnonzero(items == NO_ITEM).tolist()):
+        example = named.text(unmatched[0])
+        cause = f"no item matches {plural(len(unmatched), 'row')}, such as {example!r}"
+        warn_of_data(str(origin.error(unmatched[0], cause)))
     return typed, chosen
-
-
-def _report_unmatched(named: Column, rows: Array) -> None:
-    texts = named.strings.take(pa.array(rows)).to_pylist()
-    rows = rows[[not text.startswith(COMMENT_MARKS) for text in texts]] if texts else rows
-    if len(rows):
-        row = int(rows[0])
-        cause = f"no item matches {plural(len(rows), 'row')}, such as {named.text(row)!r}"
-        warn_of_data(str(named.origin.error(row, cause)))
 
 
 def _by_line(column: Column, has_header: bool, finder: NameFinder) -> tuple[list[str], Array]:
@@ -107,18 +94,19 @@ def _by_line(column: Column, has_header: bool, finder: NameFinder) -> tuple[list
             raise origin.error(0, f"{typed[0]!r} has no class, nor has any other name")
     start = 0 if has_header else _count_headings(typed, codes, n_items)
     codes = codes[start:]
-    if origin.lines is not None and 0 < len(codes) < n_items:
-        codes = _with_blank_lines(codes, origin.lines[start:], n_items)
+    lines = np.zeros(0, int) if origin.lines is None else origin.lines[start:]
+    is_double_spaced = len(lines) > 2 and (np.diff(lines) == 2).all()
+    if len(lines) and lines[-1] - lines[0] + 1 == n_items and not is_double_spaced:
+        codes, filled = np.full(n_items, _NO_CLASS), codes  # blank lines are items without a class
+        codes[lines - lines[0]] = filled
     if len(codes) != n_items:
-        raise DataError(
-            origin.location,
+        raise origin.error(
             None,
             f"it has {plural(len(codes), 'class', 'classes')}, one on each line, but there "
             f"are {n_items:,} items; remove any title, or give a name and a class on each line",
         )
     if pair := finder.doubtful_order():
-        raise DataError(
-            origin.location,
+        raise origin.error(
             None,
             f"it has one class on each line, but {pair[0]} comes before {pair[1]} in alphabetical "
             "order and after it in natural order; give a name and a class on each line",
@@ -133,17 +121,7 @@ def _count_headings(typed: list[str], codes: Array, n_items: int) -> int:
         is_unique = np.count_nonzero(codes == code) == 1
         if is_unique and name in ("class", "label"):
             return at + 1
-        is_heading = name in CLASS_HEADERS or re.fullmatch("x|v1|0", name)
+        is_heading = name in layout.CLASS_HEADERS or re.fullmatch("x|v1|0", name)
         if is_unique and is_heading and len(codes) != n_items:
             return at + 1
     return 0
-
-
-def _with_blank_lines(codes: Array, lines: Array, n_items: int) -> Array:
-    """Blank lines are items without a class, if that makes the count right."""
-    is_double_spaced = len(lines) > 2 and (np.diff(lines) == 2).all()
-    if is_double_spaced or lines[-1] - lines[0] + 1 != n_items:
-        return codes
-    spread = np.full(n_items, _NO_CLASS)
-    spread[lines - lines[0]] = codes
-    return spread

@@ -2,80 +2,56 @@
 
 import re
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from pysom.common.types import Array
 from pysom.files.options import Options
-from pysom.files.tables import Column, Table
-from pysom.files.tables.delimited import Delimited
-from pysom.files.tables.layout import Kind, from_rows, lay_out
-from pysom.files.tables.rows import Rows
-from pysom.files.tables.separators import ONE_COLUMN, SPACES
+from pysom.files.tables import Column, Kind, Table
+from pysom.files.tables.delimited import ONE_COLUMN, SPACES, Delimited, split
+from pysom.files.tables.layout import from_rows, lay_out
+from pysom.files.tables.rows import Cells, Rows
 from pysom.files.tables.table import is_unnamed, plain_name
 from pysom.trees.readers.label_names import NO_ITEM, NameFinder
 
 _PLAIN_CLASS_HEADERS = {"class", "classes", "label", "labels"}
 CLASS_HEADERS = _PLAIN_CLASS_HEADERS | {"category", "target", "kind", "type", "y"}
-_NAME_HEADERS = {"file", "filename", "path", "filepath", "name", "document", "doc", "item"}
-_SAMPLE_ROWS = 20_000  # spread over the file, to see which column holds the names
+_NAME_HEADERS = ("file", "filename", "path", "filepath", "name", "document", "doc", "item")
 _MOST_REPEATS = 3  # rows for each name, on average, unless the header says that they are names
-_LIKE_A_NAME = re.compile(r"[0-9/]|\.\w|^_$")  # the last stands for a quoted cell
+_LIKE_A_NAME = re.compile(r"[0-9/]|\.\w")
 
 
 def tabulate(text: Delimited, finder: NameFinder) -> Table:
-    rows = text.split(_separator(text, finder))
-    if len(rows.columns) == 1:
-        return from_rows(rows, [])
-    if rows.separator == SPACES and _has_classes_of_several_words(rows):
-        classes = pc.utf8_rtrim_whitespace(pc.binary_join_element_wise(*rows.columns[1:], " "))
-        rows = replace(rows, columns=[rows.columns[0], classes], widths=rows.widths.clip(max=2))
-    words = CLASS_HEADERS | _NAME_HEADERS | {"id"}
-    return lay_out(
-        rows,
-        Kind(words, partial(_is_header, finder), optional_cells=2, reports_titles=False),
-        Options(),
-    )
+    def names_items(cells: list[str]) -> bool:
+        return bool((finder.find(pa.array(cells, pa.string()))[0] != NO_ITEM).any())
+
+    def is_header(rows: Rows, looks_so: bool) -> bool:
+        return looks_so and (rows.head[0] == ["0", "1"] or not names_items(rows.head[0]))
+
+    separator, most_cells = text.separator(), 0
+    if separator == SPACES:
+        # They part a name from its class, or are only part of a class such as "sci fi".
+        head = text.trial(SPACES).head
+        spaced = [cells for cells in head if len(cells) > 1]
+        sides = [[cells[at] for cells in spaced] for at in (0, -1)]
+        are_names = any(
+            len(set(names)) > 0.9 * len(names)
+            and (all(map(_LIKE_A_NAME.search, names[-2:])) or names_items(names))
+            for names in sides
+        )
+        if not are_names or 2 * len(spaced) <= len(head):
+            rows = split(text.pieces(), text.location, ONE_COLUMN)
+            return from_rows(rows[rows.widths > 0], [])
+        most_cells = 2 if _has_classes_of_several_words(spaced) else 0
+    kind = Kind({*CLASS_HEADERS, *_NAME_HEADERS, "id"}, is_header, 2, reports_titles=False)
+    return lay_out(split(text.pieces(), text.location, separator, 1, most_cells), kind, Options())
 
 
-def _is_header(finder: NameFinder, rows: Rows, looks_so: bool) -> bool:
-    return looks_so and (rows.head[0] == ["0", "1"] or not _count_known(rows.head[0], finder))
-
-
-def _count_known(cells: list[str], finder: NameFinder) -> int:
-    return int((finder.find(pa.array(cells, pa.string()))[0] != NO_ITEM).sum())
-
-
-def _separator(text: Delimited, finder: NameFinder) -> str:
-    """Spaces part a name from its class, or are only part of a class such as "sci fi"."""
-    separator, spaced = text.separator(), [line.split() for line in text.head if " " in line]
-    if separator != SPACES:
-        # A comma that comes after a file's name and a space is in the class: "a.xml rock, hard".
-        firsts = [words[0] for words in spaced if "." in words[0] and "," not in words[0]]
-        is_spaced = separator == "," and len(firsts) == len(text.head)
-        return SPACES if is_spaced and _count_known(firsts, finder) else separator
-    for side in (0, -1) if 2 * len(spaced) > len(text.head) else ():
-        names, others = ([words[at] for words in spaced] for at in (side, -1 - side))
-        are_distinct = len(set(names)) + names.count("_") > 0.9 * len(names)
-        are_like_names = all(map(_LIKE_A_NAME.search, names[-2:])) or _count_known(names, finder)
-        if are_distinct and (are_like_names or len(set(others)) < len(others)):
-            return SPACES
-    return ONE_COLUMN
-
-
-def _has_classes_of_several_words(rows: Rows) -> bool:
+def _has_classes_of_several_words(head: list[list[str]]) -> bool:
     """Otherwise the words after the second are further columns, such as a score."""
-    top, *below = rows.head
-    if len(top) > 2 and not _PLAIN_CLASS_HEADERS.isdisjoint(map(plain_name, top)):
-        return False
-    widths = {len(cells) for cells in below or [top]}
-    return len(widths) > 1 or not any(
-        all(_LIKE_A_NAME.search(cells[at]) for cells in below or [top])
-        for at in range(1, max(widths))
-    )
+    is_headed = len(head[0]) > 2 and not _PLAIN_CLASS_HEADERS.isdisjoint(map(plain_name, head[0]))
+    later = zip(*(cells[1:] for cells in head[1:] or head), strict=False)
+    return not is_headed and not any(all(map(_LIKE_A_NAME.search, cells)) for cells in later)
 
 
 def without_row_numbers(table: Table) -> Table:
@@ -92,39 +68,21 @@ def without_row_numbers(table: Table) -> Table:
 
 
 def name_column(table: Table, finder: NameFinder) -> Column:
-    """Numbers match files called 1.xml by chance, so a header or a column of text comes first."""
-    every = table.every_column
-    called = [column for column in every if plain_name(column.name) in _NAME_HEADERS]
-    columns = [column for column in every if plain_name(column.name) not in _PLAIN_CLASS_HEADERS]
-    for step in dict.fromkeys([-(-len(table) // _SAMPLE_ROWS), 1]):
-        rows = np.arange(0, len(table), step)
-        counts = {each: _count_items(each, rows, finder, each in called) for each in columns}
-        if most := max(counts.values(), default=0):
-            break
-    else:
-        example, item = (called or every)[0].text(len(table) - 1), next(iter(finder.names), "")
-        raise table.origin.error(
-            len(table) - 1,
-            f"no name here, such as {example!r}, matches an item, such as {item!r}; "
-            "if the line is one class, put it in quotes",
-        )
-    rivals = [column for column in columns if 2 * counts[column] > most]
-    plain = [each for each in called if counts[each]] or [c for c in rivals if not c.is_numeric]
-    best = max(plain or rivals, key=counts.__getitem__)
-    others = [column for column in called + rivals if column is not best]
-    if not plain and others and len(every) > 2:
-        cause = f"the names could be in {best.title} or in {others[0].title}"
-        raise table.origin.error(None, f'{cause}; call only the right one "file"')
-    return best
+    def count_items(column: Column, sample: Cells) -> int:
+        """Classes such as 1 and 2 repeat, so they do not pass for names."""
+        name = plain_name(column.name)
+        repeats = _MOST_REPEATS * len(sample.unique()) < len(sample) and name not in _NAME_HEADERS
+        if repeats or name in _PLAIN_CLASS_HEADERS:
+            return 0
+        return len(np.setdiff1d(finder.find(sample.unique())[0], NO_ITEM))
 
-
-def _count_items(column: Column, rows: Array, finder: NameFinder, may_repeat: bool) -> int:
-    """How many items it names. Classes such as 1 and 2 repeat, so they do not pass for names."""
-    distinct = column.strings.take(rows).unique()
-    if _MOST_REPEATS * len(distinct) < len(rows) and not may_repeat:
-        return 0
-    items = finder.find(distinct)[0]
-    return len(np.unique(items[items != NO_ITEM]))
+    called = [each for each in table.every_column if plain_name(each.name) in _NAME_HEADERS]
+    best = table.key_column(count_items, _NAME_HEADERS)
+    if best is not None and (best in called or not called or not best.is_numeric):
+        return best
+    example, item = (called or table.every_column)[0].text(-1), next(iter(finder.names), "")
+    cause = f"no name here, such as {example!r}, matches an item, such as {item!r}"
+    raise table.origin.error(len(table) - 1, f"{cause}; if the line is one class, put it in quotes")
 
 
 def class_column(table: Table, named: Column) -> Column:
