@@ -169,3 +169,60 @@ def test_wrong_options_exit_with_status_2(run, archive, write, arguments, cause)
     result = run("map", *arguments, status=2)
     assert result.out == ""
     assert cause in result.err
+
+
+def test_ids_and_left_out_columns_stay_with_their_rows(run, animals):
+    frame = animals.assign(tag=np.arange(80) * 7 + 500, score=np.arange(80) % 3, same="x")
+    frame.to_csv("t.csv", index=False)
+    options = "--name-attribute", "tag", "--ignore", "score,kind", "-q"
+    notes = run("map", "t.csv", *options, "-o", "m.csv", "-o", "m.pysom").err
+    assert notes.splitlines() == [
+        "note: Left out, as text that seldom repeats: animal.",
+        "note: Left out, having one value: same.",
+    ]
+    row = rows(Path("m.csv").read_text())[1]
+    assert [row[key] for key in ("name", "original_score", "kind", "animal")] == [
+        "507",
+        "1",
+        "big",
+        "no. 1",
+    ]
+    assert run("predict", "m.pysom", "t.csv").out == Path("m.csv").read_text()
+    frame.drop(columns=["score", "kind"]).iloc[1:2, ::-1].to_csv("new.csv", index=False)
+    (placed,) = rows(run("predict", "m.pysom", "new.csv").out)
+    assert (placed["name"], placed["unit"]) == ("507", row["unit"])
+
+
+def test_a_saved_map_repeats_how_its_table_was_read(run, write):
+    text = "".join(f"№{at};{at % 7 + 1}.200;{'да' if at % 2 else 'нет'}\n" for at in range(30))
+    path = write("t.csv", text.encode("cp1251"))
+    options = "--encoding", "cp1251", "--decimal", ",", "--columns", "who,pay,ok"
+    run("map", path, *options, "-o", "m.pysom", "-o", "m.csv")
+    assert pysom.load("m.pysom").codebook_[:, 0].min() > 1000
+    assert run("predict", "m.pysom", path).out == Path("m.csv").read_text()
+
+
+def test_a_table_of_prose_says_so(run, write):
+    lines = "".join(f"my card number {at} has not come yet,{'ab'[at % 2]}\n" for at in range(30))
+    path = write("t.csv", "text,label\n" + lines)
+    assert "mostly prose, in text; to map" in run("map", path, "-q").err
+    assert "--text" in run("map", path, "--class-attribute", "label", status=1).err
+
+
+def test_a_folder_of_parquet_parts_is_mapped(run, animals, write):
+    write("t/_SUCCESS", "")
+    for at in (0, 40):
+        animals[at : at + 40].to_parquet(f"t/part-{at:05}.snappy.parquet", index=False)
+    assert [row["name"] for row in rows(run("map", "t").out)] == animals.animal.tolist()
+
+
+def test_a_graph_keeps_its_vertices_columns_as_text(run, write):
+    links = [(a, b) for a in range(30) for b in range(a) if a // 15 == b // 15] + [(0, 29)]
+    write("e.csv", "".join(f"{a},{b}\n" for a, b in links))
+    people = "".join(f"{at},p{at},{at // 15 * 40 + at % 15},{at // 15}\n" for at in range(30))
+    write("v.csv", "id,who,dept,=1+1\n" + people)
+    options = "--classes", "dept", "--ignore", "=1+1", "--name-attribute", "who"
+    result = run("graph", "e.csv", "--vertices", "v.csv", "--columns", "from,to", *options)
+    assert not any(word in result.err for word in ("high dept", "low dept", "=1+1"))
+    row = rows(result.out)[0]
+    assert (row["vertex"], row["dept"], row["'=1+1"]) == ("p1", "1", "0")

@@ -4,6 +4,7 @@ from argparse import Namespace
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from pysom.common.errors import DataError
 from pysom.files.contents import Contents
 from pysom.files.options import OPTIONS
 from pysom.maps.vector import SOM
@@ -23,6 +24,10 @@ def read(contents: Contents, arguments: Namespace, som: SOM | None = None) -> "T
     files, location = contents.survey(), arguments.data[0]
     if (table := from_parts(files, location)) is not None:
         return parse_table(table, location, is_strict=som is None, **given)
+    if len(files) != 1:
+        raise DataError(
+            location, None, "a map of rows takes one table, or the parts of one in Parquet"
+        )
     return parse_table(files[0].blocks(), files[0].entry.location, is_strict=som is None, **given)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
 from dask.delayed import Delayed
 from distributed import Future
 
@@ -13,6 +14,7 @@ from pysom.distributed import tasks
 from pysom.distributed.tasks import Lazy
 from pysom.trees.forest.container import Forest
 from pysom.trees.forest.conversion import as_forest
+from pysom.trees.forest.metadata import About, ItemNames
 from pysom.trees.forest.reading import Reading
 from pysom.trees.readers.omissions import Omissions
 from pysom.trees.readers.pipeline import Reader
@@ -71,7 +73,9 @@ class Partitions:
     def names(self) -> list[str]:
         """Every item's name, in order."""
         lists = tasks.compute([part.forest.names for part in self.parts])
-        return [name for names in lists for name in names]
+        files = [np.full(len(own), None) if own.files is None else own.files for own in lists]
+        names = (name for own in lists for name in own)
+        return ItemNames(names, {About.FILE: np.concatenate([[], *files])})
 
     def leftovers(self) -> Omissions:
         """What the readers left out: its ``passed_over`` and ``skipped`` are as a Forest's."""

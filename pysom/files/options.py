@@ -73,7 +73,9 @@ class Options:
     )
     name_attribute: str | None = _option(str, _WITH_FIELDS, "the one that names the item")
     ignore: Names = _option(tuple, _WITH_FIELDS, "others to keep beside the tree, and not in it")
-    columns: Names = _option(tuple, "table", "the only columns to read")
+    columns: Names = _option(
+        tuple, "table", "the only columns to read; without a header, names for all"
+    )
     header: bool | None = _option(bool, "table", "whether the first row names the columns")
     decimal: str | None = _option(str, "table", "a table's decimal mark", (".", ","))
     tree: tuple[str | int, ...] | None = _option(

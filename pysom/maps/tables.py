@@ -158,7 +158,22 @@ def lay_out(table: "Table", finds_row_numbers: bool = True) -> TableLayout:
         raise table.origin.error(None, advice or "no column holds numbers or a few categories")
     if advice:
         warn_of_data(str(table.origin.error(None, advice)))
-    return TableLayout(columns, name_column, left_out, table.options.given())
+    return TableLayout(columns, name_column, left_out, _reading(table))
+
+
+def _reading(table: "Table") -> dict[str, Any]:
+    """With names for columns that were given by number, since new rows may order them otherwise."""
+    found = {
+        "columns": tuple(table.names),
+        "ignore": tuple(column.name for column in table.left_out),
+        "name_attribute": table.row_names and table.row_names.name,
+        "class_attribute": table.class_column and table.class_column.name,
+    }
+    given = table.options.given()
+    for name in found.keys() & given.keys():
+        if any(map(str.isdecimal, np.atleast_1d(given[name]))):
+            given[name] = found[name]
+    return given
 
 
 def _by_name(table: "Table") -> dict[str, "Column"]:

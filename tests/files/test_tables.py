@@ -1,5 +1,6 @@
 import csv
 import io
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
-from saved_forms import every_form
+from saved_forms import every_form, line_ends, with_line_ends
 
 from pysom import DataError, DataWarning
 from pysom.files.tables import from_frame, parse_table, read_table
@@ -169,3 +170,140 @@ def test_a_quoted_line_break_may_fall_between_two_pieces():
     pieces = ["a,b\n" * 1000 + '"x\n', 'y",z\n' + "a,b\n" * 1000]
     rows = split(pieces, "t", ",")[1000:1002]
     assert (rows.head, rows.lines.tolist()) == ([["x\ny", "z"], ["a", "b"]], [1001, 1003])
+
+
+def numbers(text, **options):
+    return parse(text, **options).columns[-1].numbers().tolist()
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["$1,200", "$950"], [1200, 950]),
+        (["$1,200.50", "($30)", "-$4", "7"], [1200.5, -30, -4, 7]),
+        (["1.200,50 €", "3,00 €"], [1200.5, 3]),
+        (["7%", "12.5%", "-1%"], [7, 12.5, -1]),
+        (["12 kg", "3.5 kg"], [12, 3.5]),
+        (["1.250", "2.500"], [1.25, 2.5]),
+    ],
+)
+def test_numbers_may_have_a_currency_or_a_unit(cells, expected):
+    assert numbers("k\tv\n" + "".join(f"a\t{cell}\n" for cell in cells)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("name;income\na;950\nb;1.200\nc;12.500\n", ":3: .*decimals or thousands"),
+        ("name\tincome\na\t950\nb\t1.200\n", ":3: .*decimals or thousands"),
+        ("k,v\na,1\nb,<0.5\nc,<0.5\nd,<0.5\n", ':3: the value "<0.5".*ignore'),
+        ("k,v\na,0.1\nb,0.2\nc,7%\n", ':4: the value "7%"'),
+        ("k,v\na,$1\nb,$2\nc,€7\n", ':4: the value "€7"'),
+        ("k,v\na,1\nb,2\nv,k\n3,c\n", ":4: .*another order"),
+    ],
+)
+def test_numbers_in_doubt_are_refused(text, message):
+    with pytest.raises(DataError, match=message):
+        numbers(text)
+
+
+def test_a_marked_line_that_fits_the_table_is_a_row():
+    table = parse('k,n\na,1\n# of cars,"2"\n# a note, with "a quote\n% urban,3\n# so, not\nb,4\n')
+    assert content(table) == {"k": ["a", "# of cars", "% urban", "b"], "n": [1, 2, 3, 4]}
+
+
+@pytest.mark.parametrize("index", [pd.Index(list("abc")), pd.Index(list("abc"), name="day"), None])
+@pytest.mark.parametrize("second", [["x", "y"], ["x", "2020"]])
+def test_two_levels_of_columns_are_one_header(index, second):
+    levels = pd.MultiIndex.from_product([["A", "B"], second])
+    frame = pd.DataFrame(np.arange(12.0).reshape(3, 4) + 0.5, index, levels)
+    table = parse(frame.to_csv())
+    assert content(from_frame(frame)).items() <= content(table).items()
+    assert table.names[-4:] == [" ".join(pair) for pair in levels]
+
+
+@pytest.mark.parametrize("units", [",cm,kg", ",-,-", "text,cm,kg"])
+def test_a_row_of_units_is_reported(units):
+    with pytest.warns(DataWarning, match="t:2: .*part of the header"):
+        assert numbers(f"name,height,mass\n{units}\na,1,2\nb,3,4\n") == [2, 4]
+
+
+def test_numbers_that_are_kept_as_text_are_reported():
+    with pytest.warns(DataWarning, match='t:4: .*"about 3".*kept as text'):
+        assert content(parse("n\n1\n2\nabout 3\n")) == {"n": ["1", "2", "about 3"]}
+
+
+def test_columns_choose_from_a_header_or_stand_for_one():
+    options = {"name_attribute": "id", "ignore": ["note"]}
+    for table in (
+        parse("id,x,y,note\n7,1,2,p\n9,3,4,q\n", columns=["Y", "x"], **options),
+        parse("7,2,1,p\n9,4,3,q\n", columns=["id", "y", "x", "note"], **options),
+    ):
+        assert list(content(table).items()) == [("y", [2, 4]), ("x", [1, 3])]
+        assert (table.row_names.texts(), table.left_out[0].texts()) == (["7", "9"], ["p", "q"])
+    assert len(parse("hello,ham\nbuy,spam\n", columns=["text", "label"])) == 2
+    assert len(parse("text,label\ntext,label \nhi,label\n", class_attribute="label")) == 1
+    with pytest.raises(DataError, match="no column is called 'z'; it has x, y"):
+        parse("x,y\n1,2\n", columns=["x", "z"])
+
+
+def test_quotes_within_a_cell_are_text_and_a_cell_may_be_long():
+    long = "word\n" * 100_000 + "end"
+    table = parse(f'text\tlabel\n"Hello" she said\ta\n5" disk\tb\n"{long}"\tc\n')
+    assert table.find("text").texts() == ['"Hello" she said', '5" disk', long]
+
+
+@pytest.mark.parametrize("as_file", [False, True])
+def test_typed_columns_keep_their_types(tmp_path, as_file):
+    frame = pd.DataFrame(
+        {
+            "zip": pd.Categorical([10115, 20095, 10115]),
+            "code": ["12", "13", "12"],
+            "land": ["NA", None, "DE"],
+            "big": pd.array([2**60 + 1, None, 3], "Int64"),
+            "wait": pd.to_timedelta([1, 90, 3], "s").as_unit("ns"),
+        }
+    ).set_axis(pd.RangeIndex(1, 4, name="id"))
+    frame.to_parquet(tmp_path / "t")
+    table = read_table(tmp_path / "t" if as_file else frame)
+    assert content(table) == {
+        "zip": ["10115", "20095", "10115"],
+        "code": ["12", "13", "12"],
+        "land": ["NA", None, "DE"],
+        "big": [2**60 + 1, None, 3],
+        "wait": [1, 90, 3],
+    }
+    assert (table.row_names.name, table.row_names.texts()) == ("id", ["1", "2", "3"])
+
+
+def test_a_folder_of_parquet_parts_is_one_table(tmp_path, write):
+    frame = pd.DataFrame({"x": [1, 2, 3], "year": [2023, 2023, 2024]})
+    frame.to_parquet(tmp_path / "t", partition_cols=["year"], index=False)
+    write("t/_SUCCESS", ""), write("t/.part-0.parquet.crc", "\0")
+    assert content(read_table(tmp_path / "t")) == {"x": [1, 2, 3], "year": ["2023", "2023", "2024"]}
+
+
+@given(
+    st.integers(0, 10**6), st.integers(3, 600), st.sampled_from(",;\t|"), line_ends, st.booleans()
+)
+def test_how_a_table_is_saved_or_joined_changes_nothing(seed, n_rows, mark, ends, is_twice):
+    rng = np.random.default_rng(seed)
+    texts = ["a, b; c", 'say "hi"', "two\nlines", "# tag", "% of it", "é|ü", "plain"]
+    frame = pd.DataFrame(
+        {
+            "text": rng.choice(texts, n_rows),
+            "size": rng.integers(10**5, size=n_rows) / 8 + 0.0625,
+            "count": rng.integers(9, size=n_rows),
+        }
+    )
+    text = ("\ufeff" + frame.to_csv(index=False, sep=mark, lineterminator="\n")) * (1 + is_twice)
+    expected = pd.concat([frame] * (1 + is_twice)).to_dict("list")
+    assert content(parse(with_line_ends(text, ends))) == expected
+
+
+@given(st.text('a1 ,;"\n\t#%\xa0é', max_size=60), st.sampled_from(", \t"))
+def test_any_text_is_split_or_refused(text, separator):
+    with suppress(DataError):
+        rows = split([text], "t", separator)
+        rows.cells.validate(full=True)
+        assert len(rows.cells) == 1 + rows.widths.clip(min=1).sum()

@@ -1,4 +1,6 @@
 import csv
+import warnings
+from contextlib import suppress
 
 import igraph
 import networkx as nx
@@ -9,6 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from listed_edges import edges
+from saved_forms import line_ends, with_line_ends
 
 from pysom import DataError, DataWarning, Graph, read_graph
 
@@ -129,6 +132,18 @@ def test_the_dictionaries_that_networkx_writes(tmp_path, delimiter):
         ("1 2 5\n2 3 4\n3 1 1\n", {}, "1-2:5 2-3:4 1-3"),
         ("1 2\n2 3\n", {}, "1-2 2-3"),
         ("4 6\n1 2\n1 3\n1 4\n2 3\n2 4\n3 4\n", {}, "1-2 1-3 1-4 2-3 2-4 3-4"),
+        (":START_ID,role,:END_ID\nann,Neo,m1\nbob,Cy,m1\n", {}, "ann-m1 bob-m1"),
+        ("~id,~start_node_id,~end_node_id,~relationship_type\n9,5,6,K\n4,6,7,K\n", {}, "5-6 6-7"),
+        ("source_type,target_type,source_id,target_id\np,q,1,2\n", {}, "1-2"),
+        ("who,firm,from,to\na,x,2001-01-01,2003-01-01\nb,x,2002-01-01,2005-01-01\n", {}, "a-x b-x"),
+        ("source,target\na,b\n\ufeffSource,Target\nb,c\n", {}, "a-b b-c"),
+        ("gene,trait,evidence\ng,tall,IEA\ng,red,IEA\n", {}, "g-tall g-red"),
+        ("x,a,b,2\ny,b,c,3\n", {"columns": ["k", "to", "from", "weight"]}, "a-b:2 b-c:3"),
+        ("k,p,q,n\nx,a,b,2\ny,b,c,3\n", {"columns": ["p", "q"]}, "a-b b-c"),
+        ("k,p,q,n\nx,a,b,2\ny,b,c,3\n", {"ignore": ["k"], "weight": 4}, "a-b:2 b-c:3"),
+        ("from,to,weight\na,b,5\n", {"ignore": "weight"}, "a-b"),
+        ("user,film\n1,1\n2,1\n", {"bipartite": True}, "left_1-right_1 left_2-right_1"),
+        (",e,f,g\na,1,0,2\nb,0,1,0\n", {"bipartite": True, "format": "matrix"}, "a-e a-g:2 b-f"),
         ("A\tpp\tB\nB\tpp\tC\n", {}, "A-B B-C"),
         ("1 -> 2\n2 -> 3\n", {}, "1-2 2-3"),
         ("from,to,weight\na,b,NA\nb,c,\nc,d,2\n", {}, "a-b b-c c-d:2"),
@@ -158,6 +173,8 @@ def test_the_two_sides_of_a_konect_file_are_numbered_apart(write):
         ("Letters of 1850\n\nsource,target\na,b\n", "above the header"),
         ("Letters,\nuser,friend\na,b\n", "above the header"),
         ("My friends\na,b\nb,a\n", "above the header"),
+        ("source,target,correlation\na,b,0.5\n", "'correlation' was not used"),
+        ("source,target,heavyweight\na,b,0\n", "'heavyweight' was not used"),
         ("from,to,distance\na,b,5\n", "'distance' was not used"),
         ("hunter,prey\na,b\nb,a\n", "taken for a header"),
     ],
@@ -180,6 +197,17 @@ def test_what_is_left_out_is_reported(write, text, message):
         ("a,b,2\nb,c,3\nc,d,2,5\n", ":3: .*4 fields"),
         ('a,b\n"c,d\n', ":2: a quote is left open"),
         ("a b\n#c d\n", ":2: .*a comment or an edge; set comments"),
+        ("from,to\na,b\n# of cars,b\n", ":3: .*a comment or an edge; set comments"),
+        ("from;to;weight\na;b;950\nb;c;1.200\n", ":3: .*decimals or thousands"),
+        (
+            "tx,payer,payee\n901,5,6\n907,6,7\n911,7,5\n",
+            ": .*'payer' and the column 'payee'; set ends",
+        ),
+        (
+            "order,buyer,good\n17,ann,pen\n19,bob,pen\n",
+            ": .*'buyer' and the column 'good'; set ends",
+        ),
+        ("p,q,from_city,to_city\na,b,X,Y\nb,a,Y,Z\n", ": .*'from_city'.*set ends"),
         ("hunter,prey\nfox,hare\nowl,mouse\n", ":1: .*a header or an edge; set header"),
         ("1 2 1082040961\n2 3 1082155839\n", ":1: .*weights or times; set weight"),
         ("0 1 0\n0 0 2\n0 0 0\n", ": .*3 x 3 matrix or a list of 3 edges; set format"),
@@ -295,3 +323,65 @@ def test_real_edges_and_vertices(data):
         4,
     )
     assert graph.names[0] == "The Voice of China 中国好声音"
+
+
+# Many hold, or are, a word that says something of other columns.
+HEADINGS = ["player1", "player2", "phenotype", "gene", "games", "candidate", "topic", "fromage"]
+HEADINGS += ["tomato", "keyword", "designer", "yearbook", "cell_type", "label", "type", "time"]
+
+
+@pytest.mark.filterwarnings("ignore:.*was not used")
+@given(
+    st.lists(st.sampled_from(HEADINGS), min_size=3, max_size=3, unique=True),
+    st.sampled_from(["{}", "v{}"]),
+    st.integers(0, 1000),
+    st.booleans(),
+)
+def test_renaming_columns_changes_no_graph(tmp_path_factory, names, form, seed, has_two_sides):
+    graph = nx.gnm_random_graph(40, 150, seed=seed)
+    pairs = [(form.format(a), form.format(b + 100 * has_two_sides)) for a, b in graph.edges]
+    frame = pd.DataFrame([(*pair, 1000 + at % 7) for at, pair in enumerate(pairs)], columns=names)
+    frame.to_csv(path := tmp_path_factory.mktemp("edges") / "a.csv", index=False)
+    assert edges(read_graph(path)) == edges(Graph(frame)) == weights(nx.Graph(pairs))
+
+
+WRITERS = [nx.write_gml, nx.write_graphml, nx.write_gexf, nx.write_pajek, nx.write_adjlist]
+WRITERS += [nx.write_edgelist, nx.write_weighted_edgelist]
+
+
+@given(st.sampled_from(WRITERS), st.integers(5, 1500), line_ends)
+def test_line_endings_change_no_graph(tmp_path_factory, writer, n_edges, ends):
+    graph = nx.gnm_random_graph(n_edges, n_edges, seed=0)
+    writer(graph, path := tmp_path_factory.mktemp("graph") / "a")
+    path.write_bytes(with_line_ends(path.read_text().rstrip() + "\n", ends).encode())
+    assert edges(read_graph(path)) == weights(graph)
+
+
+@pytest.mark.parametrize("start", ["", "1 2 ", "*Vertices 2\n1 ", "1,2\n"])
+@pytest.mark.parametrize("piece", [" ", "\n", " {'", " #", "1", ' "', "1 a\r\n", "graph ", "$ "])
+def test_a_long_run_of_anything_is_read_or_refused(write, start, piece):
+    """A pattern that backtracks would not end."""
+    with warnings.catch_warnings(action="ignore"), suppress(DataError):
+        assert len(read_graph(write("a", start + piece * 250_000 + '"x'))) > 0
+
+
+def test_the_levels_of_an_index_are_columns(tmp_path):
+    frame = pd.DataFrame({"source": list("aab"), "target": list("bbc"), "weight": [1, 2, 4]})
+    groups = frame.groupby(["source", "target"])
+    groups.sum().to_parquet(tmp_path / "a")
+    for graph in (Graph(groups.sum()), Graph(groups["weight"].sum()), read_graph(tmp_path / "a")):
+        assert edges(graph) == listed("a-b:3 b-c:4")
+
+
+def test_a_table_of_vertices_may_be_of_one_side(write):
+    films = write("films.csv", "film,title,year\n1,Up,2009\n2,It,2017\n")
+    path = write("ratings.csv", "user,film\n1,1\n2,1\n2,2\n")
+    graph = read_graph(
+        path, bipartite=True, vertices=films, name_attribute="title", ignore=["year"]
+    )
+    assert graph.names == ["left 1", "Up", "left 2", "It"]
+    assert graph.attributes["side"].tolist() == ["user", "film"] * 2
+    assert "year" not in graph.attributes
+    assert graph.ignored["year"].tolist() == [None, 2009, None, 2017]
+    with pytest.raises(DataError, match="no vertex has the attribute 'typo'"):
+        read_graph(path, ignore=["typo"])

@@ -298,3 +298,22 @@ def test_a_marked_line_that_names_the_wanted_weight_is_the_header(write):
 def test_a_long_numbered_edge_list_from_windows_is_read(write):
     text = "".join(f"{vertex} {vertex + 1}\r\n" for vertex in range(300))
     assert read_graph(write("snap.txt", text)).adjacency.nnz == 600
+
+
+def test_a_vertex_has_only_its_own_data_in_their_types(write):
+    keys = '<key id="k" attr.name="k"/><key id="b" for="node" attr.name="b" attr.type="boolean"/>'
+    inner = (
+        '<port name="p"><data key="k">port</data></port><graph><data key="k">graph</data></graph>'
+    )
+    nodes = f'<node id="a"><data key="k">own</data><data key="b">false</data>{inner}</node>'
+    nodes += '<node id="c"><data key="b">True</data></node>'
+    graph = read_graph(write("a", f"<graphml>{keys}<graph>{nodes}</graph></graphml>"))
+    assert graph.attributes["k"].tolist() == ["own", None]
+    assert [*map(repr, graph.attributes["b"].tolist())] == ["False", "True"]
+
+
+def test_the_weights_of_an_edge_at_several_times_add_up(write):
+    values = "".join(f'<attvalue for="weight" value="{w}" start="{w}"/>' for w in (50, 2, 0))
+    links = f'<edge source="a" target="b"><attvalues>{values}</attvalues></edge>'
+    text = f'<gexf><graph><node id="a"/><node id="b"/>{links}<edge source="b" target="b"/></graph></gexf>'
+    assert edges(read_graph(write("a", text))) == {("a", "b"): 52, ("b", "b"): 1}

@@ -1,6 +1,7 @@
 import igraph
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from listed_edges import edges
 
@@ -88,3 +89,11 @@ def test_a_graph_that_is_written_in_many_blocks_comes_back_exactly(tmp_path, mon
     assert (back.adjacency != graph.adjacency).nnz == 0
     for name, values in own.items():
         assert back.attributes[name].tolist() == values.tolist()
+
+
+def test_graphml_has_valid_ids_and_leaves_the_drawing_to_gephi(tmp_path):
+    own = {"size": [1, 2, 3], "Color": list("pqr"), "n": np.array([1, pd.NA, 3], object)}
+    write_graph(tmp_path / "a.graphml", Graph(WEIGHTS, names=["a b", "c", "d"], attributes=own))
+    nodes = nx.read_graphml(tmp_path / "a.graphml").nodes
+    assert nodes["n0"] == {"label": "a b", "original_size": 1, "original_Color": "p", "n": 1}
+    assert "n" not in nodes["n1"]

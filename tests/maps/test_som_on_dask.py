@@ -31,3 +31,13 @@ def test_an_infinite_cell_is_named_by_its_row_in_the_whole():
     X[25, 1] = np.inf
     with pytest.raises(ValueError, match=r"X\[25, 1\] is inf"):
         distributed.fit(SOM(), dask.array.from_array(X, chunks=(7, 2)))
+
+
+def test_masked_cells_are_gaps():
+    X = make_blobs(200, 4, random_state=0)[0].round().astype(int)
+    masked = np.ma.masked_array(X, np.random.default_rng(0).random(X.shape) < 0.1)
+    array, local = dask.array.from_array(masked, chunks=(70, 3)), SOM(random_state=0).fit(masked)
+    assert_allclose(
+        distributed.fit(SOM(random_state=0), array).codebook_, local.codebook_, atol=1e-8
+    )
+    assert_array_equal(distributed.predict(local, array), local.labels_)

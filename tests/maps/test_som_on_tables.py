@@ -5,6 +5,7 @@ import pytest
 import textbook.maps
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from sklearn.compose import ColumnTransformer
 from sklearn.datasets import load_iris, make_blobs
 from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import StandardScaler
@@ -243,3 +244,44 @@ def test_a_cluster_in_the_middle_is_called_neither_high_nor_low():
 def test_a_row_without_a_name_does_not_cost_the_others_theirs():
     frame = pd.DataFrame({"name": [None, *"abcde"], "size": [1.0, 2, 3, 4, 5, 6]})
     assert SOM(random_state=0).fit(frame).names_ == ["", *"abcde"]
+
+
+@pytest.mark.parametrize("wrap", [pd.DataFrame, pl.from_pandas])
+def test_impute_touches_only_gaps_and_keeps_the_types(wrap):
+    frame = animals()[["mass", "coat"]].assign(
+        big=pd.array(2**60 + np.arange(120), "Int64"),
+        zip=pd.Categorical([10115, 20095] * 60),
+        wait=pd.to_timedelta([1, 60] * 60, "s"),
+        mass=lambda frame: frame.mass.astype("float32"),
+    )
+    som, new = SOM(scale=True, random_state=0).fit(wrap(frame)), frame[:4].copy()
+    new.loc[0, "coat"] = "scales"
+    new.loc[1, ["coat", "big", "wait"]], new.loc[2, ["mass", "zip"]] = None, None
+    with pytest.warns(pysom.DataWarning, match="new to the map"):
+        filled = som.impute(wrap(new))
+    assert list(filled.dtypes) == list(wrap(new).dtypes)
+    assert list(filled["coat"]) == ["scales", "bare", "fur", "bare"]
+    assert list(filled["big"])[2:] == [2**60 + 2, 2**60 + 3]
+    assert (list(filled["zip"])[2], round(list(filled["wait"])[1].total_seconds())) == (10115, 60)
+
+
+def test_typed_columns_are_mapped_as_what_they_are():
+    seconds = pd.to_timedelta(np.arange(120) % 9, "s").as_unit("s")
+    frame = pd.DataFrame(
+        {
+            "wait": seconds,
+            "zip": pd.Categorical([10115, 20095] * 60),
+            "place": [[at % 3, at % 5 / 2] for at in range(120)],
+        }
+    )
+    som = SOM(random_state=0).fit(frame)
+    assert som.column_names() == ["wait", "zip = 10115", "zip = 20095", "place 1", "place 2"]
+    assert_array_equal(som.encode(frame.assign(wait=seconds.as_unit("ns"))), som.encode(frame))
+    with pytest.raises(pysom.DataError, match="a list of 1 numbers, where others have 2"):
+        SOM().fit(frame.assign(place=[[1], [2, 3]] * 60))
+
+
+def test_a_column_of_text_may_come_through_a_column_transformer():
+    steps = ColumnTransformer([("map", SOM(shape=(1, 2)), ["mass", "coat"])])
+    result = steps.set_output(transform="pandas").fit_transform(animals())
+    assert list(result.columns) == list(steps.get_feature_names_out()) == ["map__som0", "map__som1"]

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,8 +13,11 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 import pysom
+from pysom.files.tables import read_table
 from pysom.plot import explorer
 from pysom.plot.page import columns, look_alikes, trees
+from pysom.plot.page.items import Items
+from pysom.plot.page.rows import with_rows
 
 
 def nearest_by_hand(points, count):
@@ -114,3 +118,11 @@ def test_a_model_of_format_1_still_makes_a_page_and_a_picture(kind):
     assert explorer(som).html.startswith("<!DOCTYPE html>")
     legend = pysom.plot.overview(som).axes[0].get_legend()
     assert f"({(som.clusters() == 0).sum()})" in legend.get_texts()[0].get_text()
+
+
+def test_the_columns_that_are_not_on_the_map_are_on_the_page():
+    frame = pd.DataFrame({"who": list("abcd"), "x": [1, 2, 3, 4], "tag": [7, 8, 9, 9]})
+    table = read_table(frame, ignore=["tag"])
+    som = pysom.SOM(shape=(1, 2)).fit(table)
+    items = with_rows(Items(None, som.labels_), som, table)
+    assert (items.columns[-1].name, items.columns[-1].values) == ("tag", ["7", "8", "9", "9"])

@@ -4,9 +4,11 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from saved_forms import every_form
+from hypothesis import given
+from hypothesis import strategies as st
+from saved_forms import every_form, line_ends, with_line_ends
 
-from pysom import DataError, DataWarning, read_labels
+from pysom import DataError, DataWarning, read, read_labels
 
 NAMES = ["x/a 1.xml", "x/b.xml"]
 NUMBERED = sorted(f"{number}.xml" for number in range(1, 101))
@@ -123,3 +125,57 @@ def test_one_class_a_line_follows_an_order_that_is_beyond_doubt(write, form):
 def test_names_match_however_their_accents_are_stored(write):
     path = write("labels.csv", "zo\xe9.xml,p\nb\xa0c.xml,q\n")
     assert read_labels(path, ["b c.xml", "zoe\u0301.xml"]).tolist() == ["q", "p"]
+
+
+def test_a_longer_path_must_lead_to_the_item(write, tmp_path):
+    for part in ("train", "test"):
+        write(f"{part}/docs/0.xml", "<a/>"), write(f"{part}/docs/1.xml", "<a/>")
+    names = read(tmp_path / "test/docs")[0].names
+    for folder in ("test/docs", "./docs", tmp_path / "test/docs", "C:\\elsewhere\\docs"):
+        assert read_labels(write("l", f"{folder}/0.xml,p\n"), names).tolist() == ["p", None]
+    for folder in ("train", "train/docs", tmp_path / "train/docs"):
+        with pytest.raises(DataError, match="no name here"):
+            read_labels(write("l", f"{folder}/0.xml,p\n{folder}/1.xml,q\n"), names)
+    with pytest.warns(DataWarning, match="no item matches 1 row"):
+        both = read_labels(write("l", "train/docs/0.xml,p\ntest/docs/0.xml,q\n"), names)
+    assert both.tolist() == ["q", None]
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        (["sci fi", "sci\xa0fi", "sci fi\u200b"], ["sci fi"] * 3),
+        (["345.1", "345.10", "V10.1"], None),
+        (["345.1", "345.10", "250"], None),
+        (["1.0", "1", "x"], None),
+        (["1.0", "+1", "2"], [1, 1, 2]),
+        (["1.50", "2.0", "3"], ["1.5", "2", "3"]),
+    ],
+)
+def test_classes_are_one_only_if_they_are_the_same(write, typed, expected):
+    text = "".join(f"{name}.xml,{own}\n" for name, own in zip("abc", typed, strict=True))
+    assert read_labels(write("l", text), ["a.xml", "b.xml", "c.xml"]).tolist() == (
+        expected or typed
+    )
+
+
+def test_an_index_that_parquet_keeps_in_its_metadata_names_the_items(tmp_path):
+    frame = pd.DataFrame({"class": list("pqr")}, pd.RangeIndex(1, 4, name="id"))
+    frame.to_parquet(tmp_path / "l")
+    assert read_labels(tmp_path / "l", ["3.xml", "1.xml", "2.xml"]).tolist() == list("rpq")
+
+
+@given(
+    st.integers(2, 3000),
+    st.sampled_from(",;\t| "),
+    st.sampled_from(["", "file class", "Datei Thema"]),
+    line_ends,
+)
+def test_how_labels_are_saved_changes_nothing(tmp_path_factory, count, mark, header, ends):
+    names, classes = [f"x/{at}.xml" for at in range(count)], [f"c{at % 5}" for at in range(count)]
+    lines = [header.split(), *reversed(list(zip(names, classes, strict=True)))]
+    text = "".join(mark.join(cells) + "\n" for cells in lines if cells)
+    (path := tmp_path_factory.mktemp("labels") / "l").write_bytes(
+        with_line_ends(text, ends).encode()
+    )
+    assert read_labels(path, names).tolist() == classes

@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, BooleanOptionalAction
 
+from pysom.cli.arguments.reading import add_flag
 from pysom.cli.arguments.values import positive_number
 
 # Those of pysom.graphs.readers, which is too slow to import for --help.
@@ -37,20 +38,13 @@ def add_graph_options(parser: ArgumentParser) -> None:
         action="store_true",
         help="the two ends are different things, even where their ids are equal",
     )
-    for flag, purpose in [
-        ("--columns", "the only columns of the edges to read; without a header, names for all"),
-        ("--ignore", "columns of the edges, or attributes of the vertices, to leave out"),
-    ]:
-        group.add_argument(
-            flag, metavar="NAMES", action="extend", type=lambda text: text.split(","), help=purpose
-        )
-    group.add_argument("--name-attribute", metavar="NAME", help="the one that names a vertex")
-    group.add_argument(
-        "--header", action=BooleanOptionalAction, help="whether an edge list has a header"
+    add_flag(
+        group, "columns", "the only columns of the edges to read; without a header, names for all"
     )
-    group.add_argument(
-        "--decimal", choices=[".", ","], metavar="MARK", help='the decimal mark, "." or ","'
-    )
+    add_flag(group, "ignore", "columns of the edges, or attributes of the vertices, to leave out")
+    add_flag(group, "name_attribute", "the attribute that names a vertex")
+    add_flag(group, "header")
+    add_flag(group, "decimal")
     group.add_argument(
         "--comments", action=BooleanOptionalAction, help="whether # and %% start comment lines"
     )

@@ -20,23 +20,28 @@ def _tree(text: str) -> list[str | int]:
 _PARSERS: dict[str, Callable[[str], Any]] = {"encoding": encoding_name, "tree": _tree}
 
 
+def add_flag(group: Any, name: str, help: str = "") -> None:
+    option = OPTIONS[name]
+    settings: dict[str, Any] = {"help": help or option.help}
+    if option.kind is bool:
+        settings["action"] = BooleanOptionalAction
+    elif option.kind is tuple:
+        settings |= {"action": "extend", "type": _PARSERS.get(name, _listed), "metavar": "NAME"}
+        settings["help"] += "; may be repeated"
+    elif option.choices:
+        settings |= {"choices": option.choices, "metavar": "|".join(option.choices)}
+    else:
+        settings |= {"type": _PARSERS.get(name, str), "metavar": "NAME"}
+    group.add_argument("--" + name.replace("_", "-"), **settings)
+
+
 def add_reading_options(parser: ArgumentParser, reads_content: bool, trains: bool) -> None:
     parser.set_defaults(reads_content=reads_content)
     content = f"By default, text and attributes are {'' if reads_content else 'not '}read. "
     summary = content * trains + "A saved model repeats the options that it was trained with."
     group = parser.add_argument_group("reading", summary)
-    for name, option in OPTIONS.items():
-        settings: dict[str, Any] = {"help": option.help}
-        if option.kind is bool:
-            settings["action"] = BooleanOptionalAction
-        elif option.kind is tuple:
-            settings |= {"action": "extend", "type": _PARSERS.get(name, _listed), "metavar": "NAME"}
-            settings["help"] += "; may be repeated"
-        elif option.choices:
-            settings |= {"choices": option.choices, "metavar": "|".join(option.choices)}
-        else:
-            settings |= {"type": _PARSERS.get(name, str), "metavar": "NAME"}
-        group.add_argument("--" + name.replace("_", "-"), **settings)
+    for name in OPTIONS:
+        add_flag(group, name)
     group.add_argument(
         "--skip-bad", action="store_true", help="list malformed files or records, and go on"
     )

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pysom.common.classes import plain_texts
-from pysom.common.errors import DataError
+from pysom.common.errors import DataError, warn_of_data
 from pysom.common.types import Array
 from pysom.files.tables import numbers
 from pysom.files.tables.rows import Cells
@@ -134,8 +134,10 @@ class Column:
             has_gaps = self.cells.null_count
             return np.array(self.cells.to_pylist(), object) if has_gaps else np.array(self.cells)
         if self.is_numeric and not _holds(self.strings, _CODE):
-            with suppress(DataError):  # such as lists, "1,234": they stay as typed
+            try:
                 return _whole_if_possible(self.numbers())
+            except DataError as error:
+                warn_of_data(f"{error}. The column was kept as text.")
         texts, codes = self.categories()
         return np.array([*texts, None], dtype=object)[codes]
 

@@ -71,11 +71,12 @@ def _count_titles(rows: Rows) -> int:
 
 def _is_header(rows: Rows, kind: Kind) -> bool:
     top, below = rows.head[0], _others(rows.head)
-    over_numbers = cells_at(top, number_columns(below))
+    over_numbers = cells_at(top, numeric := number_columns(below))
     has_numbers = any(map(is_number, over_numbers)) or all(map(is_number, top))
     if lacks_first_heading(rows, kind):
         return kind.settle(rows, True)
-    if is_unnamed(top[0]) and (len(top) > 2 or top[1:] == ["0"] or not has_numbers):
+    is_counted = top[1:] == [*map(str, range(len(top) - 1))]
+    if is_unnamed(top[0]) and (is_counted or not has_numbers or 0 not in numeric):
         return True
     if any(map(is_word, over_numbers)):
         is_sure = kind.has_usual(top) or not (has_numbers or _recurs(rows.head))

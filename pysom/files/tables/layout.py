@@ -93,7 +93,8 @@ def _take_header(rows: Rows, kind: Kind) -> tuple[list[str], Rows]:
     for cells, below in pairwise(head[1 : MOST_TITLES + 1]):
         over, is_repeated = cells_at(cells, numeric), len(set(names)) < len(names)
         least = 2 if cells[0] and len(below) > 1 else 1  # a single word may be a typing error
-        is_words = sum(map(is_word, over)) >= least and not any(map(is_number, over))
+        is_units = not cells[0] and [*filter(None, cells)] == [*filter(None, over)]
+        is_words = (is_units or sum(map(is_word, over)) >= least) and not any(map(is_number, over))
         if count > 1 and len(cells) < len(names) and not any(over):
             names[: len(cells)] = cells  # of pandas' index
         elif not is_words and (cells[0] or names[0] or not is_repeated):
@@ -118,13 +119,12 @@ def _commented_header(comments: Rows, width: int, kind: Kind) -> list[str]:
             continue
         # Where a wrong name would change the reading, any three words will not do.
         is_tabular = not kind.words or (mark != SPACES and " " not in "".join(cells))
-        if any(map(is_number, cells)):
-            if is_last and mark == comments.separator != SPACES:
-                comments.warn(
-                    at, "this line was taken for a comment; if it is a row, quote its name"
-                )
-        elif kind.has_given(cells) or kind.has_usual(cells) or (is_tabular and is_last):
-            return cells
+        if not any(map(is_number, cells)):
+            if kind.has_given(cells) or kind.has_usual(cells) or (is_tabular and is_last):
+                return cells
+        elif is_last and mark == comments.separator != SPACES:
+            comments.warn(at, "this line was taken for a comment; if it is a row, quote its name")
+            break
     return []
 
 

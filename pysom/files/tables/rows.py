@@ -48,7 +48,10 @@ class Rows:
         places = self.starts + at
         places[self.widths <= at] = 0
         step = max(len(self) // (1 + self.cells.buffers()[2].size // _CHUNK_BYTES), 1)
-        chunks = (self.cells.take(places[top : top + step]) for top in range(0, len(self), step))
+        chunks = (
+            pc.take(self.cells, places[top : top + step], boundscheck=False)
+            for top in range(0, len(self), step)
+        )
         return pa.chunked_array([chunk.cast(pa.string()) for chunk in chunks], pa.string())
 
     def ragged(self) -> tuple[Cells, Array]:

@@ -87,7 +87,7 @@ def _is_header(choice: Choice, rows: Rows, looks_so: bool) -> bool:
         return top[0] == str(len(names)) and top[1] not in names
     if any(map(is_number, top[:2])):  # pandas' 0, 1, 2 above names
         return looks_so and all(is_word(cell) for cells in rows.head[1:] for cell in cells[:2])
-    if not looks_so:
+    if not looks_so and not named_ends(top):
         return False
     is_again = pc.and_(*(pc.equal(rows.column(at), top[at]) for at in (0, 1)))
     others = rows[~np.asarray(is_again)]

@@ -28,6 +28,10 @@ class ItemNames(list[str]):
         super().__init__(names)
         self._metadata = {} if metadata is None else metadata
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Without the items' other values, which may be whole texts."""
+        return ItemNames, (list(self), {} if self.files is None else {About.FILE: self.files})
+
     @property
     def files(self) -> Array | None:
         files = self._metadata.get(About.FILE)

@@ -21,8 +21,9 @@ def read(file: File, items: Items) -> Iterator[None]:
     name, location = file.entry.name, file.entry.location
     content: Table | Iterable[bytes]
     if file.suffix == ".parquet" and not file.entry.is_named:
-        if not len(content := from_parts([file], location)):
+        if not (part := from_parts([file], location)):
             return  # Spark writes empty parts
+        content = part
     else:
         content = file.blocks()
     table = _parse(content, location, items.reading, items.needs_classes, file)
