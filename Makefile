@@ -78,7 +78,7 @@ sanitize: $(VENV)/.developing
 # Needs Clang with libFuzzer. Run it with -j to fuzz several targets at once.
 fuzz: $(addprefix fuzz-core-,trees conllu cutter gml graphml) \
 	$(addprefix fuzz-python-,graph labels table xml html json code archive model)
-FUZZ := -max_total_time=$(FUZZ_SECONDS) -max_len=2048 -timeout=60 -dict=tests/fuzz/words.dict \
+FUZZ := -max_total_time=$(FUZZ_SECONDS) -max_len=16384 -timeout=60 -dict=tests/fuzz/words.dict \
 	-artifact_prefix=build/
 
 build/fuzz-parsers: $(CPP_FILES)

@@ -76,7 +76,7 @@ def _read(arguments: Namespace) -> Graph:
         encoding=arguments.encoding,
     )
     if arguments.classes is not None and arguments.classes not in graph.ignored:
-        key = find_attribute(graph, arguments.classes, arguments.vertices, arguments.file)
+        key = find_attribute(graph, arguments.classes, arguments.vertices or arguments.file)
         # Classes such as the numbers of departments are no amounts.
         typed = [
             None if value is None or value != value else str(value)

@@ -45,7 +45,7 @@ class Span:
             is_by_line = file == file_name and line.isdecimal()
             return f"{file}:{int(line) + self.lines_before}" if is_by_line else name
 
-        part.forest.names = [moved(name) for name in part.forest.names]
+        part.forest.names[:] = [moved(name) for name in part.forest.names]
         part.omissions.skipped = [self.moved_error(error) for error in part.omissions.skipped]
         return part
 

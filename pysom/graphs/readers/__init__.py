@@ -1,6 +1,5 @@
 """Reading graph files. Each format's module has a ``read(GraphFile) -> Listing``."""
 
-import os
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -151,27 +150,23 @@ def read_graph(
         shared = {"decimal": decimal, "encoding": encoding, "storage_options": storage_options}
         graph.add_vertex_table(vertices, name_attribute is not None, **shared)
     if name_attribute is not None:
-        values = graph.attributes[
-            find_attribute(graph, name_attribute, vertices, location)
-        ].tolist()
+        values = graph.attributes[find_attribute(graph, name_attribute, location)].tolist()
         named = zip(values, graph.names, strict=True)
         graph.names = [name if value in (None, "") else str(value) for value, name in named]
     for name in options.ignore or ():
         if name not in listing.ignored or name in graph.attributes:
-            key = find_attribute(graph, name, vertices, location)
+            key = find_attribute(graph, name, location)
             graph.ignored[key] = graph.attributes.pop(key)
     return graph
 
 
-def find_attribute(graph: Graph, wanted: str, vertices: Any, location: str) -> str:
+def find_attribute(graph: Graph, wanted: str, location: str) -> str:
     """As the graph spells it."""
-    for fold in (str, str.casefold):
-        if found := [key for key in graph.attributes if fold(key) == fold(wanted)]:
-            return found[0]
     known = list(graph.attributes)
-    remedy = f"they have {known}" if known else "give a table of them with vertices"
-    source = vertices if isinstance(vertices, str | os.PathLike) else location
-    raise DataError(source, None, f"no vertex has the attribute {wanted!r}; {remedy}")
+    if found := [key for key in known if key.casefold() == wanted.casefold()]:
+        return wanted if wanted in found else found[0]
+    remedy = f"they have {known}" if known else "give a table of them with the option vertices"
+    raise DataError(location, None, f"no vertex has the attribute {wanted!r}; {remedy}")
 
 
 def _find_format(start: bytes, location: str) -> str:
@@ -179,13 +174,12 @@ def _find_format(start: bytes, location: str) -> str:
     text = b"\n".join(b" ".join(words) for words in map(bytes.split, lines) if words)
     suffix = streams.plain_suffix(location).removeprefix(".")
     for name, signature in _SIGNATURES.items():
-        # In a spreadsheet's cells, anything may start a line.
-        if (suffix not in ("csv", "tsv") or signature.startswith(rb"\A")) and re.search(
-            signature, text, re.MULTILINE
-        ):
-            if name not in _READERS:
-                raise DataError(
-                    location, None, f"it is {name}; save it as GraphML, GEXF or an edge list"
-                )
-            return name
+        # Further down a spreadsheet, anything may start a line.
+        search = re.match if suffix in ("csv", "tsv") else re.search
+        if search(signature, text, re.MULTILINE):
+            if name in _READERS:
+                return name
+            raise DataError(
+                location, None, f"it is {name}; save it as GraphML, GEXF or an edge list"
+            )
     return suffix if suffix in _READERS else "edgelist"

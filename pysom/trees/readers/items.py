@@ -71,7 +71,7 @@ def _with_values(forest: Forest, values: Values) -> Forest:
         if key == reading.class_attribute:
             forest.metadata[About.CLASS] = as_objects(each)
         if key == reading.name_attribute:
-            forest.names = [own or name for own, name in zip(each, forest.names, strict=True)]
+            forest.names[:] = [own or name for own, name in zip(each, forest.names, strict=True)]
         is_used = key in (reading.class_attribute, reading.name_attribute)
         if not is_used or key in (reading.ignore or ()):
             forest.metadata[key] = as_objects(each)

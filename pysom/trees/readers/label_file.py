@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
-import pyarrow as pa
 
 from pysom.common.classes import parse_classes
 from pysom.common.errors import DataError, plural, warn_of_data
@@ -16,6 +15,7 @@ from pysom.trees.readers import label_layout as layout
 from pysom.trees.readers.label_names import NO_ITEM, NameFinder
 
 _NO_CLASS = -1
+_BATCH = 1 << 16  # names at a time, as Python strings
 
 
 def read_labels(path: PathLike, names: Sequence[str], *, encoding: str | None = "utf-8") -> Array:
@@ -57,10 +57,11 @@ def read_labels(path: PathLike, names: Sequence[str], *, encoding: str | None = 
 def _by_name(named: Column, classes: Column, finder: NameFinder) -> tuple[list[str], Array]:
     """The classes as typed, and each item's position among them."""
     origin = named.origin
-    items, others = finder.find(named.strings)
-    if (unclear := np.flatnonzero(items != others)).size:
+    batches = (named.strings[top : top + _BATCH] for top in range(0, len(named), _BATCH))
+    items = np.concatenate([finder.find(chunk.to_pylist()) for chunk in batches])
+    if (unclear := np.flatnonzero(items >= len(finder.names))).size:
         row = int(unclear[0])
-        both = f"{finder.names[items[row]]} and {finder.names[others[row]]}"
+        both = " and ".join(finder.names[at] for at in finder.pairs[items[row] - len(finder.names)])
         raise origin.error(row, f"{named.text(row)!r} could be {both}; give its whole name")
     typed, codes = classes.categories()
     spellings = parse_classes(typed).tolist()
@@ -88,10 +89,8 @@ def _by_name(named: Column, classes: Column, finder: NameFinder) -> tuple[list[s
 def _by_line(column: Column, has_header: bool, finder: NameFinder) -> tuple[list[str], Array]:
     origin, n_items = column.origin, len(finder.names)
     typed, codes = column.categories()
-    if len(typed) > 1 and not any(map(is_number, typed[:2])):
-        first_two = finder.find_exactly(pa.array(typed[:2]))[0]
-        if (first_two != NO_ITEM).all():
-            raise origin.error(0, f"{typed[0]!r} has no class, nor has any other name")
+    if len(typed) > 1 and all(not is_number(name) and name in finder.names for name in typed[:2]):
+        raise origin.error(0, f"{typed[0]!r} has no class, nor has any other name")
     start = 0 if has_header else _count_headings(typed, codes, n_items)
     codes = codes[start:]
     lines = np.zeros(0, int) if origin.lines is None else origin.lines[start:]

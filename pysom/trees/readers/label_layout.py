@@ -4,7 +4,6 @@ import re
 from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
 
 from pysom.files.options import Options
 from pysom.files.tables import Column, Kind, Table
@@ -23,7 +22,7 @@ _LIKE_A_NAME = re.compile(r"[0-9/]|\.\w")
 
 def tabulate(text: Delimited, finder: NameFinder) -> Table:
     def names_items(cells: list[str]) -> bool:
-        return bool((finder.find(pa.array(cells, pa.string()))[0] != NO_ITEM).any())
+        return bool((finder.find(cells) != NO_ITEM).any())
 
     def is_header(rows: Rows, looks_so: bool) -> bool:
         return looks_so and (rows.head[0] == ["0", "1"] or not names_items(rows.head[0]))
@@ -74,7 +73,7 @@ def name_column(table: Table, finder: NameFinder) -> Column:
         repeats = _MOST_REPEATS * len(sample.unique()) < len(sample) and name not in _NAME_HEADERS
         if repeats or name in _PLAIN_CLASS_HEADERS:
             return 0
-        return len(np.setdiff1d(finder.find(sample.unique())[0], NO_ITEM))
+        return len(np.setdiff1d(finder.find(sample.unique().to_pylist()), NO_ITEM))
 
     called = [each for each in table.every_column if plain_name(each.name) in _NAME_HEADERS]
     best = table.key_column(count_items, _NAME_HEADERS)
