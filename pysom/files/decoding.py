@@ -3,6 +3,7 @@
 import codecs
 import io
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import Any
 
 import webencodings
@@ -12,6 +13,7 @@ from pysom.common.errors import DataError
 MAX_LINE = 512 << 20
 
 
+@cache
 def codec_named(encoding: str | None) -> Any:
     name = encoding or "utf-8"
     try:

@@ -4,7 +4,7 @@ import errno
 import glob
 import os
 import posixpath
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -82,13 +82,10 @@ def list_files(source: Source, storage_options: StorageOptions = None) -> list[E
 
 def _each_once(entries: list[Entry]) -> list[Entry]:
     """Of several names for one file, all but the most direct are passed over."""
-    groups = defaultdict(list)
-    for at, entry in enumerate(entries):
-        if entry.inode and not entry.is_hidden:
-            groups[entry.inode].append(at)
-    for group in (group for group in groups.values() if len(group) > 1):
-        seen = set()
-        for at in sorted(group, key=lambda at: _count_links(entries[at].location)):
+    uses, seen = Counter(entry.inode for entry in entries), set()
+    shared = [at for at, each in enumerate(entries) if each.inode and uses[each.inode] > 1]
+    for at in sorted(shared, key=lambda at: _count_links(entries[at].location)):
+        if not entries[at].is_hidden:
             status = os.stat(entries[at].location)
             if (same := (status.st_dev, status.st_ino, entries[at].suffix)) in seen:
                 entries[at] = entries[at]._replace(is_named=False, is_hidden=True)

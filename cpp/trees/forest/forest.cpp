@@ -31,6 +31,7 @@ constexpr bool is_in_base64(char c) {
 
 // The text itself, or a copy in `spare` with a space for each run of encoded data.
 std::string_view without_encoded_data(std::string_view text, std::string& spare) {
+  if (text.size() < kEncodedRun) return text;
   spare.clear();
   std::size_t copied = 0;
   for (std::size_t at = 0; at + kEncodedRun <= text.size(); ++at) {

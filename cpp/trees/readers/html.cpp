@@ -1,5 +1,7 @@
 #include "trees/readers/html.hpp"
 
+#include <utility>
+
 namespace pysom {
 namespace {
 
@@ -21,6 +23,7 @@ bool is_among(std::string_view name, std::span<const std::string_view> names) {
 }
 
 constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+constexpr bool ends_name(char c) { return is_space(c) || c == '/' || c == '>'; }
 constexpr char lower(char c) { return c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c; }
 
 struct Tags {
@@ -57,12 +60,11 @@ struct Tags {
       if (skip('!') || skip('?')) take_before(page.substr(at, 2) == "--" ? "-->" : ">");
       return true;
     }
-    const auto ends_name = [](char c) { return is_space(c) || c == '/' || c == '>'; };
     for (char c : take_until(ends_name)) name += lower(c);
     while (take_until([](char c) { return !is_space(c) && c != '/'; }), at < page.size()) {
       if (skip('>')) break;
       const std::size_t start = at++;
-      take_until([&](char c) { return ends_name(c) || c == '='; });
+      take_until([](char c) { return ends_name(c) || c == '='; });
       auto& value = attributes.emplace_back(page.substr(start, at - start), "").second;
       if (skip('='))
         value = skip('"')    ? take_before("\"")
@@ -73,11 +75,24 @@ struct Tags {
     return true;
   }
 
+  bool has_own_name_at(std::size_t start) const {
+    const std::size_t end = start + name.size();
+    return end < page.size() && ends_name(page[end]) &&
+           std::ranges::equal(page.substr(start, name.size()), name, {}, lower);
+  }
+
+  // After "<!--", a script may hold another one, whose end tag is not its own.
   std::string_view take_raw_text() {
     const std::size_t start = at;
-    for (; (at = page.find("</", at)) != npos; at += 2)
-      if (std::ranges::equal(page.substr(at + 2, name.size()), name, {}, lower)) break;
-    at = std::min(at, page.size());
+    bool is_in_comment = false, is_in_other = false;
+    for (; take_until([](char c) { return c == '<' || c == '>'; }), at < page.size(); ++at) {
+      if (page.substr(at - 2, 3) == "-->") is_in_comment = is_in_other = false;
+      if (page.substr(at, 4) == "<!--") is_in_comment = name == "script";
+      if (page[at] == '<' && has_own_name_at(at + 1)) is_in_other = is_in_comment;
+      if (page.substr(at, 2) == "</" && has_own_name_at(at + 2) &&
+          !std::exchange(is_in_other, false))
+        break;
+    }
     return page.substr(start, at - start);
   }
 };

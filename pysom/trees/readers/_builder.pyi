@@ -1,4 +1,3 @@
-from collections.abc import Sequence
 from typing import Any
 
 class Builder:
@@ -23,5 +22,5 @@ def add_markup(
     builder: Builder, elements: list[Any], size: int, text: bool, attributes: bool
 ) -> None: ...
 def add_syntax(
-    builder: Builder, node: Any, source: bytes, kinds: Sequence[tuple[bytes, int]], text: bool
+    builder: Builder, node: Any, source: bytes, kinds: tuple[tuple[bytes, int], ...], text: bool
 ) -> None: ...

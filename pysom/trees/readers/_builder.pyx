@@ -58,6 +58,7 @@ cdef void free_forest(object capsule) noexcept:
 
 
 cdef class MarkupWalk
+cdef class SyntaxSteps
 
 
 cdef class Builder:
@@ -65,11 +66,14 @@ cdef class Builder:
 
     cdef ForestBuilder trees
     cdef MarkupWalk markup  # which may have elements waiting
+    cdef SyntaxSteps syntax  # likewise
 
     def finish(self):
         """Return a capsule for ``_core.Forest.from_capsule``, and start again."""
         if self.markup is not None:
             self.markup.flush(&self.trees)
+        if self.syntax is not None:
+            self.syntax.flush(&self.trees)
         return PyCapsule_New(finish_on_heap(self.trees), b"pysom.Forest", free_forest)
 
 

@@ -36,10 +36,11 @@ def format_of(file: File) -> str | None:
 
 
 def _is_paperwork(file: File) -> bool:
+    if _FORMAT_OF.get(file.suffix, "text") != "text":
+        return False
     name = file.entry.name.rpartition("/")[2]
     is_usual = name.startswith(_PAPERWORK) or name.partition(".")[0].upper() in _PAPERWORK
-    is_usual = is_usual or (name.startswith("_") and not file.suffix)  # such as Spark's _SUCCESS
-    return is_usual and _FORMAT_OF.get(file.suffix, "text") == "text"
+    return is_usual or (name.startswith("_") and not file.suffix)  # such as Spark's _SUCCESS
 
 
 def count_formats(contents: Contents) -> Counter[str]:

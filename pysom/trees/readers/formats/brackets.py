@@ -90,7 +90,7 @@ def _forest(block: _core.RecordBlock, names: list[str], reading: Reading) -> For
 
 def looks_like(start: str) -> bool:
     """Apart from comments, most lines close a bracket or mark a tree, as few lines of prose do."""
-    lines = [line for line in map(str.strip, start.split("\n")) if line[:1] not in "#*"]
+    lines = [line for line in map(str.strip, start.split("\n", 200)[:200]) if line[:1] not in "#*"]
     ends = sum(
         line[-1] == ")" or "))" in line or "|BT" in line or "|STD|" in line for line in lines
     )

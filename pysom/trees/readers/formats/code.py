@@ -90,7 +90,7 @@ def _outermost(root: Any, wanted: Sequence[str]) -> list[Any]:
 
 
 @cache
-def _grammar(language: str) -> tuple[Any, list[tuple[bytes, int]]]:
+def _grammar(language: str) -> tuple[Any, tuple[tuple[bytes, int], ...]]:
     """The grammar, and a label and a role for each of its kinds of node."""
     package = import_extra("code", f"tree_sitter_{_PACKAGES.get(language, language)}")
     load = getattr(package, f"language_{language}", None) or package.language
@@ -103,7 +103,7 @@ def _grammar(language: str) -> tuple[Any, list[tuple[bytes, int]]]:
         else:
             role = _SKIP if label.endswith("comment") else _ROLES.get(label, _NAMED)
         kinds.append((label.encode(), role))
-    return grammar, [*kinds, (b"ERROR", _NAMED)]
+    return grammar, (*kinds, (b"ERROR", _NAMED))
 
 
 FORMAT = Format(

@@ -19,7 +19,9 @@ _START = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _XML_DECLARATION = re.compile(rb"<\?xml\s[^>]*+")
-_LABEL = re.compile(r"""(?:charset|encoding)\s*+=\s*+["']?([\w:.-]++)""", re.IGNORECASE)
+_LABEL = re.compile(
+    r"""(?:charset|encoding)\s*+=\s*+(?:["' ]|&quot;)*+([\w:.-]++)""", re.IGNORECASE
+)
 
 
 def read(file: File, items: Items) -> Iterator[None]:
@@ -27,10 +29,6 @@ def read(file: File, items: Items) -> Iterator[None]:
     if not file.start:
         items.omissions.notes.append(f"{file.entry.location}: it is empty.")
     page = _parse(file, items)
-    # A script may hold its own end tag, so its text must not be written back.
-    for script in page.tags("script"):
-        if (text := script.first_child) is not None and text.is_text_node:
-            text.decompose()
     elements: list[Any] = [page.root]
     names = [file.entry.name]
     if reading.record is not None:
@@ -70,14 +68,10 @@ def _parse(file: File, items: Items) -> LexborHTMLParser:
 
 def _declared(page: LexborHTMLParser, data: bytes) -> str | None:
     """Python's name for the encoding. Lexbor's own decoding does not know the web's names."""
-    claims = [
-        f"charset={meta.get('charset')}" if "charset" in meta else meta.get("content") or ""
-        for meta in (element.attributes for element in page.tags("meta"))
-        if "charset" in meta or (meta.get("http-equiv") or "").lower() == "content-type"
-    ]
-    claims += [start[0].decode("latin-1") for start in [_XML_DECLARATION.match(data)] if start]
-    for label in filter(None, map(_LABEL.search, claims)):
-        if encoding := decoding.web_encoding(label[1]):
+    meta = page.css_first('meta[charset], meta[http-equiv="content-type" i][content*="charset" i]')
+    start = _XML_DECLARATION.match(data)
+    for claim in (meta.html if meta else "", start[0].decode("latin-1") if start else ""):
+        if (label := _LABEL.search(claim or "")) and (encoding := decoding.web_encoding(label[1])):
             # A declaration that could be read as ASCII is not in UTF-16.
             return "utf-8" if encoding.startswith("utf") else encoding
     return None

@@ -16,26 +16,17 @@ from pysom.trees.readers.items import Format, Items, Values
 def read(file: File, items: Items) -> Iterator[None]:
     location, note, reading = file.entry.location, items.omissions.notes.append, items.reading
     encoding = file.encoding(reading)
-
-    def add(elements: list[Any], size: int, builder: Builder) -> Values:
-        values = {
-            name: [each.attrib.pop(expand_name(name, each), None) for each in elements]
-            for name in items.left_out
-        }
-        add_markup(builder, elements, size, reading.text, reading.attributes)
-        return values
-
     if reading.record is None:
         data = file.content(xml_parsing.MAX_DOCUMENT, xml_parsing.TOO_LARGE)
         root = xml_parsing.parse_document(data, location, note, encoding)
-        items.name_built(file, [file.entry.name], add([root], len(data), items.builder))
+        items.name_built(file, [file.entry.name], _add([root], len(data), items.builder, items))
         return
     tags, count = RecordTags(reading.record), 0
 
     def read_pieces(pieces: list[Piece]) -> tuple[_core.Forest, Values]:
         builder = Builder()
         records = [each for piece in pieces for each in tags.outermost(piece.parse(location, note))]
-        values = add(records, 0, builder)
+        values = _add(records, 0, builder, items)
         return _core.Forest.from_capsule(builder.finish()), values
 
     groups = cut_into_pieces(file.blocks(), location, tags, encoding)
@@ -43,6 +34,15 @@ def read(file: File, items: Items) -> Iterator[None]:
         items.add_forest(file, Forest(core, record_names(file, count, len(core)), reading), values)
         count += len(core)
         yield
+
+
+def _add(elements: list[Any], size: int, builder: Builder, items: Items) -> Values:
+    """Add a tree for each element of a document of ``size`` bytes, without the left-out fields."""
+    values = {}
+    for name in items.left_out:
+        values[name] = [each.attrib.pop(expand_name(name, each), None) for each in elements]
+    add_markup(builder, elements, size, items.reading.text, items.reading.attributes)
+    return values
 
 
 def record_names(file: File, before: int, count: int) -> list[str]:
