@@ -63,6 +63,24 @@ Forest from_vertices(const std::vector<std::string_view>& labels, In<Index> chil
   return builder.finish();
 }
 
+// Each part is copied while threads may still be reading the next ones.
+py::object join_as_they_come(py::iterable parts) {
+  ForestBuilder builder;
+  const auto append = [&](py::handle part) {
+    const auto& forest = part.cast<const Forest&>();
+    py::gil_scoped_release release;
+    builder.append(forest, all_items(forest));
+  };
+  py::object first;
+  Index count = 0;
+  for (py::handle part : parts) {
+    if (++count == 1) first = py::reinterpret_borrow<py::object>(part);
+    if (count == 2) append(first);
+    if (count >= 2) append(part);
+  }
+  return count == 1 ? first : py::cast(builder.finish());
+}
+
 py::list texts_below(const Forest& forest, In<Id> nodes, In<std::uint8_t> is_word,
                      In<std::uint8_t> is_silent) {
   require_ids(span_of(nodes), forest.n_subtrees(), "a subtree is out of range");
@@ -130,9 +148,7 @@ void register_forest(py::module_& module) {
           "from_strings",
           [](const std::vector<std::string_view>& strings) { return parse_strings(strings); },
           no_gil)
-      .def_static(
-          "concatenate", [](const std::vector<const Forest*>& parts) { return concatenate(parts); },
-          no_gil)
+      .def_static("concatenate", &join_as_they_come)
       .def("__len__", &Forest::size)
       .def("arrays", &to_arrays)
       .def("labels",

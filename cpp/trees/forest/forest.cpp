@@ -7,12 +7,6 @@
 namespace pysom {
 namespace {
 
-std::vector<Index> all_items(const Forest& forest) {
-  std::vector<Index> items(forest.size());
-  std::iota(items.begin(), items.end(), 0);
-  return items;
-}
-
 // The bytes of the space that starts here, be it a no-break one; else 0.
 std::size_t space_length(std::string_view text, std::size_t at) {
   const char byte = text[at];
@@ -224,15 +218,15 @@ Forest ForestBuilder::finish() {
   return result;
 }
 
+std::vector<Index> all_items(const Forest& forest) {
+  std::vector<Index> items(forest.size());
+  std::iota(items.begin(), items.end(), 0);
+  return items;
+}
+
 Forest take(const Forest& forest, std::span<const Index> items) {
   ForestBuilder builder;
   builder.append(forest, items);
-  return builder.finish();
-}
-
-Forest concatenate(std::span<const Forest* const> parts) {
-  ForestBuilder builder;
-  for (const Forest* part : parts) builder.append(*part, all_items(*part));
   return builder.finish();
 }
 

@@ -93,8 +93,8 @@ class ForestBuilder {
   bool has_orphans_ = false;
 };
 
+std::vector<Index> all_items(const Forest& forest);
 Forest take(const Forest& forest, std::span<const Index> items);
-Forest concatenate(std::span<const Forest* const> parts);
 Forest without_text_marks(const Forest& forest);
 
 // For each item, the first item equal to it.

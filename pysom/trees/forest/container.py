@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property, reduce
+from itertools import tee
 from typing import Any
 
 import numpy as np
@@ -286,18 +287,19 @@ class Forest:
     @classmethod
     def concatenate(cls, forests: Iterable["Forest"]) -> "Forest":
         """Join Forests that were read the same way."""
-        parts = list(forests)
+        coming, kept = tee(forests)
+        core = _core.Forest.concatenate(part.marked_core for part in coming)
+        parts = list(kept)
         readings = dict.fromkeys(part.reading for part in parts if len(part))
         reading = reduce(Reading.joined, readings) if readings else Reading()
         if len(readings) > 1 or not all(map(len, parts)):
             parts = [part._with_fields(reading) for part in parts]  # noqa: SLF001
             parts = [part._with_parts(reading.tree_names, reading.vector_names) for part in parts]  # noqa: SLF001
+            core = _core.Forest.concatenate(part.marked_core for part in parts)
         vectors = {
             name: stack_vectors(name, [part.feature_vectors[name] for part in parts])
             for name in reading.vector_names
         }
-        cores = [part.marked_core for part in parts]
-        core = cores[0] if len(cores) == 1 else _core.Forest.concatenate(cores)
         names = [name for part in parts for name in part.names]
         metadata = join_metadata([part.metadata for part in parts], list(map(len, parts)))
         return cls(core, names, reading, vectors, metadata)
