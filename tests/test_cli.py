@@ -229,7 +229,7 @@ def test_the_report_agrees_with_scikit_learn():
     mistakes = confusion_matrix(truth, given) * (1 - np.eye(5, dtype=int))
     count, actual, *_, answer = found[found.index(["Commonest", "confusions"]) + 1]
     assert int(count) == mistakes.max() == mistakes[int(actual), int(answer)]
-    assert f"data: {(chances <= 0.1).sum()} items" in text
+    assert f"class: {(chances <= 0.1).sum()} items" in text
     assert errors(text) == ((~is_right).sum(), 200)
 
 

@@ -1,4 +1,5 @@
 #include "bindings/arrays.hpp"
+#include "trees/classify/likelihoods.hpp"
 #include "trees/classify/scores.hpp"
 #include "trees/classify/svm.hpp"
 #include "trees/somsd/somsd.hpp"
@@ -86,6 +87,15 @@ py::array score(const py::object& features, In<Id> weight_rows, const py::object
   return to_array(std::move(scores)).reshape({x.view.rows(), w.view.n_columns});
 }
 
+py::array likelihoods(const py::object& words, const In<float>& shares, float odds, int threads) {
+  const SparseIn<float> counts(words);
+  const auto table = matrix_of(shares);
+  Exact<float> result({table.rows, table.cols});
+  const auto out = output_of(result);
+  without_gil([&] { left_out_likelihoods(counts.view, table, odds, out, threads); });
+  return result;
+}
+
 }  // namespace
 
 void register_features(py::module_& module);
@@ -95,6 +105,7 @@ void register_trees(py::module_& module) {
   register_somsd(module);
   module.def("solve_svm", &solve);
   module.def("linear_scores", &score);
+  module.def("left_out_likelihoods", &likelihoods);
 }
 
 }  // namespace pysom::bindings

@@ -11,12 +11,15 @@ from pysom.cli.train import make_classifier, read_training_data
 from pysom.common.errors import plural
 from pysom.common.options import make_rng
 from pysom.common.progress import progress
+from pysom.common.threads import count_threads
 from pysom.common.types import Array
 from pysom.trees.classify.answers import Answers
 from pysom.trees.classify.classes import NO_CLASS, check_classes
 from pysom.trees.classify.estimator import TreeClassifier
 from pysom.trees.classify.validation import check_groups, deal_folds, file_groups, with_copies
 from pysom.trees.forest.container import Forest
+from pysom.trees.words.items import item_vectors
+from pysom.trees.words.vectors import open_vectors
 
 DEFAULT_FOLDS = 5
 _NO_FOLD = -1  # of items without a class, which every fold trains on
@@ -55,6 +58,8 @@ def cross_validate(arguments: Namespace) -> tuple[str, Outcome]:
     if n_copies := len(classed) - len(np.unique(rows[classed])):
         method += f" Equal items ({plural(n_copies, 'copy', 'copies')}) never lay on both sides."
 
+    if model.kernel == "auto" and not arguments.scheduler:
+        _embed_once(model, forest)
     work = partial(_answer_fold, clone(model).set_params(verbose=0), forest, y, named, rows, folds)
     if arguments.scheduler:
         from pysom.cli import on_dask
@@ -63,6 +68,13 @@ def cross_validate(arguments: Namespace) -> tuple[str, Outcome]:
     else:
         parts = [*map(work, progress(range(n_folds), "Folds", arguments.verbose))]
     return method, joined(parts)
+
+
+def _embed_once(model: TreeClassifier, forest: Forest) -> None:
+    """A sentence model then remembers all texts, for every fold."""
+    vectors = open_vectors(model.vectors)
+    if vectors is not None and vectors.reads_sentences:
+        item_vectors(vectors, forest, count_threads(model.n_jobs), model.verbose)
 
 
 def _answer_fold(

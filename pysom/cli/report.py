@@ -32,7 +32,7 @@ def report_lines(outcome: Outcome) -> Iterator[str]:
     if not np.isnan(outcome.familiar).any():
         is_odd = outcome.familiar == 0
         right = f", of which {is_right[is_odd].mean():.1%} are right" if is_odd.any() else ""
-        yield f"\nUnlike the training data: {plural(int(is_odd.sum()), 'item')}{right}"
+        yield f"\nUnfamiliar, as if of no class: {plural(int(is_odd.sum()), 'item')}{right}"
     wrong, total = int((~is_right).sum()), len(true)
     error = wrong / total
     yield f"\nAccuracy {1 - error:.2%}, error {error:.2%} ({wrong:,} of {total:,} wrong)"

@@ -22,13 +22,11 @@ from pysom.distributed.vocabulary import Frequencies
 from pysom.trees.classify import svm
 from pysom.trees.classify.classes import class_weights, require_classes
 from pysom.trees.classify.estimator import TreeClassifier
-from pysom.trees.classify.familiarity import Tally, fit_familiarity
+from pysom.trees.classify.familiarity import lowest_usual
 from pysom.trees.classify.linear_model import LinearModel
 from pysom.trees.classify.training import Trained, distinct_examples, train_linear
 from pysom.trees.classify.validation import file_groups, hold_out, item_hashes, with_copies
-from pysom.trees.features.counting import Contents
-from pysom.trees.features.space import Features, FeatureSpace
-from pysom.trees.features.text import TextRule
+from pysom.trees.features.space import FeatureSpace
 from pysom.trees.forest.container import Forest
 
 SAMPLE_ITEMS = 20_000  # a corpus with no more is simply trained on the client
@@ -78,8 +76,7 @@ def _hold_out(sample: Forest, items: svm.Examples, search: svm.Search) -> _Held:
     hashes, files = item_hashes(sample), file_groups(sample.files, items.classes)
     groups = with_copies(files, np.unique(hashes, return_inverse=True)[1])
     held = np.flatnonzero(hold_out(groups, items.classes, search.fraction, search.rng))
-    most = max(1000, svm.MOST_HELD_SCORES // items.n_classes)
-    held = np.sort(search.rng.permutation(held)[:most])
+    held = items.subset(held).at_most_scored(search.rng).rows
     names = frozenset(() if files is None else sample.files[held]) - {None}
     found = _Held(items.subset(held), hashes[held], names)
     if len(found.kin_in(sample)) == len(sample):  # nothing would be left to train on
@@ -99,57 +96,40 @@ def _train_on_all(
     """``seen`` are the positions in the sample that the first model was trained on."""
     held = held_out.examples
     assert isinstance(first.model, LinearModel)
-    rules = None if first.familiarity is None else first.familiarity.text_rules
-    counter = _Counter(first.model.space, rules)
-    shared = tasks.share(counter)
-    counted = tasks.persist([tasks.lazy(_Counter.count, shared, part) for part in parts])
-    remote_rows = tasks.persist([each.rows for each in counted])
+    shared = tasks.share(first.model.space)
+    remote_rows = tasks.persist([tasks.lazy(_count, shared, part) for part in parts])
     vocabulary = tasks.combine([tasks.lazy(_frequencies, rows) for rows in remote_rows])
     (keys,) = tasks.compute([tasks.lazy(Frequencies.vocabulary, vocabulary)])
-    familiarity = None
-    if rules is not None:
-        tally = tasks.add_up([each.tally for each in counted])
-        familiarity = fit_familiarity(tally, Contents(sample.forest.distinct()[0], rules))
-    del counted
 
     objective = Objective(keys, 2 * first.choice.cost * factors, search.bias**0.5)
     shared_held = tasks.share(held_out)
     kin = [tasks.lazy(_Held.kin_in, shared_held, part.forest) for part in parts]
     loss = RemoteLoss(remote_rows, objective, kin)
-    own = replace(counter, rules=None).count(Partition(sample.forest, sample.classes))
-    rows = sample_rows(own.rows, objective)
-    del own
+    rows = sample_rows(
+        _count(first.model.space, Partition(sample.forest, sample.classes)), objective
+    )
     targets, held_matrix = svm.targets_for(held.n_classes), rows.matrix[held.rows]
     rows = rows.standing_for(sample.n_in_corpus, search.rng.permutation(seen))
     problem = Problem(loss, objective, targets, rows, held_matrix)
     model, scores = refine(first.model, problem, search.verbose)
-    choice = first.choice
-    if len(held.rows):
-        choice = choice.calibrated(scores, held, search.factors)
+    choice, familiarity = first.choice, first.familiarity
+    if len(held):
+        choice = choice.calibrated([svm.Trial(seen, held, scores)], search.factors)
+    if len(held) and familiarity is not None:
+        # What is known stays the features of the sample, which bounds their number.
+        forest = sample.forest[held.rows]
+        features = model.space.features(forest, search.threads)
+        own = features.matrix(), features.keys
+        claims = familiarity.claims(forest, scores + choice.shifts, own, search.threads)
+        familiarity = replace(familiarity, bar=lowest_usual(claims))
     return Trained(model, choice, familiarity)
 
 
-@dataclass(frozen=True)
-class _Counted:
-    rows: Rows
-    tally: Tally | None
-
-    def __sizeof__(self) -> int:
-        return self.rows.__sizeof__()
-
-
-@dataclass(frozen=True)
-class _Counter:
-    space: FeatureSpace
-    rules: tuple[TextRule, ...] | None  # of familiarity, if it is to be learned
-
-    def count(self, part: Partition) -> _Counted:
-        assert part.classes is not None
-        distinct, copies = part.forest.distinct()
-        contents = self.space.contents(distinct)
-        features = Features(self.space, contents, 1)
-        tally = None if self.rules is None else Tally.of(contents.by_rules(self.rules))
-        return _Counted(Rows(features.matrix()[copies], features.keys, part.classes), tally)
+def _count(space: FeatureSpace, part: Partition) -> Rows:
+    assert part.classes is not None
+    distinct, copies = part.forest.distinct()
+    features = space.features(distinct, 1)
+    return Rows(features.matrix()[copies], features.keys, part.classes)
 
 
 def _frequencies(rows: Rows) -> Frequencies:

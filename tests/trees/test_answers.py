@@ -1,5 +1,6 @@
 """What TreeClassifier says beside the class, and items without one."""
 
+import json
 import tracemalloc
 from pathlib import Path
 
@@ -48,7 +49,7 @@ def test_a_few_right_answers_do_not_make_a_model_certain():
 
 def test_two_training_items_do_not_make_everything_familiar():
     model = TreeClassifier().fit(["(a b)", "(c d)"], [0, 1])
-    assert model.is_familiar(["(a x)", "(x b)", "x"]).tolist() == [True, False, False]
+    assert model.is_familiar(["(a x)", "(x y)", "x"]).tolist() == [True, False, False]
 
 
 def test_the_same_tags_with_foreign_words_are_not_familiar():
@@ -56,6 +57,33 @@ def test_the_same_tags_with_foreign_words_are_not_familiar():
     X = [f"(p {' '.join(rng.choice(words, 12))} n{i})" for i in range(60)]
     model = TreeClassifier(random_state=0).fit(X, np.arange(60) % 2)
     assert model.is_familiar([X[0], "(p un deux trois quatre cinq six)"]).tolist() == [True, False]
+
+
+def tickets(write, name, records):
+    lines = "".join(json.dumps(record) + "\n" for record in records)
+    return pysom.read(write(name, lines), text=True, classes=False)[0]
+
+
+@pytest.mark.parametrize("topics", [["card", "loan"], ["card", "loan", "fee", "pin"]])
+def test_familiar_means_of_one_of_the_classes(write, topics):
+    rng = np.random.default_rng(0)
+    common = ["how", "do", "i", "my", "the", "can", "a", "for", "get", "is", "what", "new"]
+
+    def texts(subjects):
+        return [" ".join([*rng.choice(common, 5), subject]) for subject in subjects]
+
+    y = rng.choice(topics, 400)
+    model = TreeClassifier(random_state=0).fit(
+        tickets(write, "a.jsonl", [{"text": t} for t in texts(y)]), y
+    )
+    own = texts(y[:100])
+    for records, least, most in [
+        ([{"text": text} for text in own], 0.95, 1),
+        ([{"text": text, "channel": "web"} for text in own], 0.95, 1),
+        ([{"text": text} for text in texts(["boil rice", "whisk eggs"] * 50)], 0, 0.2),
+        ([{}, {"text": ""}], 0, 0),
+    ]:
+        assert least <= model.is_familiar(tickets(write, "b.jsonl", records)).mean() <= most
 
 
 def test_memory_does_not_grow_with_items_times_classes(monkeypatch):

@@ -13,6 +13,7 @@ from textbook.bert import bert_states
 
 import pysom
 from pysom import DataError, Forest
+from pysom.cli import main
 from pysom.trees.words import encoder, memory, vectors
 from pysom.trees.words.items import item_vectors
 from pysom.trees.words.vectors import open_vectors
@@ -157,6 +158,37 @@ def test_each_distinct_text_is_embedded_once_in_bounded_memory(tmp_path, monkeyp
     for texts in (["a b", "c", "a  b", "d"], ["d", "c"], ["e"], ["c", "a b"]):
         item_vectors(open_vectors(folder), Forest.from_texts(texts), 1)
     assert seen == ["c", "d", "a b", "e", "a b"]
+
+
+def test_a_classifier_reads_each_text_whole_and_explains_it():
+    X = Forest.from_texts(["The dog barks", "A cat purrs", "Shares fell", "The bank lends", ""])
+    model = pysom.TreeClassifier(vectors=MODEL, random_state=0).fit(X, list("ppmmm"))
+    new = Forest.from_texts(["Puppies howl", "Stock markets rise", ""])
+    assert model.predict(new[:2]).tolist() == ["p", "m"]
+    assert "sentence" in model.shares_
+    assert "word_map" not in model.shares_
+    explanations = model.explain(new)
+    assert explanations[0].contributions[0].path == "the meaning of the text"
+    totals = [
+        each.intercept + sum(part.value for part in each.contributions) for each in explanations
+    ]
+    assert_allclose(totals, model.decision_function(new), atol=1e-5)
+
+
+def test_the_words_of_a_parse_tree_are_read_without_their_tags():
+    letters, X = Letters(), Forest.from_strings(["(S (POS##NN LEX##cat::n) POS##X (V sat))"])
+    item_vectors(open_vectors(letters), X, 1)
+    assert letters.seen[1:] == ["cat sat"]
+
+
+def test_evaluate_embeds_each_text_once_across_folds(tmp_path, write, monkeypatch):
+    monkeypatch.setattr(memory, "FEWEST_KEPT", 2)
+    folder, seen, pieces = make_model(tmp_path / "m"), [], encoder.Encoder._pieces
+    monkeypatch.setattr(encoder.Encoder, "_pieces", lambda e, t, *a: seen.append(t) or pieces(e, t, *a))  # fmt: skip
+    rows = [f"{a} {b},{'' if a > 'c' else a}\n" for a in "abcdefg" for b in "abcdefg"]
+    path = write("texts.csv", "".join(["text,label\n", *rows, *rows]))
+    assert main(["evaluate", str(path), "--class-attribute=label", f"--vectors={folder}"]) == 0
+    assert len(seen) == 49
 
 
 class Letters:

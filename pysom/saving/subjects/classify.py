@@ -32,7 +32,7 @@ def _lift_classifier(classifier: Saved) -> None:
 
 def _lift_classifier_2(classifier: Saved) -> None:
     if "model_" in classifier.fitted:
-        classifier.fitted["item_hashes_"] = None
+        classifier.fitted.update(item_hashes_=None, n_unlabelled_=0)
 
 
 CLASSES = {
@@ -44,7 +44,8 @@ CLASSES = {
     "FeatureSpace": "pysom.trees.features.space:FeatureSpace",
     "Meaning": "pysom.trees.features.meaning:Meaning",
     "TreeFeatures": "pysom.trees.features.estimator:TreeFeatures",
-    "Familiarity": "pysom.trees.classify.familiarity:Familiarity",
+    "Familiarity": "pysom.saving.old_familiarity:OldFamiliarity",
+    "FamiliarityBar": "pysom.trees.classify.familiarity:Familiarity",
     "LinearModel": "pysom.trees.classify.linear_model:LinearModel",
     "TreeClassifier": "pysom.trees.classify.estimator:TreeClassifier",
     "SOMSDClassifier": "pysom.trees.classify.nearest_root:SOMSDClassifier",

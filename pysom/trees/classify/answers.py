@@ -11,8 +11,6 @@ from pysom.trees.classify.classes import NO_CLASS
 from pysom.trees.classify.familiarity import Familiarity
 from pysom.trees.classify.linear_model import LinearModel
 from pysom.trees.classify.training import TreeModel
-from pysom.trees.features.counting import Contents
-from pysom.trees.features.space import Features
 from pysom.trees.forest.container import Forest
 
 # A piece of the input has no more than this, however many items and classes there are.
@@ -32,7 +30,7 @@ class Answers:
     probabilities : array or None
         The probability of that class.
     familiar : array of bool, or None
-        False for an item that is unlike all the training data.
+        False for an item that belongs to none of the classes.
     given_probabilities : array or None
         If classes were given, the probability of each item's own: 0 if the model lacks it.
     """
@@ -55,16 +53,21 @@ def in_pieces(forest: Forest, n_classes: int) -> Iterator[Forest]:
 
 
 def score_and_judge(
-    model: TreeModel, familiarity: Familiarity | None, forest: Forest, threads: int
+    model: TreeModel, familiarity: Familiarity | None, forest: Forest, threads: int, verbose: int
 ) -> tuple[Array, Array | None]:
     """(items, machines) scores, and whether each item is familiar."""
     distinct, rows = forest.distinct()
+    features = None
     if isinstance(model, LinearModel):
-        contents = model.space.contents(distinct)
-        scores = model.scores_of(Features(model.space, contents, threads))
+        found = model.space.features(distinct, threads, verbose)
+        features = found.matrix(), found.keys
+        del found
+        scores = model.scores_of(*features, threads)
     else:
-        contents, scores = Contents(distinct, ()), model.scores(distinct, threads)
-    return scores[rows], None if familiarity is None else familiarity.accepts(contents)[rows]
+        scores = model.scores(distinct, threads)
+    if familiarity is None:
+        return scores[rows], None
+    return scores[rows], familiarity.accepts(distinct, scores, features, threads)[rows]
 
 
 def answers_from(
@@ -80,7 +83,7 @@ def answers_from(
     winners, best, chances, verdicts, given_chances = [], [], [], [], []
     for scores, familiar in pieces:
         winners.append(svm.winning_classes(scores))
-        best.append(scores.max(axis=1) if scores.shape[1] > 1 else np.abs(scores[:, 0]))
+        best.append(svm.best_scores(scores))
         if sharpness is not None:
             table = calibration.probabilities(scores, sharpness)
             chances.append(table.max(axis=1))

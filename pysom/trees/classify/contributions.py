@@ -44,7 +44,7 @@ def node_parts(model: LinearModel, features: Features, part: int, machines: Arra
     tree = features.contents.trees[part]
     values = np.zeros(tree.forest.marked_core.counts().nnz)
     for block, counts in zip(model.space.blocks, features.counts, strict=True):
-        if block.part != part or block.name == "vector":
+        if block.part != part or block.name in ("vector", "sentence"):
             continue
         rates = counts.matrix.copy()
         rates.data = block_parts(model, block, counts, machines) / counts.matrix.data

@@ -9,6 +9,14 @@ def rows_of(matrix: Sparse) -> Array:
     return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
 
 
+def is_used_by(matrix: Sparse, rows: Array) -> Array:
+    """For each column, whether any of these rows has an entry in it."""
+    is_chosen, is_used = np.zeros(matrix.shape[0], bool), np.zeros(matrix.shape[1], bool)
+    is_chosen[rows] = True
+    is_used[matrix.indices[is_chosen.repeat(np.diff(matrix.indptr))]] = True
+    return is_used
+
+
 def expand(offsets: Array, rows: Array) -> tuple[Array, Array]:
     """For every entry of the given compressed rows: its place in ``rows``, and its position."""
     sizes = offsets[rows + 1] - offsets[rows]

@@ -15,6 +15,7 @@ from pysom.common.types import Array, Seed
 from pysom.trees.classify import calibration, svm
 from pysom.trees.classify.answers import Answers, answers_from, in_pieces, score_and_judge
 from pysom.trees.classify.classes import (
+    NO_CLASS,
     ScoresClassed,
     check_classes,
     class_weights,
@@ -34,7 +35,6 @@ from pysom.trees.classify.training import (
 )
 from pysom.trees.classify.validation import check_groups, item_hashes
 from pysom.trees.explain import Explanation
-from pysom.trees.features.counting import Contents
 from pysom.trees.features.estimator import BLOCKS, BlocksOption, feature_options
 from pysom.trees.features.fitting import FeatureOptions
 from pysom.trees.forest.container import Forest
@@ -80,8 +80,8 @@ class TreeClassifier(ScoresClassed, BaseEstimator):
         The tree kernels' decay.
     som : SOMSD, optional
         The mask's map; a copy is fitted.
-    vectors : mapping, path or model name, optional
-        Word vectors, through which words of like meaning count alike.
+    vectors : model name, folder, object with encode, file or mapping, optional
+        A sentence-embedding model or word vectors, so that texts of like meaning count alike.
     class_weight : dict, "balanced" or None
         A factor on each class's items, in training and validation.
     validation_fraction : float
@@ -97,6 +97,8 @@ class TreeClassifier(ScoresClassed, BaseEstimator):
         "C", and "epsilon" or "decay".
     shares_ : dict
         The share of each block of features; empty for the tree kernels.
+    n_unlabelled_ : int
+        How many items without a class were learned from.
     validation_error_ : float or None
         The error of the chosen settings on the held-out items, if there were any.
     model_ : LinearModel or KernelModel
@@ -156,7 +158,10 @@ class TreeClassifier(ScoresClassed, BaseEstimator):
         self.verbose = verbose
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
-        """Train on a Forest, or on bracketed strings. Items with None or NaN in y are left out.
+        """Train on a Forest, or on bracketed strings.
+
+        Items with None or NaN in y have no class. The kernel "auto" learns from them too, if they
+        are at least as many as the others.
 
         ``groups`` has a value for each item, such as its author. A group never lies on both sides
         of a validation. By default the groups are the files, where many files hold records.
@@ -165,7 +170,8 @@ class TreeClassifier(ScoresClassed, BaseEstimator):
         forest = None if self.kernel == "precomputed" else as_forest(X)
         n_items = len(check_array(X) if forest is None else forest)
         classes, codes = check_classes(y, n_items)
-        weights = classed_weights(options.check_weights(sample_weight, n_items), codes)
+        given = options.check_weights(sample_weight, n_items)
+        weights = classed_weights(given, codes)
         totals = np.bincount(codes.clip(min=0), weights, len(classes))
         if self.class_weight is not None:
             factors = class_weights(self.class_weight, classes, totals)
@@ -180,7 +186,8 @@ class TreeClassifier(ScoresClassed, BaseEstimator):
                 self.kernel, self.decay, self.vectors, distinct, examples, search
             )
         else:
-            trained = train_linear(linear, distinct, examples, search)
+            unlabelled = forest[(codes == NO_CLASS) & (given > 0)]
+            trained = train_linear(linear, distinct, examples, search, unlabelled)
         return self.store(trained, classes, forest.reading, item_hashes(distinct))
 
     def check_options(self) -> None:
@@ -238,7 +245,7 @@ class TreeClassifier(ScoresClassed, BaseEstimator):
         self.classes_, self.reading_ = classes, reading
         self.item_hashes_ = None if hashes is None else np.unique(hashes)
         self.best_params_ = {"C": trained.choice.cost, **trained.model.settings}
-        self.shares_ = trained.shares
+        self.shares_, self.n_unlabelled_ = trained.shares, trained.n_unlabelled
         self.validation_error_ = trained.choice.validation_error
         self.sharpness_: float | None = trained.choice.sharpness
         self.familiarity_ = trained.familiarity
@@ -256,8 +263,9 @@ class TreeClassifier(ScoresClassed, BaseEstimator):
             yield self.model_.scores(X, threads), None
             return
         model = self.model_.with_vectors(self._vectors_option)
+        familiarity = self.familiarity_ if judges else None
         for piece in in_pieces(as_forest(X, self.reading_), len(self.classes_)):
-            yield score_and_judge(model, self.familiarity_ if judges else None, piece, threads)
+            yield score_and_judge(model, familiarity, piece, threads, self.verbose)
 
     def decision_function(self, X: Any) -> Array:
         """(items, classes); with two classes, (items,), positive for ``classes_[1]``."""
@@ -302,15 +310,14 @@ class TreeClassifier(ScoresClassed, BaseEstimator):
         return np.concatenate([calibration.probabilities(s, sharpness) for s, _ in self._scores(X)])
 
     def is_familiar(self, X: Any) -> Array:
-        """False for each item that is unlike all the training data, whatever its score."""
+        """False for items that belong to none of the classes, and up to 5% of the others."""
         check_is_fitted(self)
         if self.familiarity_ is None:
             raise ValueError(
                 "This model kept no record of its training data. Train it again, on trees whose "
                 "labels are text."
             )
-        pieces = in_pieces(as_forest(X, self.reading_), 1)
-        return np.concatenate([self.familiarity_.accepts(Contents(each, ())) for each in pieces])
+        return np.asarray(self.answer(X).familiar)
 
     def explain(self, X: Any, *, top: int | None = None) -> list[Explanation]:
         """For each item, what each of its words and subtrees added to the decision.

@@ -17,6 +17,7 @@ from pysom.trees.forest.container import Forest
 from pysom.trees.forest.outline import Outliner, shorten
 
 PATH_STEPS = 8
+WHOLE_TEXT = "the meaning of the text"
 NO_FEATURES = (
     "This kernel has no explicit features to explain with. "
     'Train with the kernel "auto", "activation_mask" or "st".'
@@ -63,6 +64,15 @@ def _vector_parts(model: LinearModel, features: Features, at: int, machines: Arr
     )
 
 
+def _sentence_parts(model: LinearModel, features: Features, at: int, machines: Array) -> _Parts:
+    """A sentence model reads the words together, so they get one part together."""
+    counts = features.counts[at]
+    values = block_parts(model, model.space.blocks[at], counts, machines)
+    has_text = np.diff(counts.matrix.indptr) > 0
+    sums = np.bincount(rows_of(counts.matrix), values, len(has_text))[has_text]
+    return _Parts(np.append(0, has_text.cumsum()), sums, np.ones(len(sums)), lambda _: WHOLE_TEXT)
+
+
 def _linear_parts(model: LinearModel, features: Features, machines: Array) -> Iterator[_Parts]:
     trees, names = features.contents.trees, features.contents.forest.reading.tree_names
     for part, tree in enumerate(trees):
@@ -71,6 +81,8 @@ def _linear_parts(model: LinearModel, features: Features, machines: Array) -> It
     for at, block in enumerate(model.space.blocks):
         if block.name == "vector":
             yield _vector_parts(model, features, at, machines)
+        elif block.name == "sentence":
+            yield _sentence_parts(model, features, at, machines)
 
 
 def _subtree_kernel_parts(model: KernelModel, forest: Forest, machines: Array) -> _Parts:
@@ -105,7 +117,7 @@ def explain_decisions(
 ) -> list[Explanation]:
     if isinstance(model, LinearModel):
         features = model.space.features(forest, threads)
-        scores = model.scores_of(features)
+        scores = model.scores_of(features.matrix(), features.keys, threads)
         parts = list(_linear_parts(model, features, scores.argmax(axis=1)))
     elif isinstance(model, KernelModel) and model.kernel.kind == "st":
         scores = model.scores(forest, threads)

@@ -1,88 +1,91 @@
-"""Telling items that are unlike all the training data.
+"""Telling whether an item belongs to any of the classes.
 
-An item is judged by how many of its paths, and how many of its words, training has seen. What to
-expect is learned by leaving each training item out in turn, which needs no more than the number
-of items that have each feature.
+A machine scores about -1 for what is not its class, so 1 more than the best score says how
+strongly a class *claims* the item. A machine cannot weigh what training never saw, so the claim is
+multiplied by the share of the item's features that it did see. The bar is what nearly all of the
+held-out items reach.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from pysom.common.keys import find_keys
-from pysom.common.types import Array
-from pysom.trees.features.counting import Contents, Counts
-from pysom.trees.features.text import TextRule
+from pysom.common.types import Array, Sparse
+from pysom.trees.classify import svm
+from pysom.trees.classify.entries import is_used_by
+from pysom.trees.features.counting import Contents
+from pysom.trees.features.space import Block, Features, FeatureSpace
+from pysom.trees.features.text import choose_text_rule
+from pysom.trees.forest.container import Forest
 
-ASPECTS = (("labels", "paths"), ("words",))
-# New data of the same kind come from other sites, authors or months, and so are a little stranger
-# than a left-out item. The bar is therefore a fraction of what nearly all training items reach.
-QUANTILE, SLACK = 0.01, 0.85
-BENEFIT_OF_DOUBT = 2  # known features added to each item, since a tiny one proves little
-
-
-@dataclass(frozen=True)
-class Tally:
-    """How many items have each feature. Those of several Forests add up."""
-
-    keys: Array  # sorted
-    sizes: Array
-
-    @classmethod
-    def of(cls, contents: Contents) -> "Tally":
-        blocks = [counts for aspect in _aspects(contents) for counts in aspect]
-        return cls._summed([c.keys for c in blocks], [c.n_items_with() for c in blocks])
-
-    def __add__(self, other: "Tally") -> "Tally":
-        return self._summed([self.keys, other.keys], [self.sizes, other.sizes])
-
-    @classmethod
-    def _summed(cls, keys: list[Array], sizes: list[Array]) -> "Tally":
-        distinct, places = np.unique(np.concatenate(keys), return_inverse=True)
-        return cls(distinct, np.bincount(places, np.concatenate(sizes)))
+REJECTED_SHARE = 0.05  # of the held-out items, at most
+# The claim of an item that is wholly known, and just on its class's side of the boundary. Where
+# the classes are easy all claims are far stronger, and a weaker one is no cause for doubt.
+ENOUGH = 1.0
+ROWS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
 class Familiarity:
-    text_rules: tuple[TextRule, ...]
-    keys: Array  # sorted, of all that training has seen
-    least_known: Array  # for each aspect, the share of an item's features that must be among them
+    keys: Array  # sorted, of the features that training saw
+    bar: float
+    space: FeatureSpace | None = None  # None if they are the model's own features
 
-    def accepts(self, contents: Contents) -> Array:
-        known, totals = _known(contents.by_rules(self.text_rules), self.keys)
-        reaches_bar = (_shares(known, totals) >= self.least_known).all(axis=1)
-        # A few unrelated training items set no bar at all, but some label must still be known.
-        has_known_label = np.where(totals[:, 0] > 0, known[:, 0], known[:, 1]) > 0
-        accepted: Array = reaches_bar & has_known_label
-        return accepted
+    def accepts(
+        self, forest: Forest, scores: Array, features: tuple[Sparse, Array] | None, threads: int
+    ) -> Array:
+        return self.claims(forest, scores, features, threads) > self.bar
 
-
-def fit_familiarity(tally: Tally, sample: Contents) -> Familiarity:
-    """``sample`` is some or all of the distinct items that were tallied."""
-    left_out = _shares(*_known(sample, tally.keys[tally.sizes > 1]))
-    return Familiarity(sample.rules, tally.keys, SLACK * np.quantile(left_out, QUANTILE, axis=0))
-
-
-def _aspects(contents: Contents) -> Iterator[list[Counts]]:
-    """Of the first tree alone: an item's other trees are views of the same thing."""
-    return (contents.trees[0].count(blocks) for blocks in ASPECTS)
-
-
-def _known(contents: Contents, keys: Array) -> tuple[Array, Array]:
-    """(items, aspects) twice: how many of an item's features are among the keys, and all."""
-    known, totals = np.zeros((2, len(contents.forest), len(ASPECTS)))
-    for at, aspect in enumerate(_aspects(contents)):
-        for counts in aspect:
-            is_known = np.zeros(len(counts.keys), bool)
-            is_known[find_keys(counts.keys, keys)[0]] = True
-            offsets = counts.matrix.indptr
-            unknown = np.flatnonzero(~is_known[counts.matrix.indices])
-            known[:, at] += np.diff(offsets) - np.diff(np.searchsorted(unknown, offsets))
-            totals[:, at] += np.diff(offsets)
-    return known, totals
+    def claims(
+        self, forest: Forest, scores: Array, features: tuple[Sparse, Array] | None, threads: int
+    ) -> Array:
+        """``features`` are the model's matrix for the forest and its keys, if it has such."""
+        if self.space is not None:
+            own = self.space.features(forest, threads)
+            features = own.matrix(), own.keys
+        assert features is not None
+        matrix, keys = features
+        is_known = np.zeros(len(keys), bool)
+        is_known[find_keys(keys, self.keys)[0]] = True
+        return _claims(scores, _known_shares(matrix, is_known))
 
 
-def _shares(known: Array, totals: Array) -> Array:
-    shares: Array = (known + BENEFIT_OF_DOUBT) / (totals + BENEFIT_OF_DOUBT)
-    return shares
+def _known_shares(matrix: Sparse, is_known: Array) -> Array:
+    """Each row's squared length in the known columns. An empty item has none."""
+    squares = sparse.csr_matrix((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape)
+    return np.asarray(squares @ is_known.astype(np.float32))
+
+
+def _claims(scores: Array, known: Array) -> Array:
+    return np.asarray(known * np.maximum(1 + svm.best_scores(scores), 0))
+
+
+def lowest_usual(held_claims: Array) -> float:
+    """A new item falls below the k-th lowest of n in k of n + 1 cases. With few, it tends to 0."""
+    ranked = np.append(0, np.sort(held_claims))
+    return min(ENOUGH, float(np.interp(REJECTED_SHARE * len(ranked), range(len(ranked)), ranked)))
+
+
+def fit_bar(matrix: Sparse, choice: svm.Choice) -> float:
+    """``matrix`` has the rows that the choice's trials were made on."""
+    found = [np.empty(0)]
+    for trial in choice.trials:
+        is_known = is_used_by(matrix, trial.trained_rows)
+        pieces = np.array_split(trial.held.rows, 1 + len(trial.held.rows) // ROWS_AT_ONCE)
+        known = np.concatenate([_known_shares(matrix[rows], is_known) for rows in pieces])
+        found.append(_claims(trial.scores + choice.shifts, known))
+    return lowest_usual(np.concatenate(found))
+
+
+def fit_familiarity(forest: Forest, choice: svm.Choice, threads: int) -> Familiarity | None:
+    """For a model whose own features cannot tell what is new. None for labels that are vectors."""
+    if forest.reading.label_size:
+        return None
+    rules = tuple(map(choose_text_rule, forest.trees()))
+    contents = Contents(forest, rules)
+    names = ("labels", "paths", "words") if contents.trees[0].has_text else ("labels", "paths")
+    space = FeatureSpace(tuple(Block(name, 1 / len(names)) for name in names), rules)
+    features = Features(space, contents, threads)
+    return Familiarity(np.sort(features.keys), fit_bar(features.matrix(), choice), space)

@@ -36,15 +36,15 @@ def most_rows(copies: int, share: float = 1.0) -> int:
 
 def sample(
     forest: Forest, examples: svm.Examples, size: int, rng: np.random.Generator
-) -> tuple[Forest, svm.Examples]:
-    """At most ``size`` rows, with one of each class first."""
+) -> tuple[Forest, svm.Examples, Array]:
+    """At most ``size`` rows, with one of each class first; and which they are."""
     if len(forest) <= size:
-        return forest, examples
+        return forest, examples, np.arange(len(forest))
     order = rng.permutation(len(examples.rows))
     firsts = order[np.unique(examples.classes[order], return_index=True)[1]]
     ranked = examples.rows[np.concatenate([firsts, order])]
     rows = np.sort(ranked[np.sort(np.unique(ranked, return_index=True)[1])[:size]])
-    return forest[rows], restricted(examples, rows)
+    return forest[rows], restricted(examples, rows), rows
 
 
 def make_definite(gram: Array) -> float:
@@ -83,7 +83,7 @@ def fit_duals(
 ) -> tuple[svm.Choice, Sparse]:
     """``matrix`` takes a setting, rows and columns, and needs ``copies`` of its result's size."""
     size = len(forest) if len(forest) <= most_rows(copies) else most_rows(copies, 0.5)
-    some, their_examples = sample(forest, examples, size, search.rng)
+    some, their_examples, rows = sample(forest, examples, size, search.rng)
     ridges = {}
 
     def gram(setting: Any) -> Array:
@@ -105,7 +105,13 @@ def fit_duals(
             size=size,
             ridge=ridge,
         )
-    return choice, duals
+    trials = tuple(
+        svm.Trial(
+            rows[each.trained_rows], replace(each.held, rows=rows[each.held.rows]), each.scores
+        )
+        for each in choice.trials
+    )
+    return replace(choice, trials=trials), duals
 
 
 def choose_weights(
@@ -114,7 +120,7 @@ def choose_weights(
     """Weights that sum to 1. From equal ones, each moves while the validation loss falls."""
     n_parts = len(settings.weights)
     size = min(WEIGHING_ROWS, most_rows(n_parts + 2))
-    forest, examples = sample(forest, examples, size, search.rng)
+    forest, examples, _ = sample(forest, examples, size, search.rng)
     splits = [examples.split(search.fraction, search.rng)]
     weights = np.ones(n_parts)
     if (n_held := len(splits[0][1].rows)) >= LEAST_HELD:

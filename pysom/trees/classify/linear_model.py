@@ -27,7 +27,7 @@ WEIGHTS_AT_ONCE = 1 << 22
 @dataclass(frozen=True)
 class LinearModel:
     space: FeatureSpace
-    keys: Array  # sorted, of the features that have a weight
+    keys: Array  # sorted, of the features that training saw
     coef: Sparse  # (keys, machines)
     intercept: Array
 
@@ -44,11 +44,11 @@ class LinearModel:
         return replace(self, space=self.space.with_vectors(option))
 
     def scores(self, forest: Forest, threads: int) -> Array:
-        return self.scores_of(self.space.features(forest, threads))
+        features = self.space.features(forest, threads)
+        return self.scores_of(features.matrix(), features.keys, threads)
 
-    def scores_of(self, features: Features) -> Array:
-        rows = weight_rows(features.keys, self.keys)
-        scores = _core.linear_scores(features.matrix(), rows, self.coef, features.threads)
+    def scores_of(self, matrix: Sparse, keys: Array, threads: int) -> Array:
+        scores = _core.linear_scores(matrix, weight_rows(keys, self.keys), self.coef, threads)
         scores += self.intercept
         return scores
 
@@ -111,30 +111,46 @@ def _weights(duals: Sparse, matrix: Sparse, examples: svm.Examples) -> tuple[Spa
     return sparse.vstack(parts, "csr"), np.concatenate(dropped)
 
 
+def training_matrix(space: FeatureSpace, contents: Contents, threads: int) -> tuple[Sparse, Array]:
+    """The features as the solver likes them, and the columns' keys."""
+    features = Features(space, contents, threads)
+    contents.forget_counts()  # they are as large as the matrix
+    matrix, keys = features.matrix(), features.keys
+    sizes = np.concatenate([counts.n_items_with() for counts in features.counts])
+    del features
+    return matrix, keys[_put_common_columns_first(matrix, sizes)]
+
+
+def linear_model(
+    space: FeatureSpace,
+    matrix: Sparse,
+    keys: Array,
+    examples: svm.Examples,
+    duals: Sparse,
+    bias: float,
+) -> LinearModel:
+    """From the solution for these examples."""
+    coef, dropped = _weights(duals.astype(np.float32), matrix, examples)
+    order = np.argsort(keys)
+    intercept = bias * duals.sum(axis=1).A1 + dropped
+    return LinearModel(space, keys[order], coef.T.tocsr()[order], intercept)
+
+
 def fit_linear_model(
     space: FeatureSpace,
     epsilons: Sequence[float],
     contents: Contents,
     examples: svm.Examples,
     search: svm.Search,
-) -> tuple[LinearModel, svm.Choice]:
+) -> tuple[LinearModel, svm.Choice, Sparse]:
+    """Also returns the matrix that it was trained on."""
     keys: dict[float, Array] = {}
 
     def matrix_for(epsilon: float) -> Sparse:
-        features = Features(replace(space, epsilon=epsilon), contents, search.threads)
-        contents.forget_counts()  # they are as large as the matrix
-        matrix, own_keys = features.matrix(), features.keys
-        sizes = np.concatenate([counts.n_items_with() for counts in features.counts])
-        del features
-        keys[epsilon] = own_keys[_put_common_columns_first(matrix, sizes)]
+        own = replace(space, epsilon=epsilon)
+        matrix, keys[epsilon] = training_matrix(own, contents, search.threads)
         return matrix
 
     choice, matrix, duals = search.fit(examples, epsilons, matrix_for)
-    coef, dropped = _weights(duals.astype(np.float32), matrix, examples)
-    del matrix
-    coef, own_keys = coef.T.tocsr(), keys[choice.setting]
-    used = np.flatnonzero(np.diff(coef.indptr))
-    used = used[np.argsort(own_keys[used])]
-    space = replace(space, epsilon=choice.setting)
-    intercept = search.bias * duals.sum(axis=1).A1 + dropped
-    return LinearModel(space, own_keys[used], coef[used], intercept), choice
+    space, own_keys = replace(space, epsilon=choice.setting), keys[choice.setting]
+    return linear_model(space, matrix, own_keys, examples, duals, search.bias), choice, matrix

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,13 +13,15 @@ from pysom import _core
 from pysom.common.progress import progress
 from pysom.common.types import Array, Sparse
 from pysom.trees.classify.calibration import USUAL_SHARPNESS, fit_sharpness, fit_shifts
-from pysom.trees.classify.validation import hold_out, with_copies
+from pysom.trees.classify.validation import deal_folds, hold_out, with_copies
 
 COSTS = (1.0, 3.0, 10.0, 30.0, 100.0)
 # The largest projected gradient at which the solver stops. Nearly all rows' are far smaller.
 SEARCH_TOLERANCE, FINAL_TOLERANCE = 0.25, 0.08
 
 MOST_HELD_SCORES = 10_000_000  # bounds the memory of validation, however many classes there are
+FEW_HELD = 200  # with fewer, all items are held out in turn, to calibrate on
+MOST_FOLDS = 5
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,9 @@ class Examples:
     n_classes: int
     groups: Array | None = None  # see validation.py
 
+    def __len__(self) -> int:
+        return len(self.rows)
+
     def subset(self, chosen: Array) -> "Examples":
         parts = self.rows[chosen], self.classes[chosen], self.weights[chosen]
         groups = None if self.groups is None else self.groups[chosen]
@@ -41,7 +46,31 @@ class Examples:
     def split(self, fraction: float, rng: np.random.Generator) -> tuple["Examples", "Examples"]:
         """Those to train on, and those held out: about that fraction of each class."""
         is_held = hold_out(with_copies(self.groups, self.rows), self.classes, fraction, rng)
+        return self._parted(is_held)
+
+    def folds(
+        self, fraction: float, rng: np.random.Generator
+    ) -> list[tuple["Examples", "Examples"]]:
+        """Splits of about that fraction, which hold out each item once, but no class as a whole."""
+        if not fraction:
+            return []
+        count = int(np.clip(round(1 / fraction), 2, MOST_FOLDS))
+        groups = with_copies(self.groups, self.rows)
+        folds = deal_folds(groups, self.classes, count, rng)
+        folds_of_class = np.bincount(np.unique(self.classes * count + folds) // count)
+        stays = np.isin(groups, groups[folds_of_class[self.classes] == 1])
+        splits = (self._parted((folds == fold) & ~stays) for fold in range(count))
+        return [(training, held) for training, held in splits if len(training) and len(held)]
+
+    def _parted(self, is_held: Array) -> tuple["Examples", "Examples"]:
         return self.subset(~np.isin(self.rows, self.rows[is_held])), self.subset(is_held)
+
+    def at_most_scored(self, rng: np.random.Generator, share: float = 1.0) -> "Examples":
+        """A sample, if the scores of all would take more than that share of their room."""
+        most = max(1000, int(share * MOST_HELD_SCORES) // self.n_classes)
+        return (
+            self if len(self) <= most else self.subset(np.sort(rng.permutation(len(self))[:most]))
+        )
 
     def error_and_loss(self, scores: Array) -> tuple[float, float]:
         """The weighted error rate of (items, machines) scores, and a loss that breaks its ties."""
@@ -67,6 +96,23 @@ def winning_classes(scores: Array) -> Array:
     if scores.shape[1] == 1:
         return (scores[:, 0] > 0).astype(np.intp)
     return np.asarray(scores.argmax(axis=1))
+
+
+def best_scores(scores: Array) -> Array:
+    """In favour of each item's winning class."""
+    return np.asarray(scores.max(axis=1) if scores.shape[1] > 1 else np.abs(scores[:, 0]))
+
+
+def joined(parts: Sequence[Examples]) -> Examples:
+    """Without their groups."""
+    rows, classes, weights = zip(*((p.rows, p.classes, p.weights) for p in parts), strict=True)
+    return Examples(
+        np.concatenate(rows),
+        np.concatenate(classes),
+        np.concatenate(weights),
+        parts[0].n_rows,
+        parts[0].n_classes,
+    )
 
 
 def solve(
@@ -109,26 +155,38 @@ def solve(
 
 
 @dataclass(frozen=True)
+class Trial:
+    """A fit on some rows, and its scores of others."""
+
+    trained_rows: Array
+    held: Examples
+    scores: Array
+
+
+@dataclass(frozen=True)
 class Choice:
     setting: Any
     cost: float
     validation_error: float | None = None
     sharpness: float = USUAL_SHARPNESS  # see calibration.py
     shifts: Array | float = 0.0  # of the machines' scores, for the class weights
+    trials: tuple[Trial, ...] = ()
 
-    def calibrated(self, scores: Array, held: Examples, factors: Array | None) -> "Choice":
-        """Given the scores of held-out items, and the class weights."""
+    def calibrated(self, trials: Sequence[Trial], factors: Array | None) -> "Choice":
+        """Given trials of this choice, and the class weights."""
+        held = joined([trial.held for trial in trials])
+        scores = np.concatenate([trial.scores for trial in trials])
         shifts: Array | float = 0.0
         if factors is not None:
             shifts = fit_shifts(scores, held.classes, held.weights, factors)
             scores = scores + shifts
         sharpness = fit_sharpness(scores, held.classes, held.weights)
         error = held.error_and_loss(scores)[0]
-        return replace(self, validation_error=error, sharpness=sharpness, shifts=shifts)
+        return Choice(self.setting, self.cost, error, sharpness, shifts, tuple(trials))
 
 
 @dataclass(frozen=True)
-class _Trial:
+class _Attempt:
     setting: Any
     cost: float
     error_and_loss: tuple[float, float]
@@ -168,18 +226,20 @@ class Search:
             return latest[setting]
 
         training, held = examples.split(self.fraction, self.rng)
-        if len(held.rows) > (most := max(1000, MOST_HELD_SCORES // examples.n_classes)):
-            held = held.subset(np.sort(self.rng.permutation(len(held.rows))[:most]))
+        held = held.at_most_scored(self.rng)
         choice, start = Choice(settings[0], self.costs[len(self.costs) // 2]), None
-        if len(held.rows) and len(training.rows):
-            trials = (
-                trial
+        if len(held) and len(training):
+            attempts = (
+                attempt
                 # The likeliest setting goes last, so that its data are at hand for the refit.
                 for setting in progress(settings[::-1], "Choosing settings", self.verbose)
-                for trial in self._climb(setting, data(setting), training, held)
+                for attempt in self._climb(setting, data(setting), training, held)
             )
-            best = min(trials, key=lambda trial: trial.error_and_loss)
-            choice = Choice(best.setting, best.cost).calibrated(best.scores, held, self.factors)
+            best = min(attempts, key=lambda attempt: attempt.error_and_loss)
+            folds = examples.folds(self.fraction, self.rng) if len(held) < FEW_HELD else []
+            trials = [self.trial(data(best.setting), *fold, best.cost) for fold in folds]
+            trials = trials or [Trial(training.rows, held, best.scores)]
+            choice = Choice(best.setting, best.cost).calibrated(trials, self.factors)
             start = best.duals
         chosen = data(choice.setting)
         return (
@@ -188,9 +248,16 @@ class Search:
             solve(chosen, examples, choice.cost, self.threads, start=start, bias=self.bias)[0],
         )
 
+    def scores(self, data: Any, training: Examples, rows: Array, cost: float) -> Array:
+        """Of these rows, from a quick fit."""
+        return solve(data, training, cost, self.threads, scored_rows=rows, bias=self.bias)[1]
+
+    def trial(self, data: Any, training: Examples, held: Examples, cost: float) -> Trial:
+        return Trial(training.rows, held, self.scores(data, training, held.rows, cost))
+
     def _climb(
         self, setting: Any, data: Any, training: Examples, held: Examples
-    ) -> Iterable[_Trial]:
+    ) -> Iterable[_Attempt]:
         """Raise C, each fit starting from the last, until neither error nor loss improves."""
         duals, last_error, last_loss = None, np.inf, np.inf
         for cost in self.costs:
@@ -204,7 +271,7 @@ class Search:
                 bias=self.bias,
             )
             error, loss = held.error_and_loss(scores)
-            yield _Trial(setting, cost, (error, loss), duals, scores)
+            yield _Attempt(setting, cost, (error, loss), duals, scores)
             if error >= last_error and loss > 0.98 * last_loss:
                 return
             last_error, last_loss = error, loss

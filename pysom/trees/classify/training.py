@@ -6,16 +6,17 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from pysom.common.types import Sparse
 from pysom.trees.classify import kernel_model, svm
-from pysom.trees.classify.familiarity import Familiarity, Tally, fit_familiarity
+from pysom.trees.classify.familiarity import Familiarity, fit_bar, fit_familiarity
 from pysom.trees.classify.kernel_model import FunctionModel, KernelModel, PrecomputedModel
 from pysom.trees.classify.linear_model import LinearModel, fit_linear_model
+from pysom.trees.classify.unlabelled import choose_unlabelled, fit_with_unlabelled
 from pysom.trees.classify.validation import file_groups
 from pysom.trees.features.counting import Contents
 from pysom.trees.features.fitting import FeatureOptions, fit_on_sample, fit_space
 from pysom.trees.features.space import FeatureSpace, mask_space
 from pysom.trees.features.targets import by_distinct_item, one_hot
-from pysom.trees.features.text import TextRule, choose_text_rule
 from pysom.trees.forest.container import Forest
 from pysom.trees.somsd.estimator import SOMSD
 from pysom.trees.words.vectors import VectorsOption
@@ -42,6 +43,7 @@ class Trained:
     model: Model
     choice: svm.Choice
     familiarity: Familiarity | None
+    n_unlabelled: int = 0  # that were learned from
 
     @property
     def shares(self) -> dict[str, float]:
@@ -75,32 +77,32 @@ def choose_space(
     return space, [space.epsilon], contents
 
 
-def text_rules_for(forest: Forest, space: FeatureSpace | None = None) -> tuple[TextRule, ...]:
-    """Those of the space, so that an item is counted once for both its class and familiarity."""
-    if space is not None and space.text_rules:
-        return space.text_rules
-    return tuple(map(choose_text_rule, forest.trees()))
-
-
-def learn_familiarity(contents: Contents) -> Familiarity | None:
-    """None for labels that are vectors, of which no two are equal."""
-    if contents.forest.reading.label_size:
-        return None
-    return fit_familiarity(Tally.of(contents), contents)
-
-
 def train_linear(
     options: FeatureOptions | MaskOptions,
     forest: Forest,
     examples: svm.Examples,
     search: svm.Search,
+    unlabelled: Forest | None = None,
 ) -> Trained:
+    both = None
+    if isinstance(options, FeatureOptions) and unlabelled and not forest.reading.label_size:
+        both = choose_unlabelled(forest, unlabelled, examples.n_classes, search.rng)
     if isinstance(options, FeatureOptions) and len(forest) > MANY_ITEMS:
         search = replace(search, costs=search.costs[:1])
     space, epsilons, contents = choose_space(options, forest, examples, search)
-    familiarity = learn_familiarity(contents.by_rules(text_rules_for(forest, space)))
-    model, choice = fit_linear_model(space, epsilons, contents, examples, search)
-    return Trained(model, choice, familiarity)
+    if both is not None and (fitted := fit_with_unlabelled(space, both, examples, search)):
+        trained = _with_familiarity(*fitted, both, search.threads)
+        return replace(trained, n_unlabelled=len(both) - len(forest))
+    model, choice, matrix = fit_linear_model(space, epsilons, contents, examples, search)
+    return _with_familiarity(model, choice, matrix, forest, search.threads)
+
+
+def _with_familiarity(
+    model: LinearModel, choice: svm.Choice, matrix: Sparse, forest: Forest, threads: int
+) -> Trained:
+    if model.space.tells_new_items and not forest.reading.label_size:
+        return Trained(model, choice, Familiarity(model.keys, fit_bar(matrix, choice)))
+    return Trained(model, choice, fit_familiarity(forest, choice, threads))
 
 
 def train_kernel(
@@ -112,7 +114,7 @@ def train_kernel(
     search: svm.Search,
 ) -> Trained:
     model, choice = kernel_model.fit_kernel(kernel, decay, vectors, forest, examples, search)
-    return Trained(model, choice, learn_familiarity(Contents(forest, text_rules_for(forest))))
+    return Trained(model, choice, fit_familiarity(forest, choice, search.threads))
 
 
 def train_precomputed(gram: Any, items: svm.Examples, search: svm.Search) -> Trained:

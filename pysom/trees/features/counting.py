@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
 from pysom import _core
 from pysom.common.threads import ordered_map
@@ -26,6 +27,15 @@ class Counts:
 
     def n_items_with(self) -> Array:
         return np.bincount(self.matrix.indices, minlength=len(self.keys))
+
+
+def dense_counts(block: str, rows: Array) -> Counts:
+    """A block that has the same few columns for all items. A row of zeros has no entries."""
+    width, is_used = rows.shape[1], rows.any(axis=1)
+    columns = np.tile(np.arange(width, dtype=np.int32), np.count_nonzero(is_used))
+    offsets = width * np.append(0, is_used.cumsum())
+    matrix = sparse.csr_matrix((rows[is_used].ravel(), columns, offsets), rows.shape)
+    return Counts(matrix, _core.hash_strings(block, list(map(str, range(width)))))
 
 
 @dataclass(frozen=True)

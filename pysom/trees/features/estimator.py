@@ -61,8 +61,9 @@ class TreeFeatures(TransformerMixin, BaseEstimator):
         The mask's map; a copy is fitted.
     epsilon : float or "auto"
         The mask's radius. Giving it or ``som`` keeps the mask even where it does not pay.
-    vectors : mapping, path or model name, optional
-        Word vectors, for the blocks "mean_vector" and "word_map".
+    vectors : model name, folder, object with encode, file or mapping, optional
+        A sentence-embedding model gives the block "sentence". A file or mapping of word vectors
+        gives "mean_vector" and "word_map".
     random_state, n_jobs, verbose
         The same seed gives the same features on any number of threads.
 
@@ -124,7 +125,8 @@ class TreeFeatures(TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         distinct, rows = as_forest(X, self.reading_).distinct()
         space = self.space_.with_vectors(self.vectors)
-        return self._known_columns(space.features(distinct, count_threads(self.n_jobs)), rows)
+        features = space.features(distinct, count_threads(self.n_jobs), self.verbose)
+        return self._known_columns(features, rows)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """Each column's block and name, such as ``placed_words title/"wheat"``."""
@@ -178,6 +180,7 @@ def feature_options(estimator: Any) -> FeatureOptions:
         shares=estimator.blocks if isinstance(estimator.blocks, Mapping) else None,
         candidates=estimator.blocks if isinstance(estimator.blocks, list | tuple) else None,
         vectors=open_vectors(estimator.vectors),
+        verbose=estimator.verbose,
     )
     options.refuse_unused()
     return options

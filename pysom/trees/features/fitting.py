@@ -15,6 +15,7 @@ from pysom.trees.features.space import PATTERN_BLOCKS, Block, FeatureSpace
 from pysom.trees.features.text import choose_text_rule
 from pysom.trees.forest.container import Forest
 from pysom.trees.somsd.estimator import SOMSD
+from pysom.trees.words.items import item_vectors
 from pysom.trees.words.vectors import WordVectors
 
 # Where the blocks' shares start, and stay if there are no targets. The plainer start higher.
@@ -22,8 +23,9 @@ FIRST_SHARES = {
     **{"labels": 0.5, "paths": 0.5, "siblings": 1.0, "shapes": 0.5, "top": 0.5, "mask": 0.5},
     **{"words": 3.0, "fragments": 2.0, "placed_words": 1.0, "deep_words": 1.0},
     **{"word_pairs": 1.0, "phrases": 1.0, "ends": 0.5},
-    **{"vector": 2.0, "mean_vector": 3.0, "word_map": 1.0},
+    **{"vector": 2.0, "mean_vector": 3.0, "word_map": 1.0, "sentence": 10.0},
 }
+VECTOR_BLOCKS = ("sentence", *MEANING_BLOCKS)  # those of the option vectors
 # In these, common features may count less, as in TF-IDF. Among patterns of structure that hurts.
 TOPICAL_BLOCKS = ("words", "fragments", "placed_words")
 PRESENCE_START = 0.3  # of a block that ignores repeats, relative to one that counts them
@@ -48,11 +50,15 @@ class FeatureOptions:
     shares: Mapping[str, float] | None = None  # the only blocks, and their fixed shares
     vectors: WordVectors | None = None
     candidates: Sequence[str] | None = None  # the only blocks, to be weighed
+    verbose: int = 0
 
     def first_shares(self) -> Mapping[str, float]:
         if self.shares is not None:
             return self.shares
-        return {name: FIRST_SHARES[name] for name in self.candidates or FIRST_SHARES}
+        reads_sentences = self.vectors is not None and self.vectors.reads_sentences
+        unwanted = MEANING_BLOCKS if reads_sentences else ("sentence",)
+        names = self.candidates or [name for name in FIRST_SHARES if name not in unwanted]
+        return {name: FIRST_SHARES[name] for name in names}
 
     def refuse_unused(self) -> None:
         if self.shares is None and self.candidates is None:
@@ -60,8 +66,8 @@ class FeatureOptions:
         shares = self.first_shares()
         if self.needs_mask and not shares.get("mask"):
             raise ValueError('som and epsilon belong to the block "mask", which blocks leaves out.')
-        if (self.vectors is not None) != any(map(shares.get, MEANING_BLOCKS)):
-            raise ValueError('vectors and the blocks "mean_vector" or "word_map" need each other.')
+        if (self.vectors is not None) != any(map(shares.get, VECTOR_BLOCKS)):
+            raise ValueError(f"vectors and one of the blocks {VECTOR_BLOCKS} need each other.")
 
 
 def _distinct_nodes(forest: Forest) -> Array:
@@ -99,16 +105,20 @@ def fit_space(
     contents, chosen = Contents(forest, rules), _sample(forest, targets, rng)
     sample = contents if len(chosen) == len(forest) else Contents(forest[chosen], rules)
     space = FeatureSpace(_candidates(sample, options), rules, epsilon=options.epsilon)
-    if any(block.name == "mask" for block in space.blocks):
+    names = [block.name for block in space.blocks]
+    if "mask" in names:
         space = replace(space, som=options.som.fit(sample.trees[0].skeleton[0]))
-    if options.vectors is not None:
+    if options.vectors is not None and "sentence" in names:
+        if not item_vectors(options.vectors, forest, threads, options.verbose).any():
+            raise ValueError("vectors is given, but knows no text of X. Read X with text=True.")
+        space = replace(space, sentences=options.vectors)
+    if options.vectors is not None and any(name in MEANING_BLOCKS for name in names):
         meaning = fit_meaning(options.vectors, contents.trees[0], rng, threads)
         space = replace(space, meaning=meaning)
     counts = space.count(sample, threads)
     variants = [_variants(*pair) for pair in zip(space.blocks, counts, strict=True)]
     pays = np.array([each.matrix.nnz > 0 for each in counts])
     if not pays.any():
-        names = [block.name for block in space.blocks]
         raise ValueError(f"X has no feature in the blocks {names}; choose others.")
     power = 1.0
     if options.shares is None and targets is not None:
@@ -153,6 +163,7 @@ def _candidates(contents: Contents, options: FeatureOptions) -> tuple[Block, ...
         blocks.append(Block("vector", part=part, damping="linear"))
     if options.vectors is not None:
         blocks += [Block("mean_vector", damping="linear"), Block("word_map")]
+        blocks.append(Block("sentence", damping="linear"))
     shares = options.first_shares()
     chosen = tuple(replace(b, share=shares[b.name]) for b in blocks if shares.get(b.name))
     if not chosen:
@@ -216,7 +227,7 @@ def _blend(variants: Sequence[Block]) -> Block:
 def _kept(blocks: list[Block], pays: Array, options: FeatureOptions) -> tuple[Block, ...]:
     """Those that are worth counting or were asked for, with shares that sum to 1."""
     if options.shares is None:
-        asked_for = {*MEANING_BLOCKS, "mask"} if options.needs_mask else {*MEANING_BLOCKS}
+        asked_for = {*VECTOR_BLOCKS, "mask"} if options.needs_mask else {*VECTOR_BLOCKS}
         blocks = [
             replace(block, share=max(block.share, LEAST_SHARE))
             if block.name in asked_for

@@ -8,14 +8,21 @@ import numpy as np
 from pysom import _core
 from pysom.common.keys import find_keys
 from pysom.common.types import Array, Sparse
-from pysom.trees.features.counting import STRUCTURE_BLOCKS, TEXT_BLOCKS, Contents, Counts
+from pysom.trees.features.counting import (
+    STRUCTURE_BLOCKS,
+    TEXT_BLOCKS,
+    Contents,
+    Counts,
+    dense_counts,
+)
 from pysom.trees.features.meaning import MEANING_BLOCKS, Meaning
 from pysom.trees.features.names import FeatureNamer
 from pysom.trees.features.text import TextRule
 from pysom.trees.forest.container import Forest
 from pysom.trees.somsd.estimator import SOMSD
 from pysom.trees.somsd.mask import mask_spread
-from pysom.trees.words.vectors import VectorsOption
+from pysom.trees.words.items import item_vectors
+from pysom.trees.words.vectors import VectorsOption, WordVectors
 
 PATTERN_BLOCKS = STRUCTURE_BLOCKS + TEXT_BLOCKS
 TREE_SALT = 0x9E3779B97F4A7C15  # odd, so that each of an item's trees gets keys of its own
@@ -54,6 +61,12 @@ class FeatureSpace:
     epsilon: float = 2.0
     eta: float = 1.0
     meaning: Meaning | None = None  # of the first tree's words
+    sentences: WordVectors | None = None  # for the block "sentence"
+
+    @property
+    def tells_new_items(self) -> bool:
+        """Whether an item of another kind has other features. It cannot have other units."""
+        return any(block.name in (*PATTERN_BLOCKS, "sentence") for block in self.blocks)
 
     def shares(self) -> dict[str, float]:
         """By block, the largest first."""
@@ -62,16 +75,19 @@ class FeatureSpace:
         return dict(sorted(totals.items(), key=lambda pair: -pair[1]))
 
     def with_vectors(self, option: VectorsOption) -> "FeatureSpace":
-        """The same space, if its word vectors have moved to where the option says."""
-        if self.meaning is None:
-            return self
-        vectors = self.meaning.vectors.found_at(option)
-        return replace(self, meaning=replace(self.meaning, vectors=vectors))
+        """The same space, if its vectors have moved to where the option says."""
+        meaning = self.meaning and replace(
+            self.meaning, vectors=self.meaning.vectors.found_at(option)
+        )
+        sentences = self.sentences and self.sentences.found_at(option)
+        return replace(self, meaning=meaning, sentences=sentences)
 
     def contents(self, forest: Forest) -> Contents:
         return Contents(forest, self.text_rules)
 
-    def features(self, forest: Forest, threads: int) -> "Features":
+    def features(self, forest: Forest, threads: int, verbose: int = 0) -> "Features":
+        if verbose and self.sentences is not None:  # ahead of the counting, to show its progress
+            item_vectors(self.sentences, forest, threads, verbose)
         return Features(self, self.contents(forest), threads)
 
     def count(self, contents: Contents, threads: int) -> list[Counts]:
@@ -85,6 +101,9 @@ class FeatureSpace:
         if block.name == "vector":
             vectors = list(contents.forest.feature_vectors.values())[block.part]
             return Counts(vectors.unit_rows().astype(np.float32), vectors.keys)
+        if block.name == "sentence":
+            assert self.sentences is not None
+            return dense_counts(block.name, item_vectors(self.sentences, contents.forest, threads))
         tree = contents.trees[block.part]
         if block.name in MEANING_BLOCKS:
             assert self.meaning is not None
@@ -136,7 +155,7 @@ class Features:
             name, vectors = list(self.contents.forest.feature_vectors.items())[block.part]
             return [f"{name}:{vectors.columns[column]}" for column in columns.tolist()]
         if block.name not in PATTERN_BLOCKS:
-            word = "axis" if block.name == "mean_vector" else "unit"
+            word = "axis" if block.name in ("mean_vector", "sentence") else "unit"
             return [f"{word}{column}" for column in columns.tolist()]
         names = self._namers[block.part].names(block.name, columns)
         if len(self._namers) == 1:

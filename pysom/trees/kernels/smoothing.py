@@ -1,17 +1,12 @@
 """Which nodes are words, for the kernel that compares words by their vectors."""
 
-import re
-
 import numpy as np
 
 from pysom import _core
 from pysom.trees.forest.container import Forest
 from pysom.trees.forest.reading import DOCUMENT_FORMATS
+from pysom.trees.words.items import TAGGED_WORD, TYPED_LABEL
 from pysom.trees.words.vectors import WordVectors
-
-# KeLP writes a word as LEX##cat::n or cat::n, with its part of speech, and a tag as POS##NN.
-_TAGGED_WORD = re.compile(r"(?:LEX##)?(?P<word>(?:(?!##).)+)::(?P<tag>[^:>]{1,5})")
-_TYPED_LABEL = re.compile(r"(?:POS|SYNT|COMP)##")
 
 
 def input_with_words(forest: Forest, vectors: WordVectors, threads: int) -> _core.KernelInput:
@@ -26,9 +21,9 @@ def input_with_words(forest: Forest, vectors: WordVectors, threads: int) -> _cor
     else:
         is_tagged, is_typed = np.zeros((2, len(labels)), bool)
         for at, label in enumerate(labels):
-            if _TYPED_LABEL.match(label):
+            if TYPED_LABEL.match(label):
                 is_typed[at] = True
-            elif match := _TAGGED_WORD.fullmatch(label):
+            elif match := TAGGED_WORD.fullmatch(label):
                 words[at], tags[at], is_tagged[at] = match["word"], match["tag"], True
         is_leaf = np.diff(arrays["child_offsets"]) == 0
         is_word = is_tagged[node_labels] | (is_leaf & ~is_typed[node_labels])

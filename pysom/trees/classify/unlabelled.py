@@ -1,0 +1,145 @@
+"""Learning from the items that have no class.
+
+Diffusion guesses their classes, and the machines are trained on the guesses too. All of it is
+first tried on folds of the labelled items, which weigh the diffusion's opinions, calibrate the
+result, and can veto it. The result is an ordinary linear model.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pysom.common.progress import progress
+from pysom.common.types import Array, Sparse
+from pysom.trees.classify import diffusion, svm
+from pysom.trees.classify.diffusion import Diffusion, fit_weights, make_diffusion
+from pysom.trees.classify.linear_model import LinearModel, linear_model, training_matrix
+from pysom.trees.features.counting import Contents
+from pysom.trees.features.space import FeatureSpace
+from pysom.trees.features.tfidf import shared_tfidf
+from pysom.trees.forest.container import Forest
+from pysom.trees.words.items import item_vectors
+
+GUESS_WEIGHT = 0.1  # of a guessed class, beside a given one
+# More add little, and each takes a share in every class. Of long documents fewer are taken.
+MOST_UNLABELLED, MOST_NODES, MOST_SHARES = 20_000, 4_000_000, 5_000_000
+
+
+def choose_unlabelled(
+    labelled: Forest, others: Forest, n_classes: int, rng: np.random.Generator
+) -> Forest | None:
+    """The distinct labelled items, followed by a sample of new ones among the others.
+
+    None if those are fewer than the labelled ones, beside which they would hardly count.
+    """
+    by_nodes = MOST_NODES * len(others) // max(others.n_nodes, 1)
+    most = min(MOST_UNLABELLED, by_nodes, MOST_SHARES // n_classes)
+    if min(most, len(others)) < len(labelled):
+        return None
+    if len(others) > most:
+        others = others[np.sort(rng.choice(len(others), most, replace=False))]
+    both = (labelled + others).distinct()[0]
+    return both if len(both) >= 2 * len(labelled) else None
+
+
+def fit_with_unlabelled(
+    space: FeatureSpace, forest: Forest, labelled: svm.Examples, search: svm.Search
+) -> tuple[LinearModel, svm.Choice, Sparse] | None:
+    """As fit_linear_model, or None if the labels alone do better.
+
+    The forest's rows after those of ``labelled`` have no class.
+    """
+    contents, unlabelled = space.contents(forest), np.arange(labelled.n_rows, len(forest))
+    labelled = replace(labelled, n_rows=len(forest))
+    spreader = _diffusion(space, contents, search)
+    matrix, keys = training_matrix(space, contents, search.threads)
+    guesser = _Guesser(spreader, matrix, unlabelled, search)
+    choice, weights = svm.Choice(space.epsilon, guesser.cost), diffusion.FIRST_WEIGHTS
+    if folds := labelled.folds(search.fraction, search.rng):
+        weights, plain, trials = _validate(guesser, folds)
+    examples = guesser.with_guesses(guesser.scores(labelled), labelled, weights)
+    if folds:
+        plain, trials = (_in_proportion(each, labelled, examples) for each in (plain, trials))
+        if _is_worse(trials, plain):
+            return None
+        choice = choice.calibrated(trials, search.factors)
+    duals = svm.solve(matrix, examples, guesser.cost, search.threads, bias=search.bias)[0]
+    return linear_model(space, matrix, keys, examples, duals, search.bias), choice, matrix
+
+
+def _diffusion(space: FeatureSpace, contents: Contents, search: svm.Search) -> Diffusion:
+    """Where there is no text, the patterns of labels stand in for the words."""
+    blocks = [tree.count(["words" if tree.has_text else "siblings"])[0] for tree in contents.trees]
+    points = words = shared_tfidf(blocks, search.threads)
+    if space.sentences is not None:
+        points = item_vectors(space.sentences, contents.forest, search.threads, search.verbose)
+    return make_diffusion(words, points, search.threads)
+
+
+@dataclass(frozen=True)
+class _Guesser:
+    diffusion: Diffusion
+    matrix: Sparse
+    unlabelled: Array  # rows
+    search: svm.Search
+
+    @property
+    def cost(self) -> float:
+        return self.search.costs[0]
+
+    def scores(self, known: svm.Examples) -> Array:
+        """Of all rows."""
+        return self.search.scores(self.matrix, known, np.arange(known.n_rows), self.cost)
+
+    def with_guesses(self, scores: Array, known: svm.Examples, weights: Array) -> svm.Examples:
+        classes = self.diffusion.spread(scores, known, weights)[0][self.unlabelled].argmax(axis=1)
+        counts = np.full(len(classes), GUESS_WEIGHT * known.weights.mean())
+        if self.search.factors is not None:  # the classes keep the proportions that were asked for
+            sizes = np.bincount(classes, minlength=known.n_classes).clip(min=1)
+            counts *= (len(classes) * _class_shares(known) / sizes)[classes]
+        guesses = svm.Examples(self.unlabelled, classes, counts, known.n_rows, known.n_classes)
+        return svm.joined([known, guesses])
+
+
+def _validate(
+    guesser: _Guesser, folds: list[tuple[svm.Examples, svm.Examples]]
+) -> tuple[Array, list[svm.Trial], list[svm.Trial]]:
+    """The opinions' weights, and the trials without the guesses and with them."""
+    search, scores, opinions, plain, trials = guesser.search, [], [], [], []
+    for training, held in progress(folds, "Spreading the classes", search.verbose):
+        scores.append(guesser.scores(training))
+        found = guesser.diffusion.spread(scores[-1], training, diffusion.FIRST_WEIGHTS)[1]
+        opinions.append(found[:, held.rows])
+        plain.append(svm.Trial(training.rows, held, scores[-1][held.rows]))
+    weights = fit_weights(np.concatenate(opinions, axis=1), svm.joined([h for _, h in folds]))
+    for training, held in progress(folds, "Trying the guesses", search.verbose):
+        examples = guesser.with_guesses(scores.pop(0), training, weights)
+        trials.append(search.trial(guesser.matrix, examples, held, guesser.cost))
+    return weights, plain, trials
+
+
+def _class_shares(examples: svm.Examples) -> Array:
+    totals = np.bincount(examples.classes, examples.weights, examples.n_classes)
+    return np.asarray(totals / totals.sum())
+
+
+def _in_proportion(
+    trials: list[svm.Trial], labelled: svm.Examples, everything: svm.Examples
+) -> list[svm.Trial]:
+    """With each class weighted as among all items: people label the same number of each."""
+    factors = _class_shares(everything) / _class_shares(labelled).clip(min=1e-300)
+    return [
+        replace(t, held=replace(t.held, weights=t.held.weights * factors[t.held.classes]))
+        for t in trials
+    ]
+
+
+def _is_worse(trials: list[svm.Trial], others: list[svm.Trial]) -> bool:
+    """By more than a standard error."""
+    held = svm.joined([trial.held for trial in trials])
+    first, second = (
+        np.concatenate([svm.winning_classes(trial.scores) for trial in each]) == held.classes
+        for each in (trials, others)
+    )
+    losses = held.weights * (second.astype(float) - first)
+    return bool(losses.sum() > np.sqrt(np.square(losses).sum()))
