@@ -1,8 +1,8 @@
 #include "bindings/arrays.hpp"
-#include "graphs/leiden.hpp"
-#include "graphs/merging.hpp"
-#include "graphs/positions.hpp"
-#include "graphs/settling.hpp"
+#include "maps/communities/leiden.hpp"
+#include "maps/communities/merging.hpp"
+#include "maps/communities/positions.hpp"
+#include "maps/communities/settling.hpp"
 
 namespace pysom::bindings {
 namespace {
@@ -105,6 +105,11 @@ void register_communities(py::module_& module) {
                return merge_along_ties(held.network, span_of(groups), matrix_of(points),
                                        span_of(sizes));
              }));
+           })
+      .def("strongest_merges",
+           [](Held held, In<Id> groups) {
+             return to_array(
+                 without_gil([&] { return merge_strongest_ties(held.network, span_of(groups)); }));
            })
       .def("strongest_ties",
            [](Held held, In<Id> groups, Index count, int threads) {

@@ -1,5 +1,6 @@
 #include "bindings/arrays.hpp"
 #include "maps/neighbors/buckets.hpp"
+#include "maps/neighbors/copies.hpp"
 #include "maps/neighbors/links.hpp"
 #include "maps/neighbors/postings.hpp"
 
@@ -54,6 +55,18 @@ void register_dense(py::module_& module) {
 void register_neighbors(py::module_& module) {
   register_dense<float>(module);
   register_dense<double>(module);
+  module.def("number_pieces", [](In<std::uint8_t> bytes, In<Index> offsets) {
+    const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    return to_array(without_gil([&] { return number_pieces(text, span_of(offsets)); }));
+  });
+  module.def("measure_sparse_pairs", [](const py::object& matrix, In<Id> others, int threads) {
+    const SparseIn<float> points(matrix);
+    const auto pairs = matrix_of(others);
+    Exact<double> distances({pairs.rows, pairs.cols});
+    const auto out = output_of(distances);
+    without_gil([&] { measure_pairs(SparseRuler(points.view, points.view), pairs, out, threads); });
+    return distances;
+  });
   py::class_<HeldPostings>(module, "Postings")
       .def(py::init([](const py::object& matrix, int threads) {
         SparseIn<float> points(matrix);

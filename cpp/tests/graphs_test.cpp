@@ -3,7 +3,7 @@
 #include <set>
 
 #include "graphs/diffusion.hpp"
-#include "graphs/leiden.hpp"
+#include "maps/communities/leiden.hpp"
 
 namespace pysom {
 namespace {

@@ -27,7 +27,8 @@ def run(arguments: Namespace) -> None:
         resolution=arguments.resolution or "auto",
         beta="auto" if arguments.beta is None else arguments.beta,
         # Unlike other maps, this one can have more clusters than units.
-        **map_options(changed(arguments, output=others, clusters=None)),
+        **map_options(changed(arguments, output=others, clusters=None))
+        | {"n_clusters": arguments.clusters},
     )
     som.check_options()
     graph = _read(arguments)

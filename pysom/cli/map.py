@@ -2,8 +2,9 @@
 
 import os
 from argparse import Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from pysom.cli.placing import placement_columns, with_classes
 from pysom.common.errors import plural
 from pysom.common.types import Array
 from pysom.files.contents import Contents
-from pysom.maps.reasons import reasons as row_reasons
+from pysom.maps.member_map import MemberMap, Placed
 from pysom.maps.vector import SOM
 from pysom.trees.mapping.estimator import TreeSOM
 from pysom.trees.readers.detection import is_table
@@ -34,13 +35,10 @@ DOCUMENT_OPTIONS = (
 class Mapped:
     """A fitted map, and what the command knows of its items."""
 
-    som: SOM | TreeSOM
+    som: MemberMap
     X: Any
     names: list[str]
     classes: Array | None
-    scores: Array
-    reasons: Callable[[Array], Sequence[object]]  # for some of the items
-    page_options: dict[str, Any] = field(default_factory=dict)
     others: dict[str, list[str]] = field(default_factory=dict)  # the columns that were left out
 
 
@@ -61,23 +59,23 @@ def run(arguments: Namespace) -> None:
                 map_on_dask.run(tree_som, contents, title, arguments)
                 return
             mapped = _map_documents(tree_som, contents, arguments)
-    som = mapped.som
-    clusters, groups = som.describe(arguments.clusters), som.clusters(arguments.clusters)
-    usual = float(np.median(mapped.scores))
-    summarise(som, clusters, Scored(mapped.names, mapped.scores, mapped.reasons, usual), arguments)
-    table = placement_columns(mapped.names, som.labels_, groups, clusters, mapped.scores)
+    som, names = mapped.som, mapped.names
+    clusters, scores = som.describe(), som.score_samples()
+    scored = Scored(names, scores, partial(som.explain, mapped.X), float(np.nanmedian(scores)))
+    summarise(som, clusters, scored, arguments)
+    table = placement_columns(names, Placed(som.labels_, som.clusters(), scores), clusters)
     table = with_classes(table, None if mapped.classes is None else mapped.classes.tolist())
     table = map_tables.with_others(table, mapped.others)
-    page_options = {"scores": mapped.scores, **mapped.page_options}
-    write_results(som, mapped.X, mapped.classes, table, title, arguments, **page_options)
+    write_results(
+        som, mapped.X, mapped.classes, table, title, arguments, scores=scores, names=names
+    )
 
 
 def _map_documents(som: TreeSOM, contents: Contents, arguments: Namespace) -> Mapped:
     forest, classes = read_contents(
         contents, arguments.data, arguments, arguments.labels, needs_classes=False
     )
-    scores = som.fit(forest).score_samples()
-    return Mapped(som, forest, forest.names, classes, scores, lambda at: som.explain(forest[at]))
+    return Mapped(som.fit(forest), forest, forest.names, classes)
 
 
 def _map_table(contents: Contents, options: dict[str, Any], arguments: Namespace) -> Mapped:
@@ -94,15 +92,10 @@ def _map_table(contents: Contents, options: dict[str, Any], arguments: Namespace
     for sentence in som.layout_.notes if som.layout_ else []:
         if sentence.startswith("Used"):  # what was left out has been noted
             say(arguments, printable(sentence))
-    names, values = map_tables.row_names(som, table), np.asarray(som.encode(table))
+    names = map_tables.row_names(som, table)
     if arguments.labels:
         classes = read_labels(arguments.labels, names, encoding=arguments.encoding)
-
-    def reasons(rows: Array) -> list[str]:
-        return row_reasons(som, values[rows])
-
-    scores, others = som.score_samples(values), map_tables.other_columns(som, table)
-    return Mapped(som, table, names, classes, scores, reasons, {"names": names}, others)
+    return Mapped(som, table, names, classes, map_tables.other_columns(som, table))
 
 
 def _refuse_options(arguments: Namespace, names: Sequence[str], purpose: str) -> None:

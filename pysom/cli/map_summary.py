@@ -11,7 +11,7 @@ from pysom.cli.outputs import describe_map
 from pysom.common.errors import plural
 from pysom.common.types import Array
 from pysom.maps.base import BaseMap
-from pysom.maps.description import Cluster
+from pysom.maps.describing.cluster import Cluster
 
 LISTED_CLUSTERS, LISTED_TRAITS, LISTED_STRAYS, TRAITS_WIDTH = 30, 5, 5, 72
 

@@ -25,6 +25,7 @@ def map_options(arguments: Namespace) -> dict[str, Any]:
         raise UsageError(f"--clusters {count} is more than the {shape[0]} x {shape[1]} units.")
     return {
         "shape": arguments.shape,
+        "n_clusters": arguments.clusters,
         "topology": "hexagonal" if arguments.hexagonal else "rectangular",
         "random_state": arguments.seed,
         "n_jobs": arguments.jobs,

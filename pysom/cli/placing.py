@@ -2,37 +2,36 @@
 
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from pysom.cli import map_tables
 from pysom.cli.data import open_data, title_of
 from pysom.cli.messages import UsageError
-from pysom.cli.streaming import for_each_piece
-from pysom.common.errors import DataError
-from pysom.common.types import Array
-from pysom.maps.description import Cluster
-from pysom.maps.reasons import reasons as row_reasons
+from pysom.cli.streaming import for_each_piece, with_fields
+from pysom.common.errors import DataError, NotHeldError
+from pysom.maps.describing.cluster import Cluster
+from pysom.maps.member_map import MemberMap, Placed
 from pysom.maps.vector import SOM
 from pysom.trees.forest.container import Forest
-from pysom.trees.mapping.estimator import TreeSOM
 from pysom.trees.readers.detection import is_table
 
 COLUMNS = ("name", "unit", "cluster", "score", "cluster_name")
-# Names, units, scores, and reasons if they were asked for.
-Placed = tuple[list[str], Array, Array, Sequence[object]]
 Columns = dict[str, Sequence[object]]
 
 
-def placement_columns(
-    names: list[str], units: Array, groups: Array, clusters: list[Cluster], scores: Array
-) -> dict[str, Sequence[object]]:
-    """A map of format 1 describes no ``clusters``, and leaves their names blank."""
-    cluster_names = [clusters[group].name if clusters else "" for group in groups.tolist()]
-    rounded = (scores.astype(np.float64).round(4) + 0).tolist()
-    values = [names, units.tolist(), groups.tolist(), rounded, cluster_names]
-    return dict(zip(COLUMNS, values, strict=True))
+def placement_columns(names: list[str], placed: Placed, clusters: list[Cluster]) -> Columns:
+    """A row with no value has blanks, and so have the names of ``clusters`` that are not given."""
+    cluster_names = {cluster.number: cluster.name for cluster in clusters}
+    rounded = placed.scores.astype(np.float64).round(4) + 0
+    numbers = [each.astype(object) for each in (placed.units, placed.clusters, rounded)]
+    for column in numbers:
+        column[placed.clusters < 0] = None
+    named = [cluster_names.get(number, "") for number in placed.clusters.tolist()]
+    return dict(zip(COLUMNS, [names, *map(list, numbers), named], strict=True))
 
 
 def with_classes(
@@ -45,40 +44,42 @@ def with_classes(
     return dict([*first, ("class", classes), last])
 
 
-def pieces(som: SOM | TreeSOM, arguments: Namespace) -> Iterator[Columns]:
+def pieces(som: MemberMap, arguments: Namespace) -> Iterator[Columns]:
     """The columns of the result, a few thousand rows at a time."""
-    unit_clusters = som.unit_clusters(arguments.clusters)
-    is_described = isinstance(som, SOM) or som.documents_ is not None
-    clusters = som.describe(arguments.clusters) if is_described else []
-    placed, others = (
-        _place_rows(som, arguments)
-        if isinstance(som, SOM)
-        else (_place_documents(som, arguments), {})
-    )
-    for names, units, scores, reasons in placed:
-        table = placement_columns(names, units, unit_clusters[units], clusters, scores)
-        if arguments.explain:
-            table["reasons"] = [*map(str, reasons)]
-        yield map_tables.with_others(table, others)
-
-
-def _place_documents(som: TreeSOM, arguments: Namespace) -> Iterator[Placed]:
-    work = partial(_place_forest, som, arguments.explain)
+    som.set_params(n_clusters=arguments.clusters or som.n_clusters)
+    clusters: list[Cluster] = []
+    with suppress(NotHeldError):
+        clusters = som.describe()
+    if isinstance(som, SOM):
+        table = _read_table(som, arguments)
+        columns = _columns(
+            som, clusters, arguments.explain, table, map_tables.row_names(som, table)
+        )
+        return iter([map_tables.with_others(columns, map_tables.other_columns(som, table))])
+    work = partial(_place_documents, som, clusters, arguments.explain)
     return for_each_piece(work, som.reading_, arguments)
 
 
-def _place_forest(som: TreeSOM, explains: bool, forest: Forest) -> Placed:
-    return forest.names, *som.predict_with_scores(forest), som.explain(forest) if explains else []
+def _columns(
+    som: MemberMap, clusters: list[Cluster], explains: bool, X: Any, names: list[str]
+) -> Columns:
+    columns = placement_columns(names, som.place(X), clusters)
+    if explains:
+        columns["reasons"] = [*map(str, som.explain(X))]
+    return columns
 
 
-def _place_rows(som: SOM, arguments: Namespace) -> tuple[Iterator[Placed], dict[str, list[str]]]:
+def _place_documents(
+    som: MemberMap, clusters: list[Cluster], explains: bool, forest: Forest
+) -> Columns:
+    return with_fields(_columns(som, clusters, explains, forest, forest.names), forest)
+
+
+def _read_table(som: SOM, arguments: Namespace) -> Any:
     if arguments.scheduler:
         raise UsageError("--scheduler is for documents, but the map is of a table.")
     with open_data(arguments.data, arguments) as contents:
         if not is_table(contents):
             cause = "the map is of a table, but this is not one"
             raise DataError(title_of(arguments.data), None, cause)
-        table = map_tables.read(contents, arguments, som)
-    reasons = row_reasons(som, np.asarray(som.encode(table))) if arguments.explain else []
-    placed = map_tables.row_names(som, table), som.predict(table), som.score_samples(table), reasons
-    return iter([placed]), map_tables.other_columns(som, table)
+        return map_tables.read(contents, arguments, som)

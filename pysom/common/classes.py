@@ -20,6 +20,12 @@ def is_number(name: str) -> bool:
     return bool(_NUMBER.fullmatch(name))
 
 
+def is_missing(value: object) -> bool:
+    """None, or a value that does not equal itself: NaN, NaT and pandas' NA."""
+    is_itself = value == value
+    return value is None or not (isinstance(is_itself, bool | np.bool_) and is_itself)
+
+
 def plain_texts(texts: list[str]) -> list[str]:
     """One spelling for texts that look alike, or the same list if all have it already.
 

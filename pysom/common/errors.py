@@ -20,6 +20,10 @@ class DataError(ValueError):
         return f"{place}: {self.cause}"
 
 
+class NotHeldError(ValueError):
+    """A model is asked about training items that it does not hold."""
+
+
 class DataWarning(UserWarning):
     """Part of the input was left out."""
 

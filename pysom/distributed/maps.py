@@ -121,12 +121,6 @@ def _pair(block: Array, weights: Array) -> tuple[Array, Array]:
     return block, weights
 
 
-def _distances(prepared: _Prepared, codebook: Array) -> Array:
-    data: Any = copy(prepared.data)
-    data.accumulate(codebook)
-    return np.array(data.distances())
-
-
 class _RemoteVectors(_RemoteData):
     def __init__(
         self, prepare: Callable[[Any], Any], parts: Sequence[Lazy], weights: Array
@@ -137,9 +131,6 @@ class _RemoteVectors(_RemoteData):
     def winners(self) -> tuple[Array, Array]:
         units = super().winners()[0]
         return units, np.bincount(units, self.weights, len(self.codebook))
-
-    def distances(self) -> Array:
-        return np.concatenate(tasks.compute(self._for_each(_distances)))
 
 
 @dataclass(frozen=True)

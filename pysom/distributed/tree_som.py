@@ -1,7 +1,6 @@
 """TreeSOM on a cluster: the client lays the map out on a sample, and the workers place the rest."""
 
 from collections.abc import Sequence
-from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -11,10 +10,11 @@ from pysom.common.types import Array
 from pysom.distributed import tasks
 from pysom.distributed.sampling import Sample, draw_sample
 from pysom.distributed.tasks import Lazy
+from pysom.maps.members import MOST_SAMPLED
 from pysom.trees.forest.container import Forest
 from pysom.trees.mapping.estimator import TreeSOM
 
-SAMPLE_ITEMS = 50_000  # dozens for each unit of a large map, at 1 kB each in the model
+SAMPLE_ITEMS = MOST_SAMPLED
 
 
 def fit_sample(som: TreeSOM, parts: Sequence[Lazy]) -> Sample:
@@ -27,10 +27,10 @@ def fit_sample(som: TreeSOM, parts: Sequence[Lazy]) -> Sample:
 
 def adopt_corpus(som: TreeSOM, sample: Sample, units: Array) -> None:
     """Make the map of the sample one of the whole corpus, given each item's unit."""
-    assert som.documents_ is not None
     som.labels_ = units.astype(np.intp)
     som.hits_ = np.bincount(som.labels_, minlength=len(som.hits_)).astype(som.hits_.dtype)
-    som.documents_ = replace(som.documents_, positions=sample.items)
+    som.members_, som.names_ = replace(som.members_, positions=sample.items), None
+    del som.positions_
 
 
 def _units(som: TreeSOM, forest: Forest) -> Array:
@@ -40,9 +40,7 @@ def _units(som: TreeSOM, forest: Forest) -> Array:
 def fit_tree_som(som: TreeSOM, parts: Sequence[Lazy]) -> TreeSOM:
     sample = fit_sample(som, parts)
     if not sample.is_everything:
-        placer = copy(som)
-        placer.documents_ = None  # most of its size, and of no use in finding units
-        shared = tasks.share_model(placer)
+        shared = tasks.share_model(som)
         units = tasks.compute([tasks.lazy(_units, shared, part.forest) for part in parts])
         adopt_corpus(som, sample, np.concatenate(units))
     return som

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from pysom.common.types import Array, Sparse
-from pysom.graphs.network import Network, count_of
-from pysom.maps.clusters import by_size, cut
+from pysom.maps.clusters import by_size, merged
+from pysom.maps.communities.network import Network, count_of
+from pysom.maps.rows import group_means
 
 # A component under this share of the largest is a crumb. Real networks have dozens of them, and
 # nobody who asks for a few clusters wants them all spent on those.
@@ -39,14 +39,10 @@ class Cells:
         network = self.network()
         if n_clusters >= count_of(self.communities):
             merges = network.ward_merges(self.communities, self.points, sizes)
-            return by_size(_cut(merges, len(sizes), len(sizes) - n_clusters), sizes)
+            return by_size(merged(merges[: len(sizes) - n_clusters], len(sizes)), sizes)
         totals = np.bincount(self.communities, sizes)
-        shares = sparse.csr_matrix(
-            (sizes / totals[self.communities], (self.communities, np.arange(len(sizes))))
-        )
-        groups = _merge(
-            network.contracted(self.communities), shares @ self.points, totals, n_clusters
-        )
+        means = group_means(self.points, self.communities, sizes)
+        groups = _merge(network.contracted(self.communities), means, totals, n_clusters)
         return by_size(groups, totals)[self.communities]
 
 
@@ -73,16 +69,10 @@ def _merge(communities: Network, points: Array, sizes: Array, n_clusters: int) -
     merges = communities.ward_merges(components, points, sizes)
     n_communities = int(np.count_nonzero(is_kept))
     n_kept = min(n_clusters, n_communities)
-    groups = _cut(merges[is_kept[merges[:, 0]]], len(sizes), n_communities - n_kept)
+    groups = merged(merges[is_kept[merges[:, 0]]][: n_communities - n_kept], len(sizes))
     groups[is_kept] = by_size(np.unique(groups[is_kept], return_inverse=True)[1], sizes[is_kept])
     # Crumbs fill the clusters that are left over, or else join the smallest.
     of_crumbs = np.full(len(component_sizes), n_kept - 1)
     if n_kept < n_clusters:
         of_crumbs[~is_cut] = n_kept + deal(component_sizes[~is_cut], n_clusters - n_kept)
     return np.where(is_kept, groups, of_crumbs[components])
-
-
-def _cut(merges: Array, n_members: int, n_merges: int) -> Array:
-    """Each member's group after the first merges. Unlike a tree's, they may be fewer than n - 1."""
-    padded = np.pad(merges, ((0, n_members - 1 - len(merges)), (0, 0)))
-    return cut(padded, n_members - n_merges)

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from pysom.common.types import Array
-from pysom.graphs.network import Level, Network, groups_of_parts
 from pysom.graphs.pieces import cut_oversized, grow
 from pysom.graphs.resolution import better_resolution, distinct_knots
+from pysom.maps.communities.network import Level, Network, groups_of_parts
 
 # Rounds on single vertices add a little modularity, so small graphs get as many as this work buys.
 POLISHED_TIES, MOST_POLISHINGS = 400_000, 6
@@ -49,6 +49,11 @@ def find_communities(network: Network, resolution: float | None, rng: np.random.
     draft = _Draft.of(other)
     del pieces, other
     return _as_cells(_polish(network, draft, rng), rng)
+
+
+def draft_communities(network: Network, resolution: float, rng: np.random.Generator) -> Array:
+    """Each vertex's community, without the last polish, which changes few."""
+    return network.move_nodes(_move_knots(network, resolution, rng)[0].groups, resolution, rng)
 
 
 def _move_knots(

@@ -13,13 +13,12 @@ which makes the result depend little on beta.
 from collections.abc import Iterator
 
 import numpy as np
-from scipy import sparse
 
 from pysom import _core
 from pysom.common.memory import aligned_empty, require_memory
 from pysom.common.progress import progress
 from pysom.common.types import Array, Sparse
-from pysom.graphs.network import Network
+from pysom.maps.communities.network import Network
 
 EXACT_CELLS, RANDOM_COLUMNS = 512, 32
 LEAST_STEP, GROWTH = 4.0, 1.35
@@ -30,8 +29,6 @@ TARGET_RANK = 5
 WORK, FEWEST_PRODUCTS, MOST_PRODUCTS = 1.5e8, 40, 300
 # The faint ties of a dense network cost much and say little about where a cell belongs.
 MOST_TIES, KEPT_TIES = 100_000, 12
-# How far a point is moved towards the mean of its community.
-COHESION = 0.5
 
 
 class Diffusion:
@@ -94,14 +91,6 @@ def diffuse(diffusion: Diffusion, beta: float | None, n_ties: int, verbose: int)
             diffusion.n_products >= budget or diffusion.effective_rank() <= TARGET_RANK
         ):
             return
-
-
-def draw_together(points: Array, communities: Array, sizes: Array) -> Array:
-    """Move each point towards its community's mean, so that communities do not mingle."""
-    members = sparse.csr_matrix((sizes, (communities, np.arange(len(sizes)))))
-    means = (members @ points / np.bincount(communities, sizes).clip(min=1)[:, None])[communities]
-    drawn: Array = (points + COHESION * (means - points)).astype(np.float32)
-    return drawn
 
 
 def _ladder() -> Iterator[float]:

@@ -9,9 +9,11 @@ from pysom.common.types import Array
 from pysom.graphs import embedding, layout
 from pysom.graphs.cells import Cells
 from pysom.graphs.communities import find_communities
-from pysom.graphs.network import Level, Network
 from pysom.graphs.pieces import MOST_PIECES
 from pysom.maps.clusters import by_size
+from pysom.maps.communities.network import Level, Network
+from pysom.maps.patches import draw_together
+from pysom.maps.rows import group_means
 from pysom.maps.training import Plan, Trained
 from pysom.maps.vector_data import LocalRows
 from pysom.maps.vector_training import first_codebook, fit_codebook, nearest_units
@@ -105,7 +107,8 @@ def fit_map(
     weights = np.bincount(cells.of_vertices, weights)
     units = np.zeros(len(sizes), np.intp)
     if is_mapped.any():
-        points = embedding.draw_together(cells.points, cells.communities, sizes)
+        means = group_means(cells.points, cells.communities, sizes)
+        points = draw_together(cells.points, means[cells.communities])
         mapped_weights = check_weights(weights[is_mapped], int(is_mapped.sum()))
         codebook, trained = _train(points[is_mapped], mapped_weights, plan, rng)
         units[is_mapped] = trained.labels

@@ -1,23 +1,26 @@
 """The communities of a graph, and a map of its vertices."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from scipy.spatial import KDTree
-from sklearn.utils.validation import check_is_fitted
 
-from pysom.common.options import AUTO, NONE, Rule, check_weights, make_rng, number, one_of, whole
+from pysom.common.options import AUTO, Rule, check_weights, make_rng, number, one_of
 from pysom.common.threads import count_threads
 from pysom.common.types import Array, Seed, Sparse
-from pysom.graphs import fitting, layout
+from pysom.graphs import fitting
 from pysom.graphs.cells import Cells
-from pysom.graphs.description import describe_clusters, plain_attributes
+from pysom.graphs.communities import draft_communities
+from pysom.graphs.description import name_community, plain_attributes, vertex_facts
 from pysom.graphs.diffusion import LAPLACIAN, dense_kernel
 from pysom.graphs.graph import Graph, as_graph
-from pysom.graphs.network import Network, groups_of_parts
 from pysom.maps.base import BaseMap, Radius, Shape
-from pysom.maps.description import Cluster
+from pysom.maps.clusters import commonest, renumbered
+from pysom.maps.communities.network import Network, count_of, groups_of_parts
+from pysom.maps.communities.stability import best_matches
+from pysom.maps.describing.contrast import Facts, Trait
 from pysom.maps.grid import Grid, automatic_shape
 from pysom.maps.kernel import KernelSOM
 from pysom.maps.matrices import kernel_to_dissimilarity
@@ -26,6 +29,7 @@ from pysom.maps.spaces import DistanceTable, Points, UnitSpace
 
 LONGEST_SIDE = 30
 SLIDES_BETA = 0.1
+REPEATS = 3  # of the search for communities, for their stability
 
 
 class GraphSOM(BaseMap):
@@ -62,14 +66,12 @@ class GraphSOM(BaseMap):
     Attributes
     ----------
     resolution_, beta_ : float
-    positions_ : array (vertices, 2)
-        Each vertex's (x, y), near its unit's.
     modularity_ : float
         Of ``clusters()``, always at resolution 1.
     names_ : list of str
     attributes_ : dict of arrays (vertices,)
     adjacency_ : CSR matrix (vertices, vertices)
-        The graph's edges. None in a model saved by pysom 0.1.
+        The graph's edges.
     degrees_ : array (vertices,)
         Weighted, without loops.
     is_mapped_ : array (vertices,)
@@ -93,15 +95,16 @@ class GraphSOM(BaseMap):
         "algorithm": one_of("batch", "online", "median"),
         "laplacian": AUTO | LAPLACIAN,
     }
-    # A model of format 1 has neither, and clusters its units as other maps do.
-    cells_: Cells | None
-    adjacency_: Sparse | None
+    cells_: Cells
+    adjacency_: Sparse
+    names_: list[str]
     prototype_distances_: Array | None
 
     def __init__(
         self,
         *,
         shape: Shape = "auto",
+        n_clusters: int | None = None,
         resolution: float | str = "auto",
         beta: float | str = "auto",
         method: str = "auto",
@@ -116,6 +119,7 @@ class GraphSOM(BaseMap):
         verbose: int = 0,
     ) -> None:
         self.shape = shape
+        self.n_clusters = n_clusters
         self.resolution = resolution
         self.beta = beta
         self.method = method
@@ -139,6 +143,7 @@ class GraphSOM(BaseMap):
         graph = as_graph(X)
         weights, rng = check_weights(sample_weight, len(graph)), make_rng(self.random_state)
         network = Network.of_vertices(graph.adjacency, count_threads(self.n_jobs))
+        self._forget()
         for name in [name for name in vars(self) if name.endswith("_")]:
             delattr(self, name)
         structure = fit_map(graph, network, weights, rng)
@@ -211,10 +216,6 @@ class GraphSOM(BaseMap):
             return Points(self.codebook_)
         return DistanceTable(self.prototype_distances_)
 
-    def cluster_weights(self) -> Array:
-        units = self.labels_[self.is_mapped_] if self.is_mapped_.any() else self.labels_
-        return np.bincount(units, minlength=len(self.hits_)).astype(np.float64)
-
     def clusters(self, n_clusters: int | None = None) -> Array:
         """Each vertex's community, numbered from the largest down; small components come last.
 
@@ -222,34 +223,56 @@ class GraphSOM(BaseMap):
         splitting some. Components are kept apart before any is cut. Only where there are more
         components than clusters, those under 2% of the largest are passed over and share one.
         """
-        check_is_fitted(self)
-        (NONE | whole(1)).check("n_clusters", n_clusters)
+        return super().clusters(n_clusters)
+
+    def _item_clusters(self, n_clusters: int | None) -> Array:
         if n_clusters is None:
             return self.communities_.copy()
-        if self.cells_ is None:
-            return super().clusters(n_clusters)
         groups: Array = self.cells_.clusters(n_clusters)[self.cells_.of_vertices]
         return groups
 
-    def unit_clusters(self, n_clusters: int | None = None) -> Array:
-        """(units,): each unit's commonest cluster; if empty, that of the nearest on the grid."""
-        check_is_fitted(self)
-        if self.cells_ is None and n_clusters is not None:
-            groups = np.where(self.cluster_weights(), super().unit_clusters(n_clusters), -1)
-        else:
-            groups = layout.commonest(
-                self.labels_, self.clusters(n_clusters), None, len(self.hits_)
-            )
-        used, positions = np.flatnonzero(groups >= 0), self.grid_.positions
-        result: Array = groups[used[KDTree(positions[used]).query(positions)[1]]]
-        return result
+    def _unit_clusters(self, n_clusters: int | None) -> Array:
+        groups = commonest(self.labels_, self._item_clusters(n_clusters), None, len(self.hits_))
+        return self._spread(groups)
+
+    def _spread(self, groups: Array) -> Array:
+        """A unit of -1 takes the group of the nearest on the grid."""
+        used = np.flatnonzero(groups >= 0)
+        spread: Array = groups[used[self.grid_.nearest(np.arange(len(groups)), used)]]
+        return spread
+
+    def _network(self) -> Network:
+        return Network.of_vertices(self.adjacency_, count_threads(self.n_jobs))
+
+    @cached_property
+    def _repeats(self) -> list[Array]:
+        """Half of a sparse graph's vertices are another graph, so only the seed changes."""
+        network, rng = self._network(), np.random.default_rng(0)
+        return [draft_communities(network, self.resolution_, rng) for _ in range(REPEATS)]
+
+    def _stabilities(self, n_clusters: int | None) -> Array:
+        clusters, repeats = self._item_clusters(n_clusters), self._repeats
+        if count_of(clusters) < count_of(self.communities_):
+            repeats = [commonest(each, clusters, None, count_of(each))[each] for each in repeats]
+        ones = np.ones(len(clusters))
+        return np.asarray(np.mean([best_matches(clusters, each, ones) for each in repeats], axis=0))
+
+    def _facts(self) -> Sequence[Facts]:
+        return vertex_facts(self.attributes_)
+
+    def _typicality(self, groups: Array) -> Array:
+        """The weight of each vertex's edges within its group."""
+        network = self._network()
+        return network.core.degrees_within(renumbered(groups), network.threads)
+
+    def _name_cluster(
+        self, traits: list[Trait], examples: list[str], taken: set[str]
+    ) -> str | None:
+        return name_community(traits, examples, taken)
 
     def _cluster_network(self, n_clusters: int | None) -> Network:
-        groups = self.clusters(n_clusters)
-        if self.cells_ is None:
-            units = Network.of_groups(self.unit_edges_, 1)
-            return units.contracted(self.unit_clusters(n_clusters), int(groups.max()) + 1)
-        return self.cells_.network().contracted(groups_of_parts(groups, self.cells_.of_vertices))
+        groups = groups_of_parts(self.clusters(n_clusters), self.cells_.of_vertices)
+        return self.cells_.network().contracted(groups)
 
     def cluster_edges(self, n_clusters: int | None = None) -> Sparse:
         """CSR (clusters, clusters): summed weights, with each edge counted from both its ends."""
@@ -257,8 +280,7 @@ class GraphSOM(BaseMap):
 
     def modularity(self, n_clusters: int | None = None) -> float:
         """Newman's modularity of ``clusters(n_clusters)``."""
-        check_is_fitted(self)
-        if n_clusters is None:
+        if self._asked(n_clusters) is None:
             return self.modularity_
         network = self._cluster_network(n_clusters)
         return network.modularity(network.singletons())
@@ -273,19 +295,6 @@ class GraphSOM(BaseMap):
                 "cv=[(range(n), range(n))] for n vertices."
             )
         return Network.of_vertices(graph.adjacency, count_threads(self.n_jobs)).modularity(groups)
-
-    def describe(self, n_clusters: int | None = None, *, top: int | None = None) -> list[Cluster]:
-        """Each cluster's size, its most central members, and the attribute values that mark it.
-
-        The ``examples`` are the members with the most weight of edges within the cluster. With
-        ``top``, only that many clusters are described, from the largest down.
-        """
-        (NONE | whole(0)).check("top", top)
-        groups, centrality = self.clusters(n_clusters), self.degrees_
-        if self.adjacency_ is not None:
-            network = Network.of_vertices(self.adjacency_, count_threads(self.n_jobs))
-            centrality = network.core.degrees_within(groups, network.threads)
-        return describe_clusters(groups, centrality, self.names_, self.attributes_, top)
 
     def unit_graph(self) -> Any:
         """The networkx graph of the units that hold vertices, which networkx can write to a file.

@@ -8,7 +8,8 @@ from scipy.sparse.csgraph import connected_components
 
 from pysom.common.types import Array, Sparse
 from pysom.graphs.cells import deal
-from pysom.graphs.network import Network
+from pysom.maps.clusters import commonest
+from pysom.maps.communities.network import Network
 from pysom.maps.grid import Grid
 from pysom.maps.training import Trained
 
@@ -16,17 +17,6 @@ TOUCHING = 1.45  # diagonal neighbours touch
 NOBODY = -1
 # A unit of mean load costs a vertex as much as this share of its edges being long.
 CROWDING = 0.02
-
-
-def commonest(units: Array, groups: Array, sizes: Array | None, n_units: int) -> Array:
-    """The group with the most vertices on each unit, or NOBODY."""
-    n_groups = int(groups.max()) + 1
-    keys, places = np.unique(units.astype(np.int64) * n_groups + groups, return_inverse=True)
-    # Of several assignments to one unit, the last stays.
-    keys = keys[np.lexsort((-keys, np.bincount(places, sizes)))]
-    owners = np.full(n_units, NOBODY)
-    owners[keys // n_groups] = keys % n_groups
-    return owners
 
 
 def arrange(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pysom.common.types import Array
-from pysom.graphs.network import Network, count_of, groups_of_parts
+from pysom.maps.communities.network import Network, count_of, groups_of_parts
 
 # A piece is grown until it holds 1 / MOST_PIECES of the vertices: about four pieces a unit of the
 # largest automatic map. One that is OVERSIZE times larger would overfill a unit.

@@ -12,8 +12,8 @@ from functools import partial
 import numpy as np
 
 from pysom.common.types import Array
-from pysom.graphs.network import Level, Network, count_of, groups_of_parts
 from pysom.graphs.pieces import MOST_PIECES
+from pysom.maps.communities.network import Level, Network, count_of, groups_of_parts
 
 # An estimated resolution is taken if it loses at most this much of the best modularity, and given
 # up once it loses far more.

@@ -1,18 +1,25 @@
 """What every map has: its options, its fitted results, and what follows from them."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from pysom.common import options
 from pysom.common.options import AUTO, NONE, Rule, number, one_of, pair_of, whole
 from pysom.common.threads import count_threads
-from pysom.common.types import Array
+from pysom.common.types import Array, Sparse
+from pysom.maps.clusters import members_of
+from pysom.maps.communities.network import Network
+from pysom.maps.describing.cluster import Cluster
+from pysom.maps.describing.contrast import Facts, Trait
+from pysom.maps.describing.groups import MOST_EXAMPLES, find_traits, name_group, number_groups
 from pysom.maps.grid import Grid, automatic_radii, automatic_shape
-from pysom.maps.grouping import group_units
+from pysom.maps.grouping import group_units, unit_stabilities
 from pysom.maps.spaces import UnitSpace
 from pysom.maps.training import LEARNING_RATE, Plan, Trained
 
@@ -28,6 +35,8 @@ class BaseMap(BaseEstimator):
     shape : (rows, columns) or "auto"
         "auto" is a square of about ``5 sqrt(n)`` units for n items, at most 40 x 40.
     topology : "rectangular" or "hexagonal"
+    n_clusters : int, optional
+        How many clusters ``clusters()`` gives. It can be changed after the fit.
     init : "pca", "random" or array
         The first prototypes: spread over the data's principal plane, random items, or given.
     n_epochs : int
@@ -46,6 +55,8 @@ class BaseMap(BaseEstimator):
     shape_ : (rows, columns)
     labels_ : array (items,)
         Each training item's unit. Units are numbered row by row.
+    positions_ : array (items, 2)
+        Each training item's (x, y): inside its unit, on the side of its neighbours.
     hits_ : array (units,)
         The summed weight of the items on each unit.
     quantization_error_ : float
@@ -71,11 +82,14 @@ class BaseMap(BaseEstimator):
     learning_rate: tuple[float, float] = LEARNING_RATE
     toroidal: bool = False
     toroidal_: bool = False
+    n_clusters: int | None = None
+    names_: list[str] | None = None
 
     option_rules: ClassVar[dict[str, Rule]] = {
         "shape": AUTO | pair_of(whole(1)),
         "topology": one_of("rectangular", "hexagonal"),
         "init": one_of("pca", "random") | Rule("an array", lambda value: np.ndim(value) > 0),
+        "n_clusters": NONE | whole(1),
         "algorithm": one_of("batch", "online"),
         "n_epochs": whole(1, 1_000_000),
         "radius": AUTO | number(1e-100, 1e100) | pair_of(number(1e-100, 1e100)),
@@ -113,7 +127,7 @@ class BaseMap(BaseEstimator):
 
     def store(self, trained: Trained) -> None:
         """Keep the result of a training function as the fitted attributes."""
-        self.__dict__.pop("_known_groups", None)
+        self._forget()
         grid, history = trained.grid, trained.history
         self.shape_, self.topology_, self.toroidal_ = grid.shape, grid.topology, grid.toroidal
         self.labels_, self.hits_ = trained.labels, trained.hits
@@ -122,13 +136,15 @@ class BaseMap(BaseEstimator):
         self.quantization_error_ = float(history["quantization_error"][-1])
         self.topographic_error_ = float(history["topographic_error"][-1])
 
+    def _forget(self) -> None:
+        """Drop what was worked out on first use."""
+        for name in list(vars(self)):
+            if isinstance(getattr(type(self), name, None), cached_property):
+                delattr(self, name)
+
     def unit_space(self) -> UnitSpace:
         """The distances between the fitted prototypes."""
         raise NotImplementedError
-
-    def cluster_weights(self) -> Array:
-        """(units,): how much each unit counts when units are grouped."""
-        return self.hits_
 
     @property
     def grid_(self) -> Grid:
@@ -156,21 +172,117 @@ class BaseMap(BaseEstimator):
     def clusters(self, n_clusters: int | None = None) -> Array:
         """Give each training item one of a few groups, numbered from the largest down.
 
-        Units are merged by Ward's method, weighted by their hits. Without ``n_clusters``, the
-        cut with the best silhouette is taken, from 2 to 64 groups.
+        Without ``n_clusters``, the map's option of that name holds, or else the map chooses.
         """
-        groups: Array = self.unit_clusters(n_clusters)[self.labels_]
-        return groups
+        return self._item_clusters(self._asked(n_clusters))
 
     def unit_clusters(self, n_clusters: int | None = None) -> Array:
-        """(units,): each unit's group. An empty unit joins the nearest prototype that has items."""
+        """(units,): the commonest cluster on each unit. An empty unit joins the nearest in use."""
+        return self._unit_clusters(self._asked(n_clusters))
+
+    def describe(
+        self, n_clusters: int | None = None, *, groups: Any = None, top: int | None = None
+    ) -> list[Cluster]:
+        """The name, size, traits, typical members and stability of each of ``clusters()``.
+
+        ``groups`` has a group for each training item, such as its class or whether it is selected,
+        and those are then described in place of the clusters. An item with None is in no group.
+        With ``top``, only the first so many are described.
+        """
+        (NONE | whole(0)).check("top", top)
+        asked = self._asked(n_clusters)
+        if groups is None:
+            given, (numbers, sizes) = None, self._described_clusters(asked)
+            stabilities = [each and round(each, 2) for each in self._stabilities(asked).tolist()]
+        elif n_clusters is not None:
+            raise ValueError("Give n_clusters or groups, but not both.")
+        elif np.shape(groups) != self.labels_.shape:
+            raise ValueError(
+                f"groups must have a group for each of the {len(self.labels_):,} training items; "
+                f"got the shape {np.shape(groups)}."
+            )
+        else:
+            given, numbers = number_groups(groups)
+            sizes, stabilities = np.bincount(numbers + 1)[1:], [None] * len(given)
+            numbers = self._of_members(numbers)
+
+        facts, typicality = self._facts(), self._typicality(numbers)
+        clusters, taken = [], set[str]()
+        for at, items in enumerate(members_of(numbers, len(sizes))[:top]):
+            traits = find_traits(facts, items)
+            examples = self._examples(items[np.argsort(-typicality[items], kind="stable")])
+            name = given[at] if given else self._name_cluster(traits, examples, taken)
+            name = name or f"cluster {at}"
+            taken.add(name)
+            worded, size = [*map(str, traits)], int(sizes[at])
+            clusters.append(Cluster(at, name, size, worded, examples, stabilities[at]))
+        return clusters
+
+    @cached_property
+    def positions_(self) -> Array:
         check_is_fitted(self)
-        (NONE | whole(1)).check("n_clusters", n_clusters)
+        return self._positions(self._item_ties())
+
+    def _positions(self, ties: Sparse) -> Array:
+        network = Network.of_vertices(ties, count_threads(self.n_jobs))
+        return network.vertex_positions(self.labels_, self._item_clusters(None), self.grid_)
+
+    def _asked(self, n_clusters: int | None) -> int | None:
+        check_is_fitted(self)
+        n_clusters = self.n_clusters if n_clusters is None else n_clusters
+        self.option_rules["n_clusters"].check("n_clusters", n_clusters)
+        return n_clusters
+
+    # The rest is what a map supplies. As it stands here, it serves those that know only their
+    # prototypes: units are merged by Ward's method, and cut where the silhouette is best.
+
+    def _item_clusters(self, n_clusters: int | None) -> Array:
+        clusters: Array = self._unit_clusters(n_clusters)[self.labels_]
+        return clusters
+
+    def _unit_clusters(self, n_clusters: int | None) -> Array:
         if n_clusters not in self._known_groups:
             space, spread = self.unit_space(), self.mean_squared_distance_
-            groups = group_units(space, self.cluster_weights(), spread, n_clusters)
+            groups = group_units(space, self._cluster_weights(), spread, n_clusters)
             self._known_groups[n_clusters] = groups
         return self._known_groups[n_clusters].copy()
+
+    def _stabilities(self, n_clusters: int | None) -> Array:
+        clusters, spread = self._unit_clusters(n_clusters), self.mean_squared_distance_
+        return unit_stabilities(self.unit_space(), self._cluster_weights(), spread, clusters)
+
+    def _cluster_weights(self) -> Array:
+        """(units,): how much each unit counts when units are grouped."""
+        return self.hits_
+
+    def _item_ties(self) -> Sparse:
+        """(items, items), symmetric: towards which others each is drawn on its unit."""
+        return sparse.csr_matrix((len(self.labels_), len(self.labels_)))
+
+    def _described_clusters(self, n_clusters: int | None) -> tuple[Array, Array]:
+        """The cluster of each item that the map has facts about, and the clusters' sizes."""
+        clusters = self._item_clusters(n_clusters)
+        return clusters, np.bincount(clusters + 1)[1:]
+
+    def _of_members(self, values: Array) -> Array:
+        """From a value for each training item, those of the items that the map has facts about."""
+        return values
+
+    def _facts(self) -> Sequence[Facts]:
+        return []
+
+    def _typicality(self, groups: Array) -> Array:
+        return np.zeros(len(groups))
+
+    def _examples(self, items: Array) -> list[str]:
+        """The names of the first few."""
+        names = self.names_
+        return [names[item] if names else str(item) for item in items[:MOST_EXAMPLES].tolist()]
+
+    def _name_cluster(
+        self, traits: list[Trait], examples: list[str], taken: set[str]
+    ) -> str | None:
+        return name_group(traits, taken)
 
     @cached_property
     def _known_groups(self) -> dict[int | None, Array]:

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -53,14 +54,20 @@ class Grid:
 
     def pairs(self, distance: float = 1.0) -> Array:
         """(pairs, 2): the units u < v at most ``distance`` apart, sorted."""
-        from scipy.spatial import KDTree  # slow to import, and most commands do without
-
-        tree = KDTree(self.positions, boxsize=self.core.periods() if self.toroidal else None)
-        pairs: Array = tree.query_pairs(distance + 1e-9, output_type="ndarray")
+        pairs: Array = self._tree(slice(None)).query_pairs(distance + 1e-9, output_type="ndarray")
         return pairs[np.lexsort(pairs.T[::-1])]
 
     def distances(self, first: Array, second: Array | int) -> Array:
         return np.asarray(self.core.distances(first, second))
+
+    def nearest(self, units: Array, others: Array) -> Array:
+        """For each of these units, the position of the nearest among the others."""
+        return np.asarray(self._tree(others).query(self.positions[units])[1])
+
+    def _tree(self, units: Array | slice) -> Any:
+        from scipy.spatial import KDTree  # slow to import, and most commands do without
+
+        return KDTree(self.positions[units], boxsize=self.core.periods() if self.toroidal else None)
 
     def touch(self, first: Array, second: Array) -> Array:
         """Whether units are the same or neighbours: 8 on a rectangular grid, 6 on a hexagonal."""

@@ -5,6 +5,7 @@ import numpy as np
 from pysom.common.threads import serial_blas
 from pysom.common.types import Array
 from pysom.maps import clusters
+from pysom.maps.communities.stability import REPEATS, best_matches
 from pysom.maps.repairs import stray_weight
 from pysom.maps.spaces import UnitSpace
 
@@ -31,6 +32,17 @@ def group_units(space: UnitSpace, hits: Array, spread: float, n_clusters: int | 
     nearest[used] = np.arange(len(used))
     result: Array = clusters.by_size(groups, weights)[nearest]
     return result
+
+
+def unit_stabilities(space: UnitSpace, hits: Array, spread: float, groups: Array) -> Array:
+    """For each of these groups of units, how much of it recurs if the hits are drawn anew."""
+    used, rng = np.flatnonzero(hits), np.random.default_rng(0)
+    squared, own, weights = space.squared_distances(used, used), groups[used], hits[used]
+    counts = weights / min(np.median(weights), 1)
+    with serial_blas():
+        draws = (rng.gamma(counts).clip(min=1e-9) for _ in range(REPEATS))
+        repeats = [_group(squared, drawn, spread, int(own.max()) + 1) for drawn in draws]
+    return np.asarray(np.mean([best_matches(own, each, weights) for each in repeats], axis=0))
 
 
 def _group(squared: Array, weights: Array, spread: float, n_clusters: int | None) -> Array:

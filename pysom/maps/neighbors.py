@@ -18,11 +18,13 @@ from pysom.common.memory import require_memory
 from pysom.common.options import whole
 from pysom.common.threads import count_threads
 from pysom.common.types import Array, Sparse
+from pysom.maps.rows import group_means
 
 EXACT_ROWS = 5000
 # What a query is compared with at first: so many buckets, or entries of sparse columns.
 BUCKET_ROWS, PROBES, ENTRIES = 128, 8, 2000
 LINKS = 15
+LARGEST_FLOAT = float(np.finfo(np.float32).max)
 # Links are followed until a round brings under this share of new neighbours.
 SETTLED_SHARE, MOST_ROUNDS = 0.02, 8
 
@@ -64,7 +66,7 @@ class NeighborIndex:
     def search(self, queries: Array | Sparse | None, count: int, threads: int) -> Neighbors:
         """Without queries, each row's nearest other rows."""
         if self.links is None:
-            return _exact(self.points, queries, count, threads)
+            return exact_neighbors(self.points, queries, count, threads)
         found, follow = self._start(queries, count, threads)
         follow(self.links)
         return self._completed(found, queries, threads).first(count)
@@ -99,7 +101,7 @@ class NeighborIndex:
         short, count = np.flatnonzero(found.rows[:, -1] < 0), found.rows.shape[1]
         if len(short):
             asking = (self.points if queries is None else queries)[short]
-            exact = _exact(self.points, asking, count + (queries is None), threads)
+            exact = exact_neighbors(self.points, asking, count + (queries is None), threads)
             exact = without_own(exact, short) if queries is None else exact
             found.distances[short], found.rows[short] = exact
         return found
@@ -129,7 +131,7 @@ def without_own(found: Neighbors, own: Array) -> Neighbors:
     return Neighbors(found.distances[is_other].reshape(shape), found.rows[is_other].reshape(shape))
 
 
-def _exact(
+def exact_neighbors(
     points: Array | Sparse, queries: Array | Sparse | None, count: int, threads: int
 ) -> Neighbors:
     is_own, queries = queries is None, points if queries is None else queries
@@ -147,7 +149,7 @@ def _exact(
 
 
 def _nearest_centres(centres: Array, queries: Array, count: int, threads: int) -> Array:
-    return _exact(centres, queries, min(count, len(centres)), threads).rows
+    return exact_neighbors(centres, queries, min(count, len(centres)), threads).rows
 
 
 def _fill_buckets(points: Array, threads: int) -> tuple[Array, Array]:
@@ -167,17 +169,16 @@ def _fill_buckets(points: Array, threads: int) -> tuple[Array, Array]:
     return buckets, centres[nearest[order[starts]]]
 
 
-def group_means(points: Array, groups: Array) -> Array:
-    shares = (1 / np.bincount(groups))[groups].astype(points.dtype)
-    means: Array = sparse.csc_matrix((shares, groups, np.arange(len(groups) + 1))) @ points
-    return means
-
-
-def searchable(rows: Array | Sparse) -> Array | Sparse:
-    """Finite rows in the form that an index takes."""
-    if not sparse.issparse(rows):
-        return np.ascontiguousarray(rows)
-    matrix = sparse.csr_matrix(rows, dtype=np.float32, copy=True)
+def searchable(rows: Array | Sparse, like: Array | Sparse | None = None) -> Array | Sparse:
+    """Finite rows in the form that an index takes, or as queries for an index of ``like``."""
+    like = rows if like is None else like
+    if isinstance(like, np.ndarray):
+        dense = rows if isinstance(rows, np.ndarray) else rows.toarray()
+        if dense.dtype.itemsize > like.dtype.itemsize:
+            dense = dense.clip(-LARGEST_FLOAT, LARGEST_FLOAT)
+        return np.ascontiguousarray(dense, like.dtype)
+    matrix = sparse.csr_matrix(rows, copy=True)
+    matrix.data = matrix.data.clip(-LARGEST_FLOAT, LARGEST_FLOAT).astype(np.float32)
     matrix.sum_duplicates()
     return matrix
 

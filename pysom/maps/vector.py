@@ -1,27 +1,34 @@
 """The SOM for vectors."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from pysom import _core
+from pysom.common.errors import NotHeldError
 from pysom.common.memory import require_memory
-from pysom.common.options import FLAG, Rule, check_weights, make_rng
+from pysom.common.options import FLAG, Rule, check_weights, draw_seed, make_rng
 from pysom.common.threads import count_threads
 from pysom.common.types import Array, Seed, Sparse
-from pysom.maps import frames, imputation, inputs, numbers, start, tables, traits
+from pysom.maps import frames, imputation, inputs, numbers, start, tables
 from pysom.maps.base import BaseMap, Radius, Shape
-from pysom.maps.description import Cluster
+from pysom.maps.communities.hierarchy import Hierarchy, cluster_rows
+from pysom.maps.describing.contrast import Facts
+from pysom.maps.describing.oddity import Oddity
+from pysom.maps.describing.tables import Columns
+from pysom.maps.member_map import Asked, MemberMap
+from pysom.maps.members import MOST_SAMPLED, Members, Reservoir
 from pysom.maps.search import distances_between
 from pysom.maps.spaces import Points
 from pysom.maps.vector_data import LocalRows, Rows
 from pysom.maps.vector_training import VectorFit, fit_rows, nearest_units, update_rows
 
 
-class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseMap):
+class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
     """The batch self-organizing map for vectors.
 
     X is an array, a DataFrame of pandas or Polars, or a sparse matrix. Cells may be missing: a
@@ -31,7 +38,9 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseMap):
 
     float32 input is trained in float32, and anything else in float64. An epoch costs at most
     items x units x features multiply-adds, and far fewer on data with structure. Other options and
-    results are those of :class:`~pysom.maps.base.BaseMap`.
+    results are those of :class:`~pysom.maps.base.BaseMap` and
+    :class:`~pysom.maps.member_map.MemberMap`. The map keeps a copy of its training rows, and finds
+    their neighbours and clusters when those are first asked for.
 
     Parameters
     ----------
@@ -69,15 +78,16 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseMap):
     stray_units_: Array
     scaled_codebook_: Array | None
     scale_: Array | None
-    summary_: traits.UnitSummary
     layout_: tables.TableLayout | None
-    names_: list[str] | None
     column_labels_: list[str] | None
+    seed_: int  # of the search for clusters
+    reservoir_: Reservoir | None  # of all batches, once there are several
 
     def __init__(
         self,
         *,
         shape: Shape = "auto",
+        n_clusters: int | None = None,
         scale: bool = False,
         topology: str = "rectangular",
         toroidal: bool = False,
@@ -89,6 +99,7 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseMap):
         verbose: int = 0,
     ) -> None:
         self.shape = shape
+        self.n_clusters = n_clusters
         self.scale = scale
         self.topology = topology
         self.toroidal = toroidal
@@ -119,7 +130,7 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseMap):
         """What ``fit`` does once X is numbers, be they here or on a cluster."""
         used_weights = numbers.usable_weights(rows, weights, source.features(rows.shape[1]))
         n_items = numbers.count_items(rows, used_weights) if isinstance(self.shape, str) else 0
-        plan, scales = self.make_plan(self.make_grid(n_items)), None
+        plan, scales, given = self.make_plan(self.make_grid(n_items)), None, rows
         if self.scale:
             sources = None if source.layout is None else source.layout.sources
             scales = numbers.column_scales(rows, used_weights, sources)
@@ -127,14 +138,16 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseMap):
             if not isinstance(plan.init, str):
                 first = start.given_start(plan.init, plan.grid, len(scales), "features")
                 plan = replace(plan, init=first / scales)
-        fit = fit_rows(rows, used_weights, plan, make_rng(self.random_state))
+        fit = fit_rows(rows, used_weights, plan, rng := make_rng(self.random_state))
         self.scale_, self.layout_, self.column_labels_ = scales, source.layout, source.labels
         self.n_features_in_, self.names_ = rows.shape[1], source.names
         self.__dict__.pop("feature_names_in_", None)
         if source.has_text_labels:
             self.feature_names_in_ = np.array(source.labels, dtype=object)
         self.stray_units_ = fit.trained.stray_units
-        self._keep(fit, fit.unit_means)
+        self._keep(fit)
+        self.seed_, self.reservoir_ = draw_seed(rng), None
+        self.members_ = _members_of(given, used_weights, source.names, rng)
         return self
 
     def partial_fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
@@ -146,28 +159,32 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseMap):
         if not self.__sklearn_is_fitted__():
             return self.fit(X, y, sample_weight)
         self.check_options()
+        reservoir = self.reservoir_ or Reservoir.of(self.members_, len(self.labels_), self.seed_)
+        known = {name: vars(self)[name] for name in ["hierarchy_"] if name in vars(self)}
+        reservoir = reservoir.add(self._train_further(X, sample_weight))
+        # The clusters stay as they are until as many rows again have come.
+        if reservoir.n_seen >= 2 * reservoir.n_at_renewal:
+            self.members_, self.reservoir_ = reservoir.members, reservoir.renewed()
+        else:
+            self.reservoir_ = reservoir
+            self.__dict__.update(known)
+        return self
+
+    def _train_further(self, X: Any, sample_weight: Any) -> Members:
+        """Returns the batch."""
         given = self._read(X)
         rows = self._scaled(given.items)
         weights = numbers.usable_weights(rows, check_weights(sample_weight, rows.shape[0]))
         points, old_hits = self._points().astype(rows.dtype), self.hits_
-        fit = update_rows(rows, weights, points, old_hits, self.make_plan(self.grid_))
-        hits = old_hits + fit.trained.hits
-        old_means = self.summary_.means / self._divisors()
-        new_share = np.divide(fit.trained.hits, hits, out=np.ones(len(hits)), where=hits > 0)
-        self._keep(fit, old_means + new_share[:, None] * (fit.unit_means - old_means))
-        self.hits_, self.names_ = hits, given.source.names
-        return self
+        self._keep(update_rows(rows, weights, points, old_hits, self.make_plan(self.grid_)))
+        self.hits_, self.names_ = old_hits + self.hits_, given.source.names
+        return Members(given.items, weights, given.source.names)
 
-    def _keep(self, fit: VectorFit, unit_means: Array) -> None:
+    def _keep(self, fit: VectorFit) -> None:
         self.store(fit.trained)
         # Dividing again would round, and could move an item that two units nearly tie for.
         self.scaled_codebook_ = None if self.scale_ is None else fit.codebook
         self.codebook_ = fit.codebook if self.scale_ is None else fit.codebook * self.scale_
-        means = (unit_means * self._divisors()).astype(fit.codebook.dtype)
-        self.summary_ = traits.UnitSummary.of(means, self.labels_, fit.distances)
-
-    def _divisors(self) -> Array:
-        return np.ones(self.n_features_in_) if self.scale_ is None else self.scale_
 
     def _points(self) -> Array:
         """The prototypes where distances are taken."""
@@ -181,10 +198,6 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseMap):
         items = items.astype(np.result_type(items.dtype, self.codebook_.dtype), copy=False)
         rows = _local_rows(items, count_threads(self.n_jobs))
         return rows if self.scale_ is None else rows.divided(self.scale_)
-
-    def _assign(self, X: Any) -> tuple[LocalRows, _core.Assignment]:
-        rows = self._scaled(self.encode(X))
-        return rows, nearest_units(rows.items, self._points(), rows.threads, rows.has_gaps)
 
     @property
     def _n_features_out(self) -> int:
@@ -210,7 +223,7 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseMap):
 
     def predict(self, X: Any) -> Array:
         """Each item's unit. A row with no cell at all is as near to one as to any, and gets 0."""
-        return self._assign(X)[1].winners.astype(np.intp)
+        return self._winners(self._scaled(self.encode(X)))
 
     def transform(self, X: Any) -> Array:
         """(items, units): the distance to every prototype."""
@@ -221,19 +234,10 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseMap):
         distances = distances_between(rows.items, self._points(), rows.has_gaps, rows.threads)
         return distances.astype(rows.dtype, copy=False)
 
-    def score_samples(self, X: Any) -> Array:
-        """How well each item fits the map. As in scikit-learn, **lower is more unusual**.
-
-        It is the negated distance to the nearest prototype. A prototype that stands for a few
-        strays does not count, so those score low though they were trained on.
-        """
-        rows = self._scaled(self.encode(X))
-        ordinary = np.delete(self._points(), self.stray_units_, axis=0)
-        return -nearest_units(rows.items, ordinary, rows.threads, rows.has_gaps).distances
-
     def score(self, X: Any, y: Any = None) -> float:
         """The quantization error on X, negated so that higher is better."""
-        rows, assignment = self._assign(X)
+        rows = self._scaled(self.encode(X))
+        assignment = nearest_units(rows.items, self._points(), rows.threads, rows.has_gaps)
         weights = numbers.usable_weights(rows, np.ones(rows.shape[0]))
         return -float(np.average(assignment.distances, weights=weights))
 
@@ -263,20 +267,80 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseMap):
         hits[self.stray_units_] = 0
         return hits
 
-    def describe(self, n_clusters: int | None = None) -> list[Cluster]:
-        """For each of ``clusters(n_clusters)``: its size, the columns that set it apart, examples.
+    @cached_property
+    def hierarchy_(self) -> Hierarchy:  # type: ignore[override]
+        check_is_fitted(self)
+        alike, rng = self._look_alikes, np.random.default_rng(self.seed_)
+        found = cluster_rows(alike.tied(), self._member_units[alike.firsts], rng)
+        return self._for_members(found)
 
-        A trait gives the cluster's mean and that of the other items, in the column's own units.
-        Examples are rows' names or, if there are none, their numbers from 0.
-        """
-        groups, is_category = self.unit_clusters(n_clusters), np.zeros(self.n_features_in_, bool)
+    @property
+    def _keeps_sample(self) -> bool:
+        return self.reservoir_ is not None or super()._keeps_sample
+
+    @cached_property
+    def _member_units(self) -> Array:
+        return (
+            self._winners(self._scaled(self.members_.vectors))
+            if self._keeps_sample
+            else self.labels_
+        )
+
+    def _of_members(self, values: Array) -> Array:
+        if self.reservoir_ is not None:
+            raise NotHeldError("After partial_fit the map no longer holds the rows of one batch.")
+        return super()._of_members(values)
+
+    def _ask(self, X: Any, only: Any = None) -> Asked:
+        values = self.encode(X)
+        return self._measure(values if only is None else values[only])
+
+    def _measure(self, values: Array | Sparse) -> Asked:
+        rows = self._scaled(values)
+        units = self._winners(rows)
+        is_blank = np.asarray(np.isnan(values).all(axis=1)) if rows.has_gaps else None
+        return Asked(self._filled(rows, units), values, None, units, is_blank)
+
+    def _winners(self, rows: LocalRows) -> Array:
+        found = nearest_units(rows.items, self._points(), rows.threads, rows.has_gaps)
+        return found.winners.astype(np.intp)
+
+    def _member_vectors(self) -> Array | Sparse:
+        return self._filled(self._scaled(self.members_.vectors), self._member_units)
+
+    def _filled(self, rows: LocalRows, units: Array) -> Array | Sparse:
+        """A gap takes the value of the row's unit."""
+        if not rows.has_gaps:
+            return rows.items
+        return np.where(np.isnan(rows.items), self._points()[units], rows.items)
+
+    def _nearest_units(self, units: Array, others: Array) -> Array:
+        points = self._points()
+        return nearest_units(points[units], points[others], count_threads(self.n_jobs)).winners
+
+    def _columns(self) -> Columns:
+        is_category = np.zeros(self.n_features_in_, bool)
         if self.layout_ is not None:
             is_category = self.layout_.is_category
-        features = traits.Features(self.column_names(), is_category, self._divisors())
-        sizes = np.bincount(groups[self.labels_], minlength=groups.max() + 1)
-        return traits.describe_clusters(
-            groups, self.hits_, sizes, self.summary_, features, self.names_
-        )
+        return Columns(self.members_.vectors, self.column_names(), is_category, self.scale_)
+
+    def _facts(self) -> Sequence[Facts]:
+        return self._columns().facts()
+
+    def _oddities(self, asked: Asked, alike: Array, plain: list[Oddity]) -> list[Oddity]:
+        found = self._columns().differences(asked.given, alike)
+        pairs = zip(plain, found, strict=True)
+        return [replace(oddity, differences=own, noun="row") for oddity, own in pairs]
+
+
+def _members_of(
+    rows: Rows, weights: Array, names: list[str] | None, rng: np.random.Generator
+) -> Members:
+    """A copy of all the rows, or of a sample if they are many and on a cluster."""
+    if isinstance(rows, LocalRows) or len(weights) <= MOST_SAMPLED:
+        return Members(rows.take(np.arange(len(weights))), weights.copy(), names)
+    positions = np.sort(rng.choice(len(weights), MOST_SAMPLED, replace=False))
+    return Members(rows.take(positions), weights[positions], positions=positions)
 
 
 def _local_rows(items: Array | Sparse, threads: int) -> LocalRows:

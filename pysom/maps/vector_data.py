@@ -17,15 +17,11 @@ from pysom.maps.training import WEIGHT
 Result = TypeVar("Result")
 
 
-class RowData(Data, Protocol):
-    """If there are gaps, the sums have a second half: the weight of the cells that are there."""
-
-    def distances(self) -> Array:
-        """From each item to its winner, at the last ``accumulate``."""
-
-
 class VectorData(LocalData):
-    """``n_searches`` is how often ``accumulate`` will be called, roughly."""
+    """If there are gaps, the sums have a second half: the weight of the cells that are there.
+
+    ``n_searches`` is how often ``accumulate`` will be called, roughly.
+    """
 
     def __init__(
         self,
@@ -50,9 +46,6 @@ class VectorData(LocalData):
     def winners(self) -> tuple[Array, Array]:
         return self.assignment.winners.astype(np.intp), self.totals[0][:, WEIGHT].copy()
 
-    def distances(self) -> Array:
-        return self.assignment.distances
-
 
 class Rows(Protocol):
     """A table of numbers in blocks of rows, here or on a cluster."""
@@ -75,7 +68,7 @@ class Rows(Protocol):
     def divided(self, scales: Array) -> "Rows":
         """With each column divided by its scale."""
 
-    def data(self, weights: Array, grid: Grid, n_searches: int) -> RowData: ...
+    def data(self, weights: Array, grid: Grid, n_searches: int) -> Data: ...
 
 
 @dataclass(frozen=True)

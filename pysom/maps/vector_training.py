@@ -12,7 +12,7 @@ from pysom.maps import repairs, start
 from pysom.maps.codebook import CodebookLearner, Data
 from pysom.maps.search import Search, column_medians, distances_between
 from pysom.maps.training import WEIGHT, Plan, Stage, Trained, train
-from pysom.maps.vector_data import LocalRows, RowData, Rows, VectorData
+from pysom.maps.vector_data import LocalRows, Rows, VectorData
 
 # While the radius is wide, many units share each item, so fewer items serve.
 ITEMS_PER_UNIT, EARLY_SHARE, WIDE_RADIUS = 40, 0.2, 1.0
@@ -24,8 +24,6 @@ UPDATE_EPOCHS = 5
 class VectorFit:
     codebook: Array
     trained: Trained
-    unit_means: Array  # of each unit's items; its prototype where they have no cell
-    distances: Array  # from each item to its winner
 
 
 @dataclass(frozen=True)
@@ -63,9 +61,7 @@ def _without_gaps(rows: Array) -> Array:
 
 
 class _RowLearner(CodebookLearner):
-    data: RowData
-
-    def __init__(self, rows: Rows, data: RowData, codebook: Array, plan: Plan) -> None:
+    def __init__(self, rows: Rows, data: Data, codebook: Array, plan: Plan) -> None:
         super().__init__(data, codebook, plan.grid, plan.threads)
         self.rows = rows
 
@@ -111,7 +107,7 @@ class _RowLearner(CodebookLearner):
         self.data = self.rows.data(weights, self.grid, 1)
 
     def result(self, trained: Trained) -> VectorFit:
-        return VectorFit(self.codebook, trained, self.unit_means(), self.data.distances())
+        return VectorFit(self.codebook, trained)
 
 
 def _divide(sums: Array, weights: Array, out: Array) -> Array:
@@ -121,7 +117,7 @@ def _divide(sums: Array, weights: Array, out: Array) -> Array:
 
 class _SampleLearner(_RowLearner):
     def __init__(
-        self, rows: Rows, stages: tuple[RowData, RowData, RowData], codebook: Array, plan: Plan
+        self, rows: Rows, stages: tuple[Data, Data, Data], codebook: Array, plan: Plan
     ) -> None:
         early, self.sample, self.whole = stages
         super().__init__(rows, early, codebook, plan)
@@ -137,7 +133,7 @@ class _SampleLearner(_RowLearner):
 class _UpdateLearner(_RowLearner):
     """Each old prototype joins the mean with the weight of the items that made it."""
 
-    def __init__(self, rows: Rows, data: RowData, codebook: Array, hits: Array, plan: Plan) -> None:
+    def __init__(self, rows: Rows, data: Data, codebook: Array, hits: Array, plan: Plan) -> None:
         super().__init__(rows, data, codebook.copy(), plan)
         self.old_weights = plan.grid.smooth(hits, plan.radii[1])[:, None]
         self.old_sums = self.old_weights * codebook

@@ -1,21 +1,23 @@
 """Classes and clusters as every picture and the explorer show them: named, placed and coloured."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from numbers import Real
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
+from pysom.common.errors import NotHeldError
 from pysom.common.types import Array, Sparse
 from pysom.graphs.graph_som import GraphSOM
 from pysom.maps.base import BaseMap
-from pysom.maps.description import Cluster
+from pysom.maps.describing.cluster import Cluster
+from pysom.maps.describing.groups import number_groups
 from pysom.maps.grid import Grid
+from pysom.maps.member_map import MemberMap, Placed
 from pysom.maps.vector import SOM
 from pysom.plot.colours import MINOR, PALETTE, choose_colours
-from pysom.trees.mapping.estimator import TreeSOM
 
 __all__ = ["MINOR", "PALETTE", "Groups", "class_groups", "cluster_groups", "map_of", "wild_units"]
 FEW_CLASSES = 7  # more are hard to tell apart by colour alone
@@ -60,7 +62,7 @@ class Groups:
 
     def is_numbered(self, group: int) -> bool:
         """Whether its name is only its number."""
-        return self.are_clusters and group >= len(self.descriptions)
+        return self.are_clusters and self.names[group] == f"cluster {group}"
 
     @property
     def sizes(self) -> Array:
@@ -88,69 +90,46 @@ def class_groups(y: Any, units: Array, grid: Grid, like: Groups | None = None) -
     A class takes the colour of the cluster of ``like`` with which it shares most items, so that a
     region keeps its colour from one picture to the next.
     """
-    values = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
-    if values.shape != units.shape:
+    if np.shape(y) != units.shape:
         raise ValueError(
-            f"y must have a class for each of the {len(units):,} items; got {values.shape}."
+            f"y must have a class for each of the {len(units):,} items; got {np.shape(y)}."
         )
-    names, codes = _class_codes(values)
+    names, codes = number_groups(y)
+    codes[codes < 0] = len(names)
     wishes = {} if like is None else _shared_colours(codes, len(names), like)
     colours = _colours(codes, units, grid, len(names), wishes)
     return _groups(names, colours, "(none)", codes, units, grid)
 
 
-def cluster_groups(som: BaseMap, n_clusters: int | None, units: Array | None = None) -> Groups:
-    """The clusters of the training items or, given their ``units``, of other items.
+def place_items(som: Any, X: Any, n_clusters: int | None) -> Placed:
+    """Only the maps that keep their training items have scores."""
+    if isinstance(som, MemberMap):
+        return som.place(X, n_clusters)
+    units = som.predict(X)
+    return Placed(units, som.unit_clusters(n_clusters)[units], np.zeros(len(units)))
 
-    A graph's small components, which may be thousands, are shown as one grey group.
+
+def cluster_groups(som: BaseMap, n_clusters: int | None, placed: Placed | None = None) -> Groups:
+    """The clusters of the training items, or of others that were placed on the map.
+
+    A graph's small components, which may be thousands, are shown as one grey group. So are the
+    rows of a table that have no value.
     """
     trained = som.clusters(n_clusters)
-    if units is None or np.array_equal(units, som.labels_):
-        units, numbers = som.labels_, trained
-    else:
-        numbers = som.unit_clusters(n_clusters)[units]
-    if isinstance(som, GraphSOM) and n_clusters is None:
-        count = int(trained[som.is_mapped_].max(initial=-1)) + 1
-    else:
-        count = int(max(trained.max(), numbers.max(initial=0))) + 1
-    described = _describe(som, n_clusters, count)
+    units, numbers = (som.labels_, trained) if placed is None else (placed.units, placed.clusters)
+    count, rest = int(som.unit_clusters(n_clusters).max()) + 1, "no values"
+    count = max(count, int(trained.max()) + 1, int(numbers.max()) + 1)
+    if isinstance(som, GraphSOM) and (n_clusters or som.n_clusters) is None:
+        count, rest = int(trained[som.is_mapped_].max(initial=-1)) + 1, "small components"
+    described: list[Cluster] = []
+    with suppress(NotHeldError):
+        described = som.describe(n_clusters, top=count)
     names = [cluster.name for cluster in described]
     names += [f"cluster {number}" for number in range(len(names), count)]
     # Colours come from the training items, so that they are the same whichever items are shown.
-    colours = _colours(trained, som.labels_, som.grid_, count, {})
-    groups = _groups(names, colours, "small components", numbers, units, som.grid_)
+    colours = _colours(np.where(trained < 0, count, trained), som.labels_, som.grid_, count, {})
+    groups = _groups(names, colours, rest, np.where(numbers < 0, count, numbers), units, som.grid_)
     return replace(groups, numbers=numbers, descriptions=described)
-
-
-def _describe(som: BaseMap, n_clusters: int | None, count: int) -> list[Cluster]:
-    """Other maps have no traits to name clusters by, nor has a TreeSOM saved in format 1."""
-    if isinstance(som, GraphSOM):
-        return som.describe(n_clusters, top=count)
-    if isinstance(som, SOM) or (isinstance(som, TreeSOM) and som.documents_ is not None):
-        return som.describe(n_clusters)[:count]
-    return []
-
-
-def _class_codes(values: Array) -> tuple[list[str], Array]:
-    """The classes in order, and each item's place among them. None and NaN come after the last."""
-    if values.dtype == object:
-        is_known = np.array([not is_missing(value) for value in values], dtype=bool)
-        known = values[is_known]
-        are_numbers = all(isinstance(value, Real) for value in known)
-        known = np.array(known.tolist()) if are_numbers else np.array([*map(str, known)], object)
-    else:
-        is_known = values == values
-        known = values[is_known]
-    names, places = np.unique(known, return_inverse=True)
-    codes = np.full(len(values), len(names))
-    codes[is_known] = places
-    return [*map(str, names.tolist())], codes
-
-
-def is_missing(value: object) -> bool:
-    """None, or a value that does not equal itself: NaN, NaT and pandas' NA."""
-    is_itself = value == value
-    return value is None or not (isinstance(is_itself, bool | np.bool_) and is_itself)
 
 
 def _shared_colours(codes: Array, count: int, like: Groups) -> dict[int, str]:

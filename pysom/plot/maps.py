@@ -11,7 +11,15 @@ from pysom.common.types import Array
 from pysom.maps.base import BaseMap
 from pysom.maps.vector import SOM
 from pysom.plot import cells, labels, regions
-from pysom.plot.groups import PALETTE, Groups, class_groups, cluster_groups, map_of, wild_units
+from pysom.plot.groups import (
+    PALETTE,
+    Groups,
+    class_groups,
+    cluster_groups,
+    map_of,
+    place_items,
+    wild_units,
+)
 from pysom.plot.legends import Legend
 from pysom.plot.planes import find_column
 
@@ -81,8 +89,9 @@ def classes(
     A class has the colour of the cluster, out of ``clusters(n_clusters)``, that it most overlaps.
     """
     som = map_of(model)
-    units = _units(som, X)
-    groups = class_groups(y, units, som.grid_, cluster_groups(som, n_clusters, units))
+    placed = None if X is None or not hasattr(som, "predict") else place_items(som, X, n_clusters)
+    units = som.labels_ if placed is None else placed.units
+    groups = class_groups(y, units, som.grid_, cluster_groups(som, n_clusters, placed))
     return _with_legend(ax, som, groups, n_clusters)
 
 

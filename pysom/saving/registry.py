@@ -26,6 +26,7 @@ def take_apart(value: Any) -> Saved | None:
         return Saved(tag, value.to_plain())
     if dataclasses.is_dataclass(value):
         return Saved(tag, {f.name: getattr(value, f.name) for f in dataclasses.fields(value)})
+    getattr(value, "hierarchy_", None)  # a SOM finds its clusters on first use
     fitted = {name: part for name, part in vars(value).items() if _is_fitted_name(name)}
     options = value.get_params(deep=False)
     if "vectors" in options:

@@ -17,3 +17,12 @@ class Saved:
 # For each old format version and tag, what changes such an object into the next version's.
 # The objects inside it are still Saved, and have been migrated already.
 Migrations: TypeAlias = dict[int, dict[str, Callable[[Saved], None]]]
+
+
+def retag(tag: str) -> Callable[[Saved], None]:
+    """The migration that hands an object to another class."""
+
+    def migrate(saved: Saved) -> None:
+        saved.tag = tag
+
+    return migrate

@@ -15,8 +15,8 @@ import pysom
 from pysom import Graph, GraphSOM
 from pysom.datasets import make_planted_partition
 from pysom.graphs.communities import find_communities
-from pysom.graphs.network import Network
 from pysom.graphs.resolution import estimate_resolution
+from pysom.maps.communities.network import Network
 from tests.textbook import graphs as textbook
 
 seeds = st.integers(0, 10_000)

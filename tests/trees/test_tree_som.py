@@ -21,7 +21,7 @@ from sklearn.pipeline import make_pipeline
 import pysom
 from pysom import SOMSD, Forest, TreeSOM
 from pysom.maps import vector_training
-from pysom.trees.mapping import neighbours, projection, training, variants
+from pysom.trees.mapping import projection
 
 TREES = st.recursive(
     st.sampled_from("abc"),

@@ -1,6 +1,8 @@
 #pragma once
 // Euclidean distances from one query at a time to any point. Each thread has a copy of its own.
 
+#include "common/parallel.hpp"
+#include "maps/neighbors/lists.hpp"
 #include "maps/search/nearest.hpp"
 
 namespace pysom {
@@ -70,6 +72,22 @@ class SparseRuler {
   Index begin_ = 0, end_ = 0;
   double norm_ = 0;
 };
+
+// out[i][j] is the distance from query i to the point pairs[i][j].
+template <class AnyRuler>
+void measure_pairs(const AnyRuler& model, Matrix<const Id> pairs, Matrix<double> out, int threads) {
+  require(pairs.rows == model.n_queries(), "each query needs a list of points");
+  require_ids({pairs[0], pairs[pairs.rows]}, model.n_points(), "a point is out of range");
+  std::vector<AnyRuler> rulers(std::max(threads, 1), model);
+  parallel_blocks(pairs.rows, 256, threads, [&](Index begin, Index end, int worker) {
+    for (Index query = begin; query < end; ++query) {
+      rulers[worker].aim(query);
+      for (Index j = 0; j < pairs.cols; ++j) rulers[worker].prefetch(pairs[query][j]);
+      for (Index j = 0; j < pairs.cols; ++j)
+        out[query][j] = rulers[worker].distance(pairs[query][j]);
+    }
+  });
+}
 
 // Offers these points to the list of the query at which the ruler is aimed.
 template <class AnyRuler>

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from pysom.common.classes import is_missing
 from pysom.common.types import Array
-from pysom.plot.groups import is_missing
 from pysom.trees.forest.outline import shorten
 
 # Items' values, and units' values. Each comes to at most some ten megabytes of the page.

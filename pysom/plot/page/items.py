@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from pysom.common.types import Array, Sparse
+from pysom.maps.member_map import Placed
 from pysom.plot.page.columns import Column
 from pysom.trees.forest.container import Forest
 
@@ -18,6 +19,7 @@ class Items:
     names: list[str] | None  # None: they go by number
     units: Array
     classes: Any = None
+    placed: Placed | None = None  # unless they are the training items
     ranks: Array | None = None  # the highest is listed first; without them, the highest score
     forest: Forest | None = None
     noun: str = "items"

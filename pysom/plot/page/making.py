@@ -12,10 +12,11 @@ from pysom.graphs.graph import as_graph
 from pysom.graphs.graph_som import GraphSOM
 from pysom.maps.base import BaseMap
 from pysom.maps.frames import index_names
+from pysom.maps.member_map import MemberMap
 from pysom.maps.vector import SOM
 from pysom.plot import cells
-from pysom.plot.groups import Groups, class_groups, cluster_groups, map_of, wild_units
-from pysom.plot.page.documents import with_documents
+from pysom.plot.groups import Groups, class_groups, cluster_groups, map_of, place_items, wild_units
+from pysom.plot.page.answers import with_answers
 from pysom.plot.page.file import Explorer, join_page
 from pysom.plot.page.items import Items
 from pysom.plot.page.links import neighbour_data, unit_link_data
@@ -54,12 +55,14 @@ def explorer(
     """
     som: Any = map_of(model)
     if X is None or isinstance(som, GraphSOM):
-        items = Items(None, som.labels_)
+        items = Items(som.names_, som.labels_)
     else:
         X = as_forest(X) if _maps_trees(som) else X
-        items = Items(index_names(X), som.predict(X))
-        if not len(items.units):
+        placed = place_items(som, X, n_clusters)
+        if not len(placed.units):
             raise ValueError("X is empty; leave it out to show the training items.")
+        scores = placed.scores if isinstance(som, MemberMap) else None
+        items = Items(index_names(X), placed.units, placed=placed, scores=scores)
     page = _make_page(som, _with_details(items, som, X, y), n_clusters, title)
     if path is not None:
         page.save(path)
@@ -97,7 +100,11 @@ def _with_details(items: Items, som: BaseMap, X: Any, y: Any) -> Items:
     elif isinstance(som, SOM):
         items = with_rows(items, som, X)
     elif _maps_trees(som):
-        items = with_documents(items, som, None if X is None else as_forest(X))
+        items = replace(items, noun="documents")
+        if X is not None:
+            items = replace(items, names=X.names, forest=X)
+    if isinstance(som, MemberMap):
+        items = with_answers(items, som, X)
     if isinstance(y, str):
         if y not in attributes:
             raise ValueError(
@@ -112,7 +119,7 @@ def _make_page(som: BaseMap, items: Items, n_clusters: int | None, title: str) -
     grid = som.grid_
     if grid.n_units > MAX_UNITS:
         raise ValueError(f"The explorer shows at most {MAX_UNITS:,} units; use the pictures.")
-    clusters, classes = cluster_groups(som, n_clusters, items.units), None
+    clusters, classes = cluster_groups(som, n_clusters, items.placed), None
     if items.classes is not None:
         classes = class_groups(items.classes, items.units, grid, clusters)
         if len(classes.names) > MAX_CLASSES:

@@ -4,17 +4,13 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from pysom.common.threads import count_threads
-from pysom.common.types import Array, Sparse
+from pysom.common.types import Array
 from pysom.maps import inputs
-from pysom.maps.reasons import reasons
 from pysom.maps.tables import TableLayout
 from pysom.maps.vector import SOM
 from pysom.plot.page.columns import Column, attribute_columns, prototype_columns, table_columns
-from pysom.plot.page.items import Items, most_unusual
-from pysom.plot.page.look_alikes import look_alikes
+from pysom.plot.page.items import Items
 
 
 def with_rows(items: Items, som: SOM, X: Any) -> Items:
@@ -22,10 +18,9 @@ def with_rows(items: Items, som: SOM, X: Any) -> Items:
     items = replace(items, noun="rows")
     if X is None:
         columns = prototype_columns(som.codebook_, features)
-        return replace(items, names=items.names or som.names_, columns=columns)
+        return replace(items, columns=columns)
     given = inputs.read_new(X, som, inputs.Source(som.column_labels_, som.layout_))
     table, scales = given.items, np.ones(len(features)) if som.scale_ is None else som.scale_
-    scores = som.score_samples(X) if items.scores is None else items.scores
     columns = table_columns(table, features, items.units, som.grid_.n_units, scales)
     left_out = len(features) - sum(column.values is not None for column in columns)
     if som.layout_ is not None:
@@ -35,27 +30,8 @@ def with_rows(items: Items, som: SOM, X: Any) -> Items:
             each.name: np.array(each.texts(), object) for each in som.layout_.others(given.table)
         }
         columns += attribute_columns(others, items.units, som.grid_.n_units)
-    unusual, points = most_unusual(scores), _points(table, som.codebook_, items.units, scales)
-    odd_rows = table[unusual] if isinstance(table, np.ndarray) else table[unusual].toarray()
-    return replace(
-        items,
-        names=items.names or given.source.names,
-        scores=scores,
-        reasons=dict(zip(unusual, reasons(som, odd_rows), strict=True)),
-        look_alikes=look_alikes(points, items.units, count_threads(som.n_jobs)),
-        columns=columns,
-        columns_left_out=left_out,
-    )
-
-
-def _points(table: Array | Sparse, codebook: Array, units: Array, scales: Array) -> Array | Sparse:
-    """The rows as the map measures them. A gap takes the value of the row's unit."""
-    if sparse.issparse(table):
-        return sparse.csr_matrix(table @ sparse.diags(1 / scales))
-    points = table / scales.astype(table.dtype)
-    rows, columns = np.nonzero(np.isnan(points))
-    points[rows, columns] = codebook[units[rows], columns] / scales[columns]
-    return points
+    names = items.names or given.source.names
+    return replace(items, names=names, columns=columns, columns_left_out=left_out)
 
 
 def _with_categories(columns: list[Column], table: Array, layout: TableLayout) -> list[Column]:

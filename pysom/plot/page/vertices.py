@@ -26,7 +26,6 @@ def with_vertices(items: Items, som: GraphSOM, graph: Graph | None) -> Items:
         names=som.names_,
         ranks=som.degrees_,
         noun="vertices",
-        # A model file of format 1 holds no edges.
-        adjacency=graph.adjacency if graph and som.adjacency_ is None else som.adjacency_,
+        adjacency=som.adjacency_ if graph is None else graph.adjacency,
         columns=attribute_columns(vertex_attributes(som, graph), items.units, som.grid_.n_units),
     )

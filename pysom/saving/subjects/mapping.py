@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pysom.saving.saved import Migrations, Saved
+from pysom.saving.saved import Migrations, Saved, retag
 from pysom.saving.subjects.classify import format_1_space
 
 
@@ -26,8 +26,11 @@ def _lift_map(som: Saved) -> None:
 CLASSES = {
     "TreeSOM": "pysom.trees.mapping.estimator:TreeSOM",
     "Projection": "pysom.trees.mapping.projection:Projection",
-    "Documents": "pysom.trees.mapping.neighbours:Documents",
-    "Kinds": "pysom.trees.mapping.kinds:Kinds",
-    "Traits": "pysom.trees.mapping.traits:Traits",
+    "Embedding": "pysom.trees.mapping.embedding:Embedding",
+    "DocumentFacts": "pysom.trees.mapping.facts:DocumentFacts",
+    "EarlierTreeSOM": "pysom.saving.earlier.tree_som:TreeSOM",
+    "Documents": "pysom.saving.earlier.documents:Documents",
+    "Kinds": "pysom.saving.earlier.documents:Kinds",
+    "Traits": "pysom.saving.earlier.document_traits:Traits",
 }
-MIGRATIONS: Migrations = {1: {"TreeSOM": _lift_map}}
+MIGRATIONS: Migrations = {1: {"TreeSOM": _lift_map}, 2: {"TreeSOM": retag("EarlierTreeSOM")}}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pysom.saving.saved import Migrations, Saved
+from pysom.saving.saved import Migrations, Saved, retag
 
 CLASSES = {
     "SOM": "pysom.maps.vector:SOM",
@@ -10,7 +10,11 @@ CLASSES = {
     "RelationalSOM": "pysom.maps.kernel:RelationalSOM",
     "MedianSOM": "pysom.maps.median:MedianSOM",
     "TableLayout": "pysom.maps.tables:TableLayout",
-    "UnitSummary": "pysom.maps.traits:UnitSummary",
+    "Members": "pysom.maps.members:Members",
+    "Reservoir": "pysom.maps.members:Reservoir",
+    "Hierarchy": "pysom.maps.communities.hierarchy:Hierarchy",
+    "EarlierSOM": "pysom.saving.earlier.som:SOM",
+    "UnitSummary": "pysom.saving.earlier.table_traits:UnitSummary",
 }
 
 
@@ -33,5 +37,6 @@ def _pairwise_from_1(saved: Saved) -> None:
 
 MIGRATIONS: Migrations = {
     1: {"SOM": _som_from_1}
-    | dict.fromkeys(["KernelSOM", "RelationalSOM", "MedianSOM"], _pairwise_from_1)
+    | dict.fromkeys(["KernelSOM", "RelationalSOM", "MedianSOM"], _pairwise_from_1),
+    2: {"SOM": retag("EarlierSOM")},
 }

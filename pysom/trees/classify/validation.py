@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from pysom.common.classes import is_missing
 from pysom.common.errors import plural
 from pysom.common.types import Array
 from pysom.trees.forest.container import Forest
-from pysom.trees.forest.objects import is_missing
 
 MANY_FILES = 10  # a few files are shards of one collection, and too few to deal into folds
 NO_GROUP = -1

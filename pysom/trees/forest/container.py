@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from pysom import _core
+from pysom.common.classes import is_missing
 from pysom.common.errors import DataError, plural
 from pysom.common.types import Array
 from pysom.trees.forest import objects
@@ -238,7 +239,7 @@ class Forest:
             raise TypeError("Expected a list of texts, but got one string; put it in a list.")
         if getattr(texts, "ndim", 1) != 1 or hasattr(texts, "columns"):
             raise TypeError("Expected one column of texts; pysom.read takes a whole DataFrame.")
-        originals = ["" if objects.is_missing(text) else text for text in texts]
+        originals = ["" if is_missing(text) else text for text in texts]
         for index, text in enumerate(originals):
             if not isinstance(text, str):
                 raise TypeError(f"Text {index} must be a string; got {type(text).__name__}.")

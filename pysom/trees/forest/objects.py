@@ -14,11 +14,6 @@ MAX_DEPTH = 2_000_000
 _END = object()
 
 
-def is_missing(value: object) -> bool:
-    """None, NaN, or pandas' NA."""
-    return not isinstance(value, str) and str(value) in ("None", "nan", "<NA>")
-
-
 class _Vertices:
     """Vertices listed children first, item after item."""
 

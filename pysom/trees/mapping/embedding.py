@@ -1,59 +1,109 @@
-"""From training documents to the vectors that their map is trained on."""
+"""From documents to the vectors by which they are compared."""
 
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import sparse
 
+from pysom import _core
 from pysom.common.types import Array, Sparse
-from pysom.trees.features.counting import Contents
+from pysom.maps.rows import unit_rows
+from pysom.trees.features.counting import Contents, Counts
 from pysom.trees.features.fitting import fit_on_sample
-from pysom.trees.features.meaning import fit_meaning
-from pysom.trees.features.space import Features
+from pysom.trees.features.space import Block, Features, FeatureSpace
 from pysom.trees.features.text import choose_text_rule
 from pysom.trees.forest.container import Forest
-from pysom.trees.mapping.geometry import draw, unit_rows
-from pysom.trees.mapping.projection import Projection, fit_projection
-from pysom.trees.mapping.shares import choose_space
-from pysom.trees.mapping.tags import crowding, measure_variety, tags_of
+from pysom.trees.mapping.projection import FEWEST_DOCUMENTS, Projection, fit_projection
 from pysom.trees.somsd.estimator import SOMSD
-from pysom.trees.words.vectors import WordVectors
+from pysom.trees.words.items import item_vectors
+from pysom.trees.words.vectors import VectorsOption, WordVectors
 
-NODE_MAP_ITEMS = 5000
+STRUCTURE = {"labels": 0.1, "top": 0.1, "paths": 0.1}
+TEXT = {"words": 0.5, "fragments": 0.5}
+MEANING_SHARE, GIVEN_SHARE = 3.0, 0.5  # of ``vectors``; of a mask or a line's feature vector
+# Structure is weighted by this power of its rarity. In full, odd markup swamps the words.
+STRUCTURE_RARITY = 0.5
+REPEATS = 1.0
 
 
-class Embedded(NamedTuple):
-    features: Features
+@dataclass(frozen=True)
+class Embedding:
+    space: FeatureSpace
+    vectors: WordVectors | None
     projection: Projection
-    points: Array
-    tags: Sparse
-    crowds: Array
-    variety: float
+
+    def apply(self, forest: Forest, option: VectorsOption, threads: int) -> tuple[Features, Array]:
+        """The features, and vectors of length 1. ``option`` says where ``vectors`` are now."""
+        features = self.space.features(forest, threads)
+        vectors = self.vectors and self.vectors.found_at(option)
+        matrix, keys = _with_meaning(features, vectors, threads, 0)
+        return features, unit_rows(self.projection.apply(matrix, keys, threads))
 
 
-def embed(
+def fit_embedding(
     forest: Forest,
-    weights: Array,
-    node_map: SOMSD,
+    node_map: SOMSD | None,
     vectors: WordVectors | None,
     size: int,
+    weights: Array,
     rng: np.random.Generator,
     threads: int,
-) -> Embedded:
-    """Vectors of up to ``size`` numbers for these distinct documents. Fits ``node_map``."""
+    verbose: int,
+) -> tuple[Embedding, Features, Array]:
+    """For distinct documents, with vectors of up to ``size`` numbers. Fits ``node_map``."""
     rules = tuple(map(choose_text_rule, forest.trees()))
     contents = Contents(forest, rules)
-    first, tags = contents.trees[0], tags_of(contents)
-    crowds = crowding(tags, weights, rng)
-    evened = weights / np.sqrt(crowds)
+    blocks = _pattern_blocks(contents, weights > 0, threads)
+    blocks += [
+        Block("vector", GIVEN_SHARE, at, "linear") for at in range(len(forest.feature_vectors))
+    ]
+    if node_map is not None:
+        node_map = fit_on_sample(node_map, contents.trees[0].skeleton[0], weights, rng)
+        blocks.append(Block("mask", GIVEN_SHARE, damping="root"))
+    features = Features(FeatureSpace(tuple(blocks), rules, node_map), contents, threads)
+    matrix, keys = _with_meaning(features, vectors, threads, verbose)
+    if vectors is not None and not matrix[:, -vectors.size :].nnz:
+        raise ValueError("vectors is given, but it knows no word of X. Read X with text=True.")
+    projection = fit_projection(matrix, keys, np.flatnonzero(weights), size, rng, threads)
+    points = unit_rows(projection.apply(matrix, keys, threads))
+    return Embedding(features.space, vectors, projection), features, points
 
-    sample = draw(evened, NODE_MAP_ITEMS, rng)
-    node_map = fit_on_sample(node_map, first.skeleton[0][sample], weights[sample], rng)
-    meaning = None if vectors is None else fit_meaning(vectors, first, rng, threads)
-    variety = measure_variety(tags, weights, rng)
-    space = choose_space(contents, rules, variety, node_map, meaning)
 
-    features = Features(space, contents, threads)
-    matrix = features.matrix()
-    projection = fit_projection(matrix, features.keys, evened, size, rng, threads)
-    points = unit_rows(projection.apply(matrix, features.keys, threads))
-    return Embedded(features, projection, points, tags, crowds, variety)
+def _pattern_blocks(contents: Contents, is_counted: Array, threads: int) -> list[Block]:
+    # Labels that are vectors never recur, so only the mask can tell which are alike.
+    blocks = []
+    for part, tree in enumerate([] if contents.forest.reading.label_size else contents.trees):
+        shares = STRUCTURE | (TEXT if tree.has_text else {})
+        tree.count(list(shares), threads)
+        for name, share in shares.items():
+            block = Block(name, share, part, repeats=1.0 if name in TEXT else REPEATS)
+            (counts,) = FeatureSpace((block,), contents.rules).count(contents, threads)
+            power = 1.0 if name in TEXT else STRUCTURE_RARITY
+            blocks.append(by_rarity(block, counts, is_counted, power))
+    return blocks
+
+
+def by_rarity(block: Block, counts: Counts, is_counted: Array, power: float) -> Block:
+    """With each feature weighted by a power of its inverse document frequency.
+
+    The rarest all weigh alike, so the block need not name them.
+    """
+    rows = counts.matrix if is_counted.all() else counts.matrix[is_counted]
+    having = np.bincount(rows.indices, minlength=len(counts.keys))
+    common = np.flatnonzero(having >= FEWEST_DOCUMENTS)
+    common = common[np.argsort(counts.keys[common])]
+    rarity = 1 + np.log((1 + rows.shape[0]) / (1 + np.append(having[common], 1)))
+    factors = ((rarity[:-1] / rarity[-1]) ** power).astype(np.float32)
+    return replace(block, common_keys=counts.keys[common], common_factors=factors)
+
+
+def _with_meaning(
+    features: Features, vectors: WordVectors | None, threads: int, verbose: int
+) -> tuple[Sparse, Array]:
+    """The features' matrix and keys, and after them the vector of each document's text."""
+    if vectors is None:
+        return features.matrix(), features.keys
+    meaning = item_vectors(vectors, features.contents.forest, threads, verbose)
+    columns = sparse.csr_matrix(np.float32(MEANING_SHARE**0.5) * meaning)
+    keys = _core.hash_strings("meaning", [*map(str, range(vectors.size))])
+    return sparse.hstack([features.matrix(), columns], "csr"), np.append(features.keys, keys)

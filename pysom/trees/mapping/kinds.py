@@ -1,176 +1,123 @@
-"""The clusters of a map of documents: one hierarchy of its units, which can be cut anywhere.
+"""The clusters of documents: kinds by their structure, and topics by their words within them.
 
-Units are first joined into *kinds* by how alike they are, whatever their sizes, so a rare kind
-stays apart. Inside a kind, Ward's method orders the cuts, and the silhouette tells which of them
-are clear enough to be made unasked. Above that level, small clusters join large ones first.
-
-Where the documents have much the same tags and no cut is clear, variants.py divides them instead.
+Each document is tied to its neighbours in two views: by the very words and tags that they share,
+and along the collection's main directions, in which words that go together are alike. A tie counts
+by the *kinship* of its two documents, which is the cosine of their structure alone. Where that is
+low there is no tie, so a kind stays apart however few its documents are.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.cluster import hierarchy
-from scipy.spatial.distance import squareform
+from scipy import sparse
 
-from pysom.common.threads import serial_blas
+from pysom import _core
 from pysom.common.types import Array, Sparse
-from pysom.maps.clusters import by_size, cut, ward_merges
-from pysom.maps.vector_training import nearest_units
-from pysom.trees.mapping.geometry import LEAST_KINSHIP, summing
-from pysom.trees.mapping.tags import MOST_WITHOUT_TAGS
-from pysom.trees.mapping.variants import find_variants, link_units
+from pysom.maps.clusters import renumbered
+from pysom.maps.communities.hierarchy import Hierarchy, build_hierarchy, choose_clusters
+from pysom.maps.communities.joining import TiedRows
+from pysom.maps.communities.network import Network, count_of
+from pysom.maps.communities.stability import Repeat, repeat_search
+from pysom.maps.communities.ties import MOST_NEIGHBORS, neighbor_count, tie
+from pysom.maps.neighbors import index_rows
+from pysom.maps.rows import group_means, squared_lengths, unit_rows
+from pysom.trees.features.space import Block, Features
+from pysom.trees.mapping.embedding import STRUCTURE, by_rarity
 
-# A kind's documents weigh its size to the power -2/3, so that further cuts do not all go to the
-# largest kind.
-SIZE_DISCOUNT = 2 / 3
-MOST_AUTOMATIC_CUTS = 40
-# Each further cut must add this much to the silhouette, times the square of the best one. Clear
-# clusters are thus left whole, and a vague collection is still divided enough to be of use.
-CUT_COST = 0.02
-LEAST_GROUP = 5  # fewer documents are strays, which say nothing of how well a kind divides
-# A splinter has less than this share of the largest group's size, and is nearer to it than this.
-SPLINTER_SHARE, FOREIGN_DISTANCE = 0.05, 0.8
-# A rival counts as at most this far, so that remote strays do not make a loose group look sound.
-# A group with no rival is judged against a nearer one: it stays whole only if it is tight.
-FARTHEST_RIVAL, LONE_RIVAL = 0.75, 0.5
-LEAST_SCALE = 0.5  # of a silhouette, or the slightest gap between heaps of copies would be perfect
-# Pages of one site or programs in one language have a variety under 0.6 (see shares.py), and a best
-# silhouette near 0.2. Two or more kinds of file have more of one or the other.
-MIXED_VARIETY, CLEAR_SILHOUETTE = 0.6, 0.3
-BETWEEN_KINDS = 1e9  # a squared distance that no cut inside a kind can reach
+LEAST_KINSHIP = 0.3
+KINSHIP_POWER = 4  # so that kinds which share an envelope part, though their kinship is high
+# Without words, a kind is divided only if it is most of the collection and its documents have a
+# lower mean kinship than this, as programs or web forms do.
+LOOSE_KINSHIP = 0.6
+CENTRE_KINSHIP = 0.5
+TRUST = 2
+DIRS = 64
 
 
 @dataclass(frozen=True)
-class Kinds:
-    places: Array  # for each unit, the position among the used units of itself or the nearest
-    weights: Array  # of the used units
-    merges: Array  # of the used units, as ``cut`` takes them
-    n_automatic: int
+class Grouped:
+    """Its arrays have a value for each of the tied documents."""
 
-    def unit_clusters(self, n_clusters: int | None) -> Array:
-        if n_clusters is not None and n_clusters > len(self.weights):
-            raise ValueError(
-                f"n_clusters={n_clusters}, but only {len(self.weights)} units hold items. "
-                "Ask for fewer, or fit a larger map."
-            )
-        groups = cut(self.merges, n_clusters or self.n_automatic)
-        clusters: Array = by_size(groups, self.weights)[self.places]
-        return clusters
+    tied: TiedRows
+    clusters: Array
+    kinds: Array
+    repeats: list[Repeat]
+
+    def hierarchy(self, units: Array) -> Hierarchy:
+        levels = self.clusters, self.clusters, self.kinds
+        return build_hierarchy(self.tied, units, levels, self.repeats)
+
+    def at_most(self, n_clusters: int) -> "Grouped":
+        if count_of(self.clusters) <= n_clusters:
+            return self
+        tree = self.hierarchy(self.clusters)
+        clusters = tree.cut(n_clusters)[tree.cells]
+        kinds = self.kinds if count_of(self.kinds) <= n_clusters else clusters
+        return Grouped(self.tied, clusters, kinds, self.repeats)
 
 
-@serial_blas()
-def find_kinds(
-    points: Array,
-    tags: Sparse,
+def group_documents(
+    features: Features,
+    rows: Array,
+    directions: Array,
     masses: Array,
-    units: Array,
-    codebook: Array,
-    variety: float,
     rng: np.random.Generator,
-) -> Kinds:
-    """From the documents' vectors and tags, how many documents each stands for, and their units."""
-    hits = np.bincount(units, masses, len(codebook))
-    used = np.flatnonzero(hits)
-    sizes = hits[used]
-    places = nearest_units(codebook, codebook[used], 1).winners.astype(np.intp)
-    places[used] = np.arange(len(used))
-    if len(used) == 1:
-        return Kinds(places, sizes, np.empty((0, 2), np.intp), 1)
+    threads: int,
+) -> Grouped:
+    """For these rows of the features, given their vectors along the main directions."""
+    structure, exact = _structure(features, rows, threads), _exact_view(features, rows, threads)
+    general = unit_rows(directions - directions.mean(axis=0))
+    count = neighbor_count(len(rows))
+    views = [view for view in (exact, general) if view.shape[1]]
+    neighbors = np.hstack([index_rows(view, count, threads)[1].rows for view in views])
+    kinships = 1 - np.square(_core.measure_sparse_pairs(structure, neighbors, threads)) / 2
+    ties = tie(neighbors, np.where(kinships >= LEAST_KINSHIP, kinships**KINSHIP_POWER, 0))
+    tied = TiedRows(ties, general if general.shape[1] else exact, masses, threads)
 
-    means = summing(places[units], (masses / sizes[places[units]]).astype(np.float32), len(used))
-    centres = (means @ points).astype(np.float64)
-    likeness = centres @ centres.T  # the mean similarity of two units' documents
-    unit_tags = means @ tags
-    by_tags = _cosine_distances((unit_tags @ unit_tags.T).toarray()) - MOST_WITHOUT_TAGS
-    kinds = _join_kin(np.maximum(_cosine_distances(likeness), by_tags))
-    merges, count, clarity = _cut_where_clear(kinds, likeness, sizes)
-
-    if variety < MIXED_VARIETY and clarity < CLEAR_SILHOUETTE:
-        links = link_units(points, masses, places[units], centres)
-        variants = find_variants(links * _may_mingle(kinds, by_tags, sizes), rng)
-        if variants.any():
-            merges, count = _merges_within(variants, likeness, sizes), int(variants.max()) + 1
-    return Kinds(places, sizes, _join_small_first(merges, count, likeness, sizes), count)
+    communities = tied.network.communities(rng)
+    kinds = _join_kin(structure, tied.network.components(), threads)
+    repeats = repeat_search(tied, kinds, rng)
+    clusters = choose_clusters(tied, communities, kinds, repeats, lambda s: s**TRUST)
+    if not any(tree.has_text for tree in features.contents.trees):
+        is_most = np.bincount(kinds, masses) > masses.sum() / 2
+        is_loose = squared_lengths(group_means(structure, kinds, masses)) < LOOSE_KINSHIP
+        clusters = renumbered(np.where((is_most & is_loose)[kinds], clusters, -1 - kinds))
+    return Grouped(tied, clusters, kinds, repeats)
 
 
-def _join_kin(distances: Array) -> Array:
-    tree = hierarchy.linkage(squareform(distances.clip(min=0), checks=False), "average")
-    groups: Array = hierarchy.fcluster(tree, 1 - LEAST_KINSHIP, "distance") - 1
+def _structure(features: Features, rows: Array, threads: int) -> Sparse:
+    """Rows of length 1: which tags and paths each document has, the rare ones counting more."""
+    is_counted = np.bincount(rows, minlength=len(features.contents.forest)) > 0
+    pairs = zip(features.space.blocks, features.counts, strict=True)
+    own = [counts for block, counts in pairs if block.name in STRUCTURE]
+    blocks = [
+        by_rarity(Block("", 1 / len(own), repeats=0), counts, is_counted, 1).scaled(counts)
+        for counts in own
+    ]
+    if not blocks:
+        return sparse.csr_matrix(np.ones((len(rows), 1), np.float32))
+    return unit_rows(_core.scale_blocks(blocks, threads)[rows])
+
+
+def _exact_view(features: Features, rows: Array, threads: int) -> Sparse:
+    pairs = zip(features.space.blocks, features.counts, strict=True)
+    blocks = [
+        replace_share(block).scaled(counts) for block, counts in pairs if block.name != "fragments"
+    ]
+    return unit_rows(_core.scale_blocks(blocks, threads)[rows])
+
+
+def replace_share(block: Block) -> Block:
+    return replace(block, share=1.0) if block.name == "words" else block
+
+
+def _join_kin(structure: Sparse, groups: Array, threads: int) -> Array:
+    """Join groups whose mean structures are akin: many near copies are tied only to each other."""
+    while count_of(groups) > 1:
+        centres = unit_rows(group_means(structure, groups))
+        distances, others = index_rows(centres, MOST_NEIGHBORS, threads)[1]
+        ties = tie(others, 1.0 * (1 - np.square(distances) / 2 >= CENTRE_KINSHIP))
+        if not ties.nnz:
+            break
+        groups = Network.of_vertices(ties, threads).components()[groups]
     return groups
-
-
-def _may_mingle(kinds: Array, by_tags: Array, sizes: Array) -> Array:
-    """(units, units). Kinds stay apart, but a stray that has the usual tags may join any."""
-    families, is_stray = _join_kin(by_tags), np.bincount(kinds, sizes)[kinds] < LEAST_GROUP
-    has_stray = is_stray[:, None] | is_stray
-    allowed: Array = (kinds[:, None] == kinds) | (has_stray & (families[:, None] == families))
-    return allowed
-
-
-def _discounted(sizes: Array, kinds: Array) -> Array:
-    weights: Array = sizes / np.bincount(kinds, sizes)[kinds] ** SIZE_DISCOUNT
-    return weights
-
-
-def _merges_within(kinds: Array, likeness: Array, sizes: Array) -> Array:
-    """Ward's merges, with all those inside a kind before any between two."""
-    own = np.diag(likeness)
-    squared = (own[:, None] + own - 2 * likeness).clip(min=0)
-    squared += BETWEEN_KINDS * (kinds[:, None] != kinds)
-    return ward_merges(squared, _discounted(sizes, kinds))
-
-
-def _cut_where_clear(kinds: Array, likeness: Array, sizes: Array) -> tuple[Array, int, float]:
-    """The merges, the best number of clusters, and its silhouette: 0 if they are one and strays."""
-    merges, weights = _merges_within(kinds, likeness, sizes), _discounted(sizes, kinds)
-    n_kinds = int(kinds.max()) + 1
-    counts = range(n_kinds, min(len(sizes), n_kinds + MOST_AUTOMATIC_CUTS) + 1)
-    widths = np.array([_silhouette(likeness, sizes, weights, cut(merges, n)) for n in counts])
-    costs = CUT_COST * widths.max() ** 2 * np.array(counts)
-    best = int(np.argmax(widths - costs))
-    n_groups = np.count_nonzero(np.bincount(cut(merges, counts[best]), sizes) >= LEAST_GROUP)
-    return merges, counts[best], float(widths[best]) if n_groups > 1 else 0.0
-
-
-def _cosine_distances(products: Array) -> Array:
-    lengths = np.sqrt(np.diag(products)).clip(min=1e-12)
-    distances: Array = (1 - products / np.outer(lengths, lengths)).clip(min=0)
-    np.fill_diagonal(distances, 0)
-    return distances
-
-
-def _silhouette(likeness: Array, sizes: Array, weights: Array, groups: Array) -> float:
-    """The weighted mean over units, by cosine distance.
-
-    Strays, and splinters of the largest group, count as 0 and are no rivals.
-    """
-    totals = np.bincount(groups, sizes)
-    means = summing(groups, sizes / totals[groups], len(totals))
-    to_units = means @ likeness
-    is_foreign = _cosine_distances(means @ to_units.T)[totals.argmax()] > FOREIGN_DISTANCE
-    is_rival = (totals >= LEAST_GROUP) & (is_foreign | (totals >= SPLINTER_SHARE * totals.max()))
-    if not is_rival.any():
-        return 0.0
-    distances, counted = 1 - to_units, np.flatnonzero(is_rival[groups])
-    own = groups[counted]
-    # A document's distance to itself is left out.
-    inside = distances[own, counted] * totals[own] / (totals[own] - 1)
-    distances[own, counted] = np.inf
-    limit = FARTHEST_RIVAL if is_rival.sum() > 1 else LONE_RIVAL
-    outside = distances[is_rival][:, counted].min(axis=0).clip(max=limit)
-    widths = (outside - inside) / np.maximum(inside, outside).clip(min=LEAST_SCALE)
-    return float(weights[counted] @ widths / weights.sum())
-
-
-def _join_small_first(merges: Array, count: int, likeness: Array, sizes: Array) -> Array:
-    """The same merges down to ``count`` groups, and from there by size as well as likeness."""
-    if count == 1:
-        return merges
-    groups, lower = cut(merges, count), merges[: len(sizes) - count]
-    heads = np.setdiff1d(np.arange(len(sizes)), lower[:, 1])
-    heads = heads[np.argsort(groups[heads])]
-    sums = summing(groups, sizes, count)
-    distances = _cosine_distances(sums @ (sums @ likeness).T)
-    upper = ward_merges(distances, np.sqrt(np.bincount(groups, sizes)))
-    return np.concatenate([lower, heads[upper]])

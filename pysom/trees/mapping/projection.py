@@ -6,6 +6,7 @@ each feature is added, with a sign, to one of a few columns that its key picks. 
 rare for the SVD, or that training never saw, thus still has a direction of its own.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,11 +16,14 @@ from pysom import _core
 from pysom.common.keys import find_keys
 from pysom.common.threads import serial_blas
 from pysom.common.types import Array, Sparse
-from pysom.trees.mapping.geometry import draw, unit_rows
+from pysom.maps.rows import blocks_of
 
-SVD_ITEMS, SVD_FEATURES = 2000, 20_000
-# In ordinary documents the sketch is mostly noise, so it has few columns and counts for less.
-SKETCH_SHARE, SKETCH_WEIGHT = 0.25, 0.4
+SVD_ITEMS, SVD_FEATURES = 10_000, 30_000
+# A feature of fewer documents shows no direction. It may be somebody's name or number, so a model
+# holds neither the feature nor its key.
+FEWEST_DOCUMENTS = 4
+# In ordinary documents the sketch is mostly noise, so it counts for less.
+SKETCH_SHARE, SKETCH_WEIGHT = 0.75, 0.5
 KEY_MIXER = np.uint64(0xD6E8FEB86659FD93)  # some keys are small numbers, and not hashes
 
 
@@ -30,33 +34,36 @@ class Projection:
     sketched_components: Array  # (directions, columns of the sketch)
     sketch_weight: float
 
-    @serial_blas()
+    @property
+    def n_directions(self) -> int:
+        return int(self.components.shape[1])
+
     def apply(self, features: Sparse, keys: Array, threads: int) -> Array:
         """(items, directions + columns of the sketch), not yet of length 1."""
         columns, places = find_keys(keys, self.keys)
         main = _core.multiply_sparse(features[:, columns], self.components[places], threads)
         if not (width := self.sketched_components.shape[1]):
             return main
-        missed = _sketch(features, keys, width).toarray() - main @ self.sketched_components
-        return np.hstack([main, self.sketch_weight * missed])
-
-    def in_full(self, points: Array) -> Array:
-        """The same unit vectors with the sketch at its whole weight, in which strays stand out."""
-        full = points.copy()
-        full[:, self.components.shape[1] :] /= self.sketch_weight
-        return unit_rows(full)
+        sketches = _sketch(features, keys, width)
+        result = np.empty((len(main), self.n_directions + width), np.float32)
+        for block in blocks_of(len(main)):
+            found = _core.multiply_sparse(
+                sparse.csr_matrix(main[block]), self.sketched_components, 1
+            )
+            missed = sketches[block].toarray() - found
+            result[block] = np.hstack([main[block], self.sketch_weight * missed])
+        return result
 
 
 @serial_blas()
 def fit_projection(
-    features: Sparse, keys: Array, weights: Array, size: int, rng: np.random.Generator, threads: int
+    features: Sparse, keys: Array, items: Array, size: int, rng: np.random.Generator, threads: int
 ) -> Projection:
-    """A randomized SVD of a weighted sample, over its strongest features."""
-    sample, width = draw(weights, SVD_ITEMS, rng), int(size * SKETCH_SHARE)
-    scales = np.sqrt(weights[sample] / weights.max()).astype(np.float32)
-    rows = sparse.diags(scales) @ features[sample]
+    """A randomized SVD of a sample of these items, over its strongest features."""
+    sample, width = np.sort(rng.permutation(items)[:SVD_ITEMS]), math.ceil(size * SKETCH_SHARE)
+    rows = features[sample]
     strengths = np.bincount(rows.indices, np.square(rows.data), len(keys))
-    kept = np.flatnonzero(strengths)
+    kept = np.flatnonzero(np.bincount(rows.indices, minlength=len(keys)) >= FEWEST_DOCUMENTS)
     kept = kept[np.lexsort((keys[kept], -strengths[kept]))[:SVD_FEATURES]]
     kept = kept[np.argsort(keys[kept])]
     rows = rows[:, kept]
@@ -65,13 +72,12 @@ def fit_projection(
     def times(matrix: Sparse, dense: Array) -> Array:
         return _core.multiply_sparse(matrix, np.ascontiguousarray(dense), threads)
 
-    start = rng.standard_normal((len(sample), min(size - width, *rows.shape)), np.float32)
-    mixtures = _orthonormal(times(rows, times(columns, start)))
-    components = _orthonormal(times(columns, mixtures))
-    sketched = np.empty((components.shape[1], 0), np.float32)
-    if width:
-        each_feature = _sketch(sparse.identity(len(kept), np.float32, "csr"), keys[kept], width)
-        sketched = np.ascontiguousarray((each_feature.T @ components).T)
+    components = np.empty((len(kept), 0), np.float32)
+    if rank := min(size - width, *rows.shape):
+        start = rng.standard_normal((len(sample), rank), np.float32)
+        components = _orthonormal(times(columns, _orthonormal(times(rows, times(columns, start)))))
+    each_feature = _sketch(sparse.identity(len(kept), np.float32, "csr"), keys[kept], width)
+    sketched = np.ascontiguousarray((each_feature.T @ components).T)
     return Projection(keys[kept], components, sketched, SKETCH_WEIGHT)
 
 

@@ -1,0 +1,43 @@
+"""From lists of neighbours to the graph whose communities are sought."""
+
+import math
+
+import numpy as np
+from scipy import sparse
+
+from pysom.common.types import Array, Sparse
+from pysom.maps.neighbors import Neighbors
+
+MOST_NEIGHBORS = 15
+# A neighbour is none if it is this many times as far as its own neighbours are, and most rows'.
+FAR_FACTOR = 5.0
+# With more, a few hundred rows that each repeat often would be as many communities.
+MOST_COPIES = 2 * MOST_NEIGHBORS
+
+
+def neighbor_count(n_rows: int) -> int:
+    """Fewer in a small collection, whose groups may be smaller than the usual list."""
+    return min(MOST_NEIGHBORS, round(math.sqrt(n_rows)), n_rows - 1)
+
+
+def tie(neighbors: Array, strengths: Array) -> Sparse:
+    """A symmetric matrix, from (rows, count) neighbours and strengths. A strength of 0 is no tie.
+
+    Each row that has a tie gives out the same weight, so that none counts more than another.
+    """
+    size, count = neighbors.shape
+    totals = strengths.sum(axis=1, keepdims=True)
+    weights = strengths * (count / np.where(totals > 0, totals, 1))
+    starts = np.arange(size + 1) * count
+    one_way = sparse.csr_matrix((weights.ravel(), neighbors.flatten(), starts), (size, size))
+    one_way.sum_duplicates()
+    return one_way + one_way.T
+
+
+def tie_rows(found: Neighbors, copies: Array) -> Sparse:
+    """For the distinct rows of a table. The copies of a row tie it to itself."""
+    distances, rows = found
+    reaches = distances.max(axis=1, initial=0)
+    is_near = distances <= FAR_FACTOR * np.maximum(reaches, np.median(reaches))[rows]
+    loops = 2 * (copies - 1).clip(0, MOST_COPIES)
+    return tie(rows, 1.0 * is_near) + sparse.diags(loops, format="csr")

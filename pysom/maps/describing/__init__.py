@@ -1,0 +1,1 @@
+"""Any group of items in words, by one contrast of the group with the rest."""

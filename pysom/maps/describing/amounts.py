@@ -1,0 +1,115 @@
+"""Facts about columns of numbers: a value, or a range that is high, low or in the middle."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+
+from pysom.common.types import Array
+from pysom.maps.describing.contrast import Trait, contrast, strongest
+
+MOST_CANDIDATES = 10
+# The ranges that are tried, as quantiles of the group's own values; None is an open end. The first
+# is the single value in the middle. Of ranges that tell as much, the earlier is shown.
+ENDS = (0.0, 0.05, 0.2)
+RANGES = [
+    (0.5, 0.5),
+    *((end, None) for end in ENDS),
+    *((None, 1 - end) for end in ENDS),
+    *((end, 1 - end) for end in ENDS),
+]
+TWO_ENDS_MERIT = 0.8  # one end is easier to read
+FEWEST_IN_RANGE = 5  # fewer values fit a narrow range by chance
+
+
+def figure(value: float) -> str:
+    """As people write it: 1,290,000,000, 0.035 or 1998."""
+    if value and not 1e-6 <= abs(value) < 1e15:
+        return f"{value:.4g}"
+    shortest = float(str(value))  # a float32 has no more digits than it shows
+    text = f"{shortest:,.12g}" if abs(value) < 1e12 else f"{shortest:,.0f}"
+    text = f"{shortest:.12f}".rstrip("0") if "e" in text else text
+    return text.replace(",", "") if abs(value) < 10_000 else text
+
+
+class Amounts:
+    def __init__(self, values: Array, names: Sequence[str]) -> None:
+        """``values`` is (items, columns), with NaN for gaps."""
+        self.values, self.names = values, names
+        self.ordered = np.sort(np.array(values.T, order="C"), axis=1)
+        low, high = _quantiles(self.ordered, np.array([0.05, 0.95]))
+        with np.errstate(divide="ignore", invalid="ignore"):
+            self.digits = 2 - np.floor(np.log10(high.astype(np.float64) - low) + 0.5)
+
+    def traits(self, items: Array) -> Iterator[Trait]:
+        own = np.sort(np.array(self.values[items].T, order="C"), axis=1)
+        lows, highs = self._ranges(own)
+        inside = _count_below(own, highs, "right") - _count_below(own, lows, "left")
+        below = _count_below(self.ordered, lows, "left")
+        totals = _count_below(self.ordered, highs, "right") - below
+        # A column in which the group has no value has no range.
+        is_known = ~np.isnan(own[:, 0])
+        inside, totals = inside * is_known, totals * is_known
+        shares, others, strengths = contrast(inside, len(items), totals, len(self.values))
+        is_closed = np.array([None not in ends for ends in RANGES])[:, None]
+        strengths[is_closed & (inside < FEWEST_IN_RANGE)] = 0
+        strengths[-len(ENDS) :] *= TWO_ENDS_MERIT
+        best = strengths.argmax(axis=0)
+        for column in strongest(strengths.max(axis=0), MOST_CANDIDATES):
+            at = best[column], column
+            fact, detail = self._wording(column, lows[at], highs[at], below[at], totals[at])
+            holders = partial(self._holders, items, column, lows[at], highs[at])
+            subjects = frozenset([self.names[column]])
+            yield Trait(
+                fact, fact, shares[at], others[at], strengths[at], subjects, holders, detail
+            )
+
+    def _ranges(self, own: Array) -> tuple[Array, Array]:
+        """The ends, each (ranges, columns), rounded outwards to what the column's spread merits."""
+        ends = []
+        for side, (sign, open_end) in enumerate([(1, -np.inf), (-1, np.inf)]):
+            levels = np.array([each[side] for each in RANGES], np.float64)
+            exact = _quantiles(own, np.nan_to_num(levels))
+            with np.errstate(all="ignore"):
+                scale = 10.0**self.digits
+                rounded = (sign * np.floor(sign * exact * scale + 1e-6) / scale).astype(own.dtype)
+            rounded[0] = exact[0]
+            ends.append(np.where(np.isfinite(rounded), rounded, exact))
+            ends[-1][np.isnan(levels)] = open_end
+        return ends[0], ends[1]
+
+    def _wording(
+        self, column: int, low: float, high: float, below: int, inside: int
+    ) -> tuple[str, str]:
+        name = self.names[column]
+        if low == high:
+            return f"{name} = {figure(low)}", ""
+        if high == np.inf:
+            return f"high {name}", f"{figure(low)} or more"
+        if low == -np.inf:
+            return f"low {name}", f"up to {figure(high)}"
+        above = np.count_nonzero(~np.isnan(self.ordered[column])) - below - inside
+        word = "low" if 4 * below < above else "high" if 4 * above < below else "middle"
+        return f"{word} {name}", f"{figure(low)} to {figure(high)}"
+
+    def _holders(self, items: Array, column: int, low: float, high: float) -> Array:
+        values = self.values[items, column]
+        holders: Array = (values >= low) & (values <= high)
+        return holders
+
+
+def _quantiles(ordered: Array, levels: Array) -> Array:
+    """(levels, columns), from sorted columns. Each is one of the values; NaN if there are none."""
+    last = (np.count_nonzero(~np.isnan(ordered), axis=1) - 1).clip(min=0)
+    return np.asarray(ordered[np.arange(len(ordered)), np.rint(levels[:, None] * last).astype(int)])
+
+
+def _count_below(ordered: Array, limits: Array, side: str) -> Array:
+    """(limits, columns): ``searchsorted`` in all the sorted columns at once."""
+    columns, size = np.arange(len(ordered)), ordered.shape[1]
+    is_below = np.less if side == "left" else np.less_equal
+    counts = np.zeros(limits.shape, np.intp)
+    for step in 2 ** np.arange(size.bit_length())[::-1]:
+        tried = np.minimum(counts + step, size)
+        counts = np.where(is_below(ordered[columns, tried - 1], limits), tried, counts)
+    return counts

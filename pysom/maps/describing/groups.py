@@ -1,0 +1,69 @@
+"""From the facts about some items to the traits and names of their groups."""
+
+from collections.abc import Sequence
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from pysom.common.classes import is_missing
+from pysom.common.types import Array
+from pysom.maps.describing.contrast import Facts, Trait
+
+MOST_TRAITS, MOST_EXAMPLES = 10, 5
+NAME_LENGTH, NAMING_TRAITS = 36, 3
+NAMING_SHARE = 0.4  # of the strongest trait's strength, which a trait needs to be in the name
+
+
+def find_traits(facts: Sequence[Facts], items: Array) -> list[Trait]:
+    """The strongest first, without those that say again what an earlier one says."""
+    found = [trait for each in facts for trait in each.traits(items)] if len(items) else []
+    traits: list[Trait] = []
+    for trait in sorted(found, key=lambda trait: -trait.strength):
+        if not any(
+            earlier.subjects <= trait.subjects or trait.subjects <= earlier.subjects
+            for earlier in traits
+        ):
+            traits.append(trait)
+    return traits[:MOST_TRAITS]
+
+
+def name_group(traits: list[Trait], taken: set[str]) -> str | None:
+    """Words that hold for most members. None if there are none, or all such names are taken."""
+    usual = [trait.words for trait in traits if trait.share > 0.5]
+    strong = [trait for trait in traits if trait.strength >= NAMING_SHARE * traits[0].strength]
+    leading = [trait.words for trait in strong if trait.share > 0.5]
+    choices = [] if leading else _alternatives(traits)
+    count = min(len(leading) or 1, NAMING_TRAITS)
+    while count > 1 and len(", ".join(usual[:count])) > NAME_LENGTH:
+        count -= 1
+    choices += [", ".join(usual[:more]) for more in range(count, len(usual) + 1)]
+    return next((name for name in choices if name not in taken), None)
+
+
+def _alternatives(traits: list[Trait]) -> list[str]:
+    """Few words of a topic are in most of its documents, but one of several is."""
+    words: list[str] = []
+    is_covered: Any = False
+    for trait in traits[: NAMING_TRAITS + 2]:
+        words.append(trait.words)
+        is_covered = is_covered | trait.holders()
+        if is_covered.mean() > 0.5:
+            return [f"{', '.join(words[:-1])} or {words[-1]}"]
+    return []
+
+
+def number_groups(groups: Any) -> tuple[list[str], Array]:
+    """The names of the groups in order, and each item's place among them; -1 for None and NaN."""
+    values = np.asarray(groups, dtype=object if isinstance(groups, list | tuple) else None)
+    if values.dtype == object:
+        is_known = np.array([not is_missing(value) for value in values], dtype=bool)
+        known = values[is_known]
+        are_numbers = all(isinstance(value, Real) for value in known)
+        known = np.array(known.tolist()) if are_numbers else np.array([*map(str, known)], object)
+    else:
+        is_known = values == values
+        known = values[is_known]
+    numbers = np.full(values.shape, -1)
+    names, numbers[is_known] = np.unique(known, return_inverse=True)
+    return [*map(str, names.tolist())], numbers

@@ -1,0 +1,89 @@
+"""Facts that an item has or lacks: a tag, a word, a category."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import ClassVar
+
+import numpy as np
+
+from pysom.common.types import Array, Sparse
+from pysom.maps.describing.contrast import Trait, contrast, strongest
+
+MOST_CANDIDATES = 50
+# What a group has says more than what it lacks, which counts only if most items have it.
+ABSENCE_MERIT = 0.4
+
+
+@dataclass(frozen=True)
+class Marks:
+    """A sparse table of items by named facts."""
+
+    has: Sparse  # (rows, facts), of booleans
+    facts: Sequence[str]
+    rows: Array | None = None  # each item's row, if equal items share one
+    names_absences: ClassVar[bool] = True
+
+    def merits(self, columns: Array) -> Array:
+        """From 0 to 1. Of two facts that tell as much, the plainer is shown."""
+        return np.ones(len(columns))
+
+    def wording(self, column: int) -> tuple[str, frozenset[str]]:
+        """The words for a name, and what they speak of."""
+        return self.facts[column], frozenset([self.facts[column]])
+
+    def traits(self, items: Array) -> Iterator[Trait]:
+        (totals, usual, n_items), size = self._totals, len(items)
+        columns, inside = self._counts(items)
+        having = contrast(inside, size, totals[columns], n_items)
+        yield from self._best(items, columns, having, are_held=True)
+        if self.names_absences:
+            held = np.zeros(len(usual))
+            held[np.isin(usual, columns)] = inside[np.isin(columns, usual)]
+            lacking = contrast(size - held, size, n_items - totals[usual], n_items)
+            yield from self._best(items, usual, lacking, are_held=False)
+
+    def _best(
+        self, items: Array, columns: Array, found: tuple[Array, Array, Array], are_held: bool
+    ) -> Iterator[Trait]:
+        shares, others, strengths = found
+        near = np.array(strongest(strengths, 10 * MOST_CANDIDATES), np.intp)
+        worth = strengths[near] * self.merits(columns[near]) * (1 if are_held else ABSENCE_MERIT)
+        for place in strongest(worth, MOST_CANDIDATES):
+            at, column = near[place], int(columns[near[place]])
+            fact, (words, subjects) = self.facts[column], self.wording(column)
+            if not are_held:
+                fact, words = f"without {fact}", f"without {words}"
+            holders = partial(self._holders, items, column, are_held)
+            yield Trait(fact, words, shares[at], others[at], worth[place], subjects, holders)
+
+    @cached_property
+    def _totals(self) -> tuple[Array, Array, int]:
+        """How many items have each fact; the facts that most have; and the number of items."""
+        n_items = self.has.shape[0] if self.rows is None else len(self.rows)
+        totals = np.zeros(self.has.shape[1])
+        columns, totals[columns] = self._counts(np.arange(n_items))
+        return totals, np.flatnonzero(totals > n_items / 2), n_items
+
+    def _counts(self, items: Array) -> tuple[Array, Array]:
+        """The facts that any of these items has, and how many have each."""
+        rows, copies = np.unique(self._rows_of(items), return_counts=True)
+        own = self.has[rows]
+        counts = np.bincount(own.indices, copies.repeat(np.diff(own.indptr)))
+        return np.flatnonzero(counts), counts[counts > 0]
+
+    def _rows_of(self, items: Array) -> Array:
+        return items if self.rows is None else self.rows[items]
+
+    def _holders(self, items: Array, column: int, is_held: bool) -> Array:
+        holders: Array = self.has[self._rows_of(items)][:, column].toarray().ravel() == is_held
+        return holders
+
+
+class Categories(Marks):
+    """A fact is "column = value". To lack one value is only to have another."""
+
+    names_absences = False
+
+    def wording(self, column: int) -> tuple[str, frozenset[str]]:
+        return self.facts[column], frozenset([self.facts[column].partition(" = ")[0]])

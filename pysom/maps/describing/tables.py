@@ -1,0 +1,69 @@
+"""What can be said of the rows of a table."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from pysom.common.types import Array, Sparse
+from pysom.maps.describing.amounts import Amounts, figure
+from pysom.maps.describing.contrast import Facts
+from pysom.maps.describing.marks import Categories, Marks
+
+# A column is a reason if it holds this share of what parts a row from its look-alikes.
+LEAST_SHARE, MOST_REASONS = 0.1, 3
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The training rows, in their columns' own units."""
+
+    values: Array | Sparse
+    names: list[str]
+    is_category: Array
+    scales: Array | None
+
+    def facts(self) -> list[Facts]:
+        """Of a sparse matrix, only which columns a row has."""
+        if not isinstance(self.values, np.ndarray):
+            return [Marks(self.values != 0, self.names)]
+        names, is_category = np.array(self.names, object), self.is_category
+        if not is_category.any():
+            return [Amounts(self.values, self.names)]
+        has = sparse.csr_matrix(self.values[:, is_category] == 1)
+        amounts = Amounts(self.values[:, ~is_category], names[~is_category].tolist())
+        return [Categories(has, names[is_category].tolist()), amounts]
+
+    def differences(self, rows: Array | Sparse, alike: Array) -> list[list[str]]:
+        """For each row, the columns in which it lies outside the values of its look-alikes."""
+        return [
+            self._differences(_dense(rows[at : at + 1])[0], near) for at, near in enumerate(alike)
+        ]
+
+    def _differences(self, row: Array, alike: Array) -> list[str]:
+        if not len(alike):
+            return []
+        others = _dense(self.values[alike])
+        lows, highs = np.fmin.reduce(others), np.fmax.reduce(others)
+        gaps = np.nan_to_num(row.astype(np.float64) - row.clip(lows, highs))
+        # Of a column of categories, only the one that the row has is named.
+        gaps[self.is_category & (row == 0)] = 0
+        if not gaps.any():
+            return []
+        gaps /= 1 if self.scales is None else self.scales
+        errors = np.square(gaps / np.abs(gaps).max())
+        worst = np.argsort(-errors, kind="stable")[:MOST_REASONS]
+        reasons = []
+        for at in worst[errors[worst] >= min(LEAST_SHARE * errors.sum(), 1)].tolist():
+            if self.is_category[at]:
+                reasons.append(f"{self.names[at]}, unlike all similar rows")
+            else:
+                span = " to ".join(dict.fromkeys(map(figure, (lows[at], highs[at]))))
+                reasons.append(
+                    f"{self.names[at]} is {figure(row[at])}, against {span} in similar rows"
+                )
+        return reasons
+
+
+def _dense(rows: Array | Sparse) -> Array:
+    return rows if isinstance(rows, np.ndarray) else np.asarray(rows.toarray())

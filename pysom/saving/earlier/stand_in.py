@@ -1,0 +1,35 @@
+"""What the stand-ins share."""
+
+from typing import Any, Self
+
+from pysom.common.errors import NotHeldError
+from pysom.common.types import Sparse
+from pysom.maps.base import BaseMap
+
+
+class StandIn(BaseMap):
+    """It is the first base class of a stand-in, and today's estimator is the second."""
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        return self._as_of_today().fit(X, y, sample_weight)
+
+    def _as_of_today(self) -> Self:
+        self._forget()
+        for name in [name for name in vars(self) if name.endswith("_")]:
+            delattr(self, name)
+        self.__class__ = type(self).__bases__[1]
+        return self
+
+    # Clusters are made of whole units.
+    _item_clusters = BaseMap._item_clusters
+    _unit_clusters = BaseMap._unit_clusters
+
+    def _item_ties(self) -> Sparse:
+        return BaseMap._item_ties(self)
+
+
+def not_held(action: str, what: str) -> NotHeldError:
+    return NotHeldError(
+        f"{action} needs {what}, and this model file of an earlier format does not hold them. "
+        "Fit the map again."
+    )
