@@ -39,7 +39,7 @@ lint: $(VENV)/.developing
 	$(BIN)/ruff format --check .
 	@$(BIN)/clang-format --dry-run --Werror $(CPP_FILES)
 	cd pysom/plot/page && $(BIN)/deno lint --quiet && $(BIN)/deno fmt --check --quiet \
-		&& $(BIN)/deno check --quiet script/main.js
+		&& $(BIN)/deno check --quiet script/map.js script/pairs.js
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 

@@ -18,7 +18,8 @@ from pysom.cli import main
 from pysom.files.writing import as_cell
 from pysom.plot import Explorer, explorer
 from pysom.plot.groups import cluster_groups
-from pysom.plot.page import links, trees
+from pysom.plot.page import documents as trees
+from pysom.plot.page import links
 
 pytestmark = pytest.mark.processes
 MARKUP = "</script><script>window.ran=1</script><img src=x onerror=window.ran=1> $title <!--"

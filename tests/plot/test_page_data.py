@@ -10,49 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import sparse
-from scipy.spatial.distance import cdist
 
 import pysom
 from pysom.files.tables import read_table
 from pysom.plot import explorer
-from pysom.plot.page import columns, look_alikes, trees
+from pysom.plot.page import columns, documents
 from pysom.plot.page.items import Items
 from pysom.plot.page.rows import with_rows
-
-
-def nearest_by_hand(points, count):
-    distances = cdist(points, points)
-    np.fill_diagonal(distances, np.inf)
-    return np.sort(distances, axis=1)[:, :count]
-
-
-@given(st.integers(1, 600), st.sampled_from([0, 1e9]), st.integers(0, 9))
-def test_look_alikes_are_the_nearest_others(size, offset, seed):
-    points = np.random.default_rng(seed).integers(9, size=(size, 4)) + float(offset)
-    distances, nearest = look_alikes.look_alikes(points, np.zeros(size, int), 1)
-    assert_allclose(distances, nearest_by_hand(points, min(5, size - 1)), rtol=1e-6)
-    assert_allclose(distances, np.linalg.norm(points[nearest] - points[:, None], axis=2), 1e-6)
-    assert (nearest != np.arange(size)[:, None]).all()
-
-
-def test_sparse_rows_have_the_look_alikes_of_dense_ones():
-    points = sparse.random(300, 40, 0.2, "csr", random_state=0)
-    distances, _ = look_alikes.look_alikes(points, np.zeros(300, int), 1)
-    assert_allclose(distances, nearest_by_hand(points.toarray(), 5), rtol=1e-5)
-
-
-@pytest.mark.parametrize("kind", [np.asarray, sparse.csr_matrix])
-@pytest.mark.parametrize(("shape", "least_share"), [((10, 10), 0.98), ((1, 2), 0.8)])
-def test_a_large_table_finds_most_look_alikes_among_similar_units(
-    monkeypatch, shape, least_share, kind
-):
-    monkeypatch.setattr(look_alikes, "MAX_PAIRS", 0)
-    monkeypatch.setattr(look_alikes, "SMALLEST_POOL", 300)
-    points = np.random.default_rng(0).random((2000, 3))
-    units = pysom.SOM(shape=shape, random_state=0).fit_predict(points)
-    distances, nearest = look_alikes.look_alikes(kind(points), units, 3)
-    assert (distances <= nearest_by_hand(points, 5)[:, -1:] + 1e-6).mean() > least_share
-    assert (nearest != np.arange(2000)[:, None]).all()
 
 
 def unfolded(data, node):
@@ -77,13 +41,13 @@ TREES = st.recursive(
 def test_a_tree_on_the_page_is_the_whole_tree_or_its_top(objects, most):
     X = pysom.Forest.from_objects(objects, label=lambda n: n[0], children=lambda n: n[1])
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(trees, "MAX_CHILDREN", most)
-        data = trees.tree_data(X)
+        patch.setattr(documents, "MAX_CHILDREN", most)
+        data = documents.tree_data(X)
     assert all(
         is_top_of(unfolded(data, root), tree)
         for root, tree in zip(data["roots"], objects, strict=True)
     )
-    assert len(data["children"]) <= max(most, trees.FEWEST_NODES * len(X))
+    assert len(data["children"]) <= max(most, documents.FEWEST_NODES * len(X))
     assert most < 10**6 or not data["leftOut"].any()
 
 

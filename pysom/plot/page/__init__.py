@@ -2,5 +2,6 @@
 
 from pysom.plot.page.file import Explorer
 from pysom.plot.page.making import explorer, training_page
+from pysom.plot.page.pairs import write_pairs
 
-__all__ = ["Explorer", "explorer", "training_page"]
+__all__ = ["Explorer", "explorer", "training_page", "write_pairs"]

@@ -14,10 +14,12 @@ import numpy as np
 
 from pysom.common.types import Array, PathLike
 from pysom.files.writing import atomic_write
+from pysom.trees.forest.outline import shorten
 
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+\.js)";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
 _INTEGERS = (np.uint8, np.int8, np.uint16, np.int16, np.uint32, np.int32)
+TITLE_LENGTH = 160
 COMPRESSION = 4  # higher levels take several times as long, to save a few per cent
 
 
@@ -41,11 +43,12 @@ class Explorer:
         return f"<Explorer of {len(self.html):,} bytes>"
 
 
-def join_page(title: str, data: dict[str, Any]) -> Explorer:
-    page = Template(_asset("page.html")).substitute(
-        title=html.escape(title.encode(errors="replace").decode()),
+def join_page(kind: str, title: str, data: dict[str, Any]) -> Explorer:
+    """``kind`` names the markup and the script."""
+    page = Template(_asset(f"{kind}.html")).substitute(
+        title=html.escape(shorten(str(title), TITLE_LENGTH).encode(errors="replace").decode()),
         style=_asset("page.css"),
-        script=_script("main.js", set()),
+        script=_script(f"{kind}.js", set()),
         data=_pack(data),
     )
     return Explorer(page)
@@ -66,7 +69,7 @@ def _script(name: str, joined: set[str]) -> str:
 
 
 def _pack(data: dict[str, Any]) -> str:
-    """JSON, a zero byte and the arrays' bytes, deflated, in base64. script/data.js undoes it.
+    """JSON, a zero byte and the arrays' bytes, deflated, in base64. script/packed.js undoes it.
 
     The browser's HTML parser thus never sees a user's text. An array's first bytes stand together,
     then its second bytes and so on, which deflates much better.

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from pysom.common.types import Array, Sparse
+from pysom.plot.page.documents import longest_within
 
 MAX_NEIGHBOURS = 2_500_000  # in all, which come to a few megabytes of the page
 FEWEST_NEIGHBOURS = 5
@@ -17,7 +18,7 @@ def neighbour_data(adjacency: Sparse) -> dict[str, Any]:
     edges = adjacency.tocoo()
     rows, columns, weights = (part[edges.row != edges.col] for part in (*edges.coords, edges.data))
     counts = np.bincount(rows, minlength=adjacency.shape[0])
-    kept = counts.clip(max=_longest_list(counts))
+    kept = counts.clip(max=longest_within(counts, MAX_NEIGHBOURS, FEWEST_NEIGHBOURS))
     if (kept < counts).any():
         order = np.lexsort((-counts[columns], -weights, rows))
         places = np.arange(len(rows)) - (np.cumsum(counts) - counts)[rows]
@@ -29,11 +30,6 @@ def neighbour_data(adjacency: Sparse) -> dict[str, Any]:
         "steps": np.diff(columns.astype(np.int64), prepend=0),  # small, so they deflate well
         "weights": None if (weights == 1).all() else weights.astype(np.float64),
     }
-
-
-def _longest_list(counts: Array) -> int:
-    longer_than = len(counts) - np.cumsum(np.bincount(counts))
-    return max(int(np.searchsorted(np.cumsum(longer_than), MAX_NEIGHBOURS)), FEWEST_NEIGHBOURS)
 
 
 def unit_link_data(unit_edges: Sparse) -> dict[str, Array]:

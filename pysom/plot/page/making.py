@@ -17,19 +17,18 @@ from pysom.maps.vector import SOM
 from pysom.plot import cells
 from pysom.plot.groups import Groups, class_groups, cluster_groups, map_of, place_items, wild_units
 from pysom.plot.page.answers import with_answers
+from pysom.plot.page.documents import tree_data
 from pysom.plot.page.file import Explorer, join_page
 from pysom.plot.page.items import Items
 from pysom.plot.page.links import neighbour_data, unit_link_data
 from pysom.plot.page.rows import with_rows
-from pysom.plot.page.trees import tree_data
 from pysom.plot.page.vertices import vertex_attributes, with_vertices
 from pysom.trees.forest.conversion import as_forest
-from pysom.trees.forest.outline import shorten
 from pysom.trees.kernels.estimator import TreeKernel
 from pysom.trees.mapping.estimator import TreeSOM
 from pysom.trees.somsd.estimator import SOMSD
 
-MAX_UNITS, MAX_CLASSES, TITLE_LENGTH = 40_000, 1000, 160
+MAX_UNITS, MAX_CLASSES = 40_000, 1000
 SPARE_BITS = 40  # of the 52 in the fraction of a float64
 RAMPS = {"hits": "viridis_r", "distances": cells.U_MATRIX_COLOURS, "values": "viridis"}
 RAMPS |= {"signed": "RdBu_r", "unusual": "RdPu_r"}
@@ -150,7 +149,7 @@ def _make_page(som: BaseMap, items: Items, n_clusters: int | None, title: str) -
         "neighbours": None if items.adjacency is None else neighbour_data(items.adjacency),
         "links": unit_link_data(som.unit_edges_) if isinstance(som, GraphSOM) else None,
     }
-    return join_page(shorten(str(title), TITLE_LENGTH), data)
+    return join_page("map", title, data)
 
 
 def _ramp(name: str) -> list[str]:

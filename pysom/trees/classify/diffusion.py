@@ -46,7 +46,9 @@ class Diffusion:
         for _ in range(STEPS):
             shares[rows] = given
             opinions[1] = np.log(self.links @ shares + NEIGHBOURS_DOUBT / known.n_classes)
-            opinions[2] = _core.left_out_likelihoods(self.words, shares, OWN_WORDS_ODDS, self.threads)
+            opinions[2] = _core.left_out_likelihoods(
+                self.words, shares, OWN_WORDS_ODDS, self.threads
+            )
             shares = softmax(_weighed(opinions, weights), axis=1)
         return shares, opinions
 

@@ -1,6 +1,7 @@
 // Names on the map: of regions, and of items once there is room. None covers another.
 import { regionGroups } from "./colouring.js";
-import { data, hits, membersOf, nameOf } from "./data.js";
+import { hits, membersOf, nameOf } from "./data.js";
+import { data } from "./packed.js";
 import { byId, clamp, element, shortened } from "./dom.js";
 import { passing } from "./filter.js";
 import { discRadius, dotRadius, everyUnit, itemPlace, sides, unitPlace } from "./geometry.js";

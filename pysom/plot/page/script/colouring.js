@@ -1,5 +1,6 @@
 // The ways to colour the map. Each has `ofUnit` and, where items have their own colours, `ofItem`.
-import { data, hits, membersOf } from "./data.js";
+import { hits, membersOf } from "./data.js";
+import { data } from "./packed.js";
 import { clamp, counted, figure } from "./dom.js";
 import { state, watch } from "./state.js";
 

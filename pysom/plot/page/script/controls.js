@@ -1,6 +1,6 @@
 // The search box, the choice of colouring, and the legend.
 import { COLOUR_FIELDS, colouring, MODES } from "./colouring.js";
-import { data } from "./data.js";
+import { data } from "./packed.js";
 import { button, byId, element, shortened, swatch, whole } from "./dom.js";
 import { passing } from "./filter.js";
 import { hasContents } from "./search.js";

@@ -1,5 +1,6 @@
 // The download. Its cells follow the rule of files/writing.py, so that users' text stays text.
-import { data, isRest, nameOf } from "./data.js";
+import { isRest, nameOf } from "./data.js";
+import { data } from "./packed.js";
 
 const NUMBER = /^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$/;
 const FORMULA = /^([\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20])/;

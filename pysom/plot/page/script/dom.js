@@ -1,5 +1,5 @@
 // Users' text reaches the page only as text nodes, never as markup.
-import { data } from "./data.js";
+import { data } from "./packed.js";
 
 /** @type {(id: string) => any} */
 export const byId = (id) => document.getElementById(id);

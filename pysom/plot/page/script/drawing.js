@@ -1,7 +1,8 @@
 // The map on its canvas, from the bottom up: cells, borders, links, items, and what is open.
 import { placeCaptions } from "./captions.js";
 import { colouring, regionGroups } from "./colouring.js";
-import { data, hits, membersOf } from "./data.js";
+import { hits, membersOf } from "./data.js";
+import { data } from "./packed.js";
 import { passing } from "./filter.js";
 import {
   canvas,

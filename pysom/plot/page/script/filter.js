@@ -1,5 +1,6 @@
 // The items that pass the chosen cluster, the chosen class and the search, all at once.
-import { data, groupings, itemCount, ranked, unitCount } from "./data.js";
+import { groupings, itemCount, ranked, unitCount } from "./data.js";
+import { data } from "./packed.js";
 import { search } from "./search.js";
 import { state, watch } from "./state.js";
 

@@ -1,5 +1,6 @@
 // Where units and items lie. On the map neighbouring units are 1 apart; the screen is in CSS pixels.
-import { data, hits, membersOf, placeInUnit, unitCount } from "./data.js";
+import { hits, membersOf, placeInUnit, unitCount } from "./data.js";
+import { data } from "./packed.js";
 import { byId, clamp } from "./dom.js";
 import { state, update } from "./state.js";
 

@@ -1,6 +1,7 @@
 // Working the map with mouse, fingers and keys.
 import { unitSummary } from "./colouring.js";
-import { data, membersOf, nameOf } from "./data.js";
+import { membersOf, nameOf } from "./data.js";
+import { data } from "./packed.js";
 import { byId, clamp, element, isFramed, narrowScreen, shortened } from "./dom.js";
 import { bringIntoView, canvas, panBy, targetAt, unitPlace, zoomBy } from "./geometry.js";
 import { NO_FILTER, NOTHING_OPEN, state, update, visit, WHOLE_MAP } from "./state.js";

@@ -1,6 +1,5 @@
 // The panel for one item. Like every view, it gives its `parts` and the `items` to download.
 import {
-  data,
   isRest,
   itemCount,
   membersOf,
@@ -9,6 +8,7 @@ import {
   reasons,
   unusualFirst,
 } from "./data.js";
+import { data } from "./packed.js";
 import { button, counted, element, figure, note, singular, whole } from "./dom.js";
 import { groupLink, itemTable } from "./lists.js";
 import { degreeOf, relatedTo } from "./relations.js";

@@ -1,5 +1,6 @@
 // The lists of the panel. They are tables, so that a copied row keeps its cells apart.
-import { data, nameOf } from "./data.js";
+import { nameOf } from "./data.js";
+import { data } from "./packed.js";
 import { button, element, gauge, swatch, whole } from "./dom.js";
 import { NOTHING_OPEN, state, visit } from "./state.js";
 

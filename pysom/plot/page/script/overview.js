@@ -1,5 +1,6 @@
 // The panel when nothing is chosen: the clusters, the unusual items, or everything.
-import { data, isRest, ranked, reasons } from "./data.js";
+import { isRest, ranked, reasons } from "./data.js";
+import { data } from "./packed.js";
 import { button, counted, element, figure, note, singular, whole } from "./dom.js";
 import { groupLink, itemTable, pagedTable } from "./lists.js";
 import { membersSection } from "./selection.js";

@@ -1,6 +1,7 @@
 // The panel beside the map: which view it shows, and the bar above it.
 import { download } from "./csv.js";
-import { data, groupings } from "./data.js";
+import { groupings } from "./data.js";
+import { data } from "./packed.js";
 import { button, byId, element, narrowScreen, shortened, whole } from "./dom.js";
 import { passing } from "./filter.js";
 import { itemView } from "./item.js";

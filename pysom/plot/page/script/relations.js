@@ -1,5 +1,5 @@
 // An item's neighbours in the graph, and its look-alikes.
-import { data, runningTotals } from "./data.js";
+import { data, runningTotals } from "./packed.js";
 
 const edgeStarts = data.neighbours && runningTotals(data.neighbours.counts);
 const edgeEnds = data.neighbours && runningTotals(data.neighbours.steps).subarray(1);

@@ -1,5 +1,6 @@
 // Finding items by name and, if asked, by what they hold.
-import { data, itemCount, nameOf, ranked } from "./data.js";
+import { itemCount, nameOf, ranked } from "./data.js";
+import { data } from "./packed.js";
 import { rootsHolding } from "./tree.js";
 
 const LETTER = /[\p{L}\p{N}]/u;

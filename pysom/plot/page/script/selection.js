@@ -1,5 +1,6 @@
 // The panel for some items: those of the open units, or those that pass the filter.
-import { data, groupings, isRest, membersOf, nameOf } from "./data.js";
+import { groupings, isRest, membersOf, nameOf } from "./data.js";
+import { data } from "./packed.js";
 import { button, counted, element, note, whole } from "./dom.js";
 import { passing } from "./filter.js";
 import { groupCounts, groupLink, itemLink, itemTable, shareTable } from "./lists.js";

@@ -1,5 +1,6 @@
 // What the user has chosen. It is kept in the address, so a reload or a link shows the same view.
-import { data, itemCount, unitCount } from "./data.js";
+import { itemCount, unitCount } from "./data.js";
+import { data } from "./packed.js";
 import { isFramed } from "./dom.js";
 
 export const NOTHING_OPEN = { item: null, units: [] };

@@ -1,9 +1,10 @@
 // A document as an outline that folds. Branches are made only when they open.
-import { data, runningTotals } from "./data.js";
+import { data, runningTotals } from "./packed.js";
 import { button, element, whole } from "./dom.js";
 
 const OPEN_LINES = 60; // shown before any click
 const LINES_AT_ONCE = 200;
+const MOST_LINES = 20_000;
 const trees = data.trees;
 const childStarts = trees && runningTotals(trees.counts);
 export const areTreesCut = Boolean(trees?.leftOut.some(Boolean));
@@ -33,6 +34,25 @@ function linesUnder(node) {
     else lines.push({ node: child, repeats: 1 });
   }
   return lines;
+}
+
+/** The tree as indented lines of text. A small DAG can stand for a huge tree, so it may be cut. */
+export function outlineOf(item) {
+  const lines = [];
+  /** @type {[any, string][]} */
+  const pending = [[{ node: trees.roots[item] }, ""]];
+  while (pending.length && lines.length < MOST_LINES) {
+    const [{ node, repeats, words }, indent] = pending.pop();
+    const under = words ? [] : linesUnder(node);
+    const head = words?.join(" ") ?? labelOf(node) + (repeats > 1 ? ` ×${whole(repeats)}` : "");
+    if (under.length === 1 && under[0].words) {
+      lines.push(`${indent}${head}: ${under[0].words.join(" ")}`);
+    } else {
+      lines.push(indent + head);
+      for (const line of under.reverse()) pending.push([line, `${indent}  `]);
+    }
+  }
+  return lines.join("\n") + (pending.length ? "\n…" : "");
 }
 
 /** Level by level, as many nodes as fit. */

@@ -1,5 +1,5 @@
 // A row's values, or a vertex's attributes.
-import { data } from "./data.js";
+import { data } from "./packed.js";
 import { button, clamp, element, figure, gauge, note, whole } from "./dom.js";
 import { pagedTable } from "./lists.js";
 import { update } from "./state.js";

@@ -11,7 +11,27 @@ from pysom.trees.forest.outline import shorten, without_namespaces
 # Each comes to a few megabytes of the page.
 MAX_CHILDREN, LABEL_CHARACTERS = 1_500_000, 6_000_000
 SHORTEST_LABEL, LONGEST_LABEL = 24, 500
+TEXT_CHARACTERS, SHORTEST_TEXT = 30_000_000, 200
 FEWEST_NODES = 8  # of a tree that is cut short
+
+
+def text_data(forest: Forest) -> dict[str, Any] | None:
+    """Texts and code as they were written. If they are too much, the longest lose their ends."""
+    texts = [text or "" for text in forest.originals.tolist()]
+    if not any(texts):
+        return None
+    lengths = np.array([*map(len, texts)])
+    longest = longest_within(lengths, TEXT_CHARACTERS, SHORTEST_TEXT)
+    return {
+        "originals": [shorten(text, longest) for text in texts],
+        "areCut": bool(lengths.max() > longest),
+    }
+
+
+def longest_within(lengths: Array, budget: int, least: int) -> int:
+    """The length to which lists must be cut to come to no more than the budget."""
+    longer_than = len(lengths) - np.cumsum(np.bincount(lengths))
+    return max(int(np.searchsorted(np.cumsum(longer_than), budget, "right")), least)
 
 
 def tree_data(forest: Forest) -> dict[str, Any]:

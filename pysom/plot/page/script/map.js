@@ -1,6 +1,7 @@
 // Joins the parts: each is redrawn when the fields of the state that it shows have changed.
 import { startControls } from "./controls.js";
-import { data, itemCount } from "./data.js";
+import { itemCount } from "./data.js";
+import { data } from "./packed.js";
 import { byId, counted } from "./dom.js";
 import { redraw } from "./drawing.js";
 import { FILTER_FIELDS } from "./filter.js";
