@@ -77,7 +77,7 @@ def test_the_weights_are_those_that_the_local_solver_finds(
     distinct, examples = distinct_examples(X, items)
     space = remote.space
     local = fit_linear_model(
-        space, [space.epsilon], space.contents(distinct), examples, model.make_search()
+        space, [space.epsilon], space.contents(distinct), examples, model._make_search()
     )[0]
     places = weight_rows(remote.keys, local.keys)
     expected = local.coef[places].toarray() * (places >= 0)[:, None]
@@ -149,6 +149,17 @@ def test_a_small_corpus_gives_the_local_model(generated):
     remote = distributed.fit(TreeClassifier(random_state=0), split(X), y)
     local = TreeClassifier(random_state=0).fit(X, y)
     assert_array_equal(remote.predict_proba(X), local.predict_proba(X))
+
+
+def test_items_without_a_class_help_as_they_do_locally(generated, monkeypatch):
+    X, y = (each[np.arange(0, 1500, 5)] for each in generated)
+    y = np.where(np.arange(300) % 10, None, y)
+    remote = distributed.fit(TreeClassifier(random_state=0), split(X), y)
+    local = TreeClassifier(random_state=0).fit(X, y)
+    assert remote.n_unlabelled_ > 200
+    assert_array_equal(remote.predict_proba(X), local.predict_proba(X))
+    monkeypatch.setattr(classifier, "SAMPLE_ITEMS", 100)
+    assert 90 < distributed.fit(remote, split(X), y).n_unlabelled_ <= 100
 
 
 def test_a_class_that_the_sample_lacks_is_learned(generated, monkeypatch):

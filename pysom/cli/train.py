@@ -8,6 +8,7 @@ from typing import Any
 from pysom.cli.data import read_data
 from pysom.cli.messages import UsageError, say
 from pysom.common.classes import is_number
+from pysom.common.errors import plural
 from pysom.common.types import Array
 from pysom.saving import save
 from pysom.trees.classify.estimator import TreeClassifier
@@ -35,7 +36,7 @@ def make_classifier(arguments: Namespace) -> TreeClassifier:
         verbose=arguments.verbose,
     )
     try:
-        model.check_options()
+        model._check_options()
     except ValueError as error:
         raise UsageError(str(error)) from None
     return model
@@ -94,6 +95,8 @@ def train(paths: list[str], arguments: Namespace) -> tuple[TreeClassifier, set[s
     error = model.validation_error_
     note = "" if error is None else f"; validation error {error:.2%}"
     say(arguments, f"Trained with {settings}{note}.")
+    if model.n_unlabelled_:
+        say(arguments, f"Also learned from {plural(model.n_unlabelled_, 'item')} without a class.")
     if len(model.shares_) > 1:
         shares = sorted(model.shares_.items(), key=lambda pair: -pair[1])
         say(arguments, "Features: " + ", ".join(f"{name} {share:.0%}" for name, share in shares))

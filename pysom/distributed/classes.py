@@ -45,9 +45,13 @@ def merge_classes(parts: Sequence[Lazy]) -> tuple[Array, dict[Any, int], Array]:
     return classes, positions, sizes
 
 
+def _codes(part: Partition, positions: dict[Any, int]) -> Array:
+    return np.array([positions.get(value, NO_CLASS) for value in own_classes(part)])
+
+
 def _coded(part: Partition, shared: tuple[dict[Any, int], Array]) -> Partition:
     positions, factors = shared
-    codes = np.array([positions.get(value, NO_CLASS) for value in own_classes(part)])
+    codes = _codes(part, positions)
     kept = np.flatnonzero((codes != NO_CLASS) & (factors[codes] > 0))
     forest = part.forest if len(kept) == len(codes) else part.forest[kept]
     return Partition(forest, codes[kept].astype(np.int32))
@@ -56,6 +60,20 @@ def _coded(part: Partition, shared: tuple[dict[Any, int], Array]) -> Partition:
 def with_codes(parts: Sequence[Lazy], positions: dict[Any, int], factors: Array) -> list[Lazy]:
     """Persisted Partitions of the items whose class has some weight, with its position as class."""
     shared = tasks.share((positions, factors))
-    coded = tasks.persist([tasks.lazy(_coded, part, shared) for part in parts])
-    sizes = tasks.compute([tasks.lazy(len, part.forest) for part in coded])
-    return [part for part, size in zip(coded, sizes, strict=True) if size]
+    return _not_empty([tasks.lazy(_coded, part, shared) for part in parts])
+
+
+def _unclassed(part: Partition, positions: dict[Any, int]) -> Partition:
+    return Partition(part.forest[_codes(part, positions) == NO_CLASS], None)
+
+
+def without_class(parts: Sequence[Lazy], positions: dict[Any, int]) -> list[Lazy]:
+    """Persisted Partitions of the items that have no class."""
+    shared = tasks.share(positions)
+    return _not_empty([tasks.lazy(_unclassed, part, shared) for part in parts])
+
+
+def _not_empty(parts: list[Lazy]) -> list[Lazy]:
+    kept = tasks.persist(parts)
+    sizes = tasks.compute([tasks.lazy(len, part.forest) for part in kept])
+    return [part for part, size in zip(kept, sizes, strict=True) if size]

@@ -12,7 +12,7 @@ import numpy as np
 
 from pysom.common.types import Array
 from pysom.distributed import tasks
-from pysom.distributed.classes import merge_classes, with_codes
+from pysom.distributed.classes import merge_classes, with_codes, without_class
 from pysom.distributed.loss import Objective, RemoteLoss, Rows
 from pysom.distributed.partitions import Partition
 from pysom.distributed.sampling import Sample, draw_sample
@@ -33,8 +33,8 @@ SAMPLE_ITEMS = 20_000  # a corpus with no more is simply trained on the client
 
 
 def fit_classifier(estimator: TreeClassifier, parts: Sequence[Lazy]) -> TreeClassifier:
-    """``parts`` are persisted Partitions. Items without a class are left out."""
-    search, options = estimator.make_search(), estimator.linear_options()
+    """``parts`` are persisted Partitions. Items without a class count through a sample."""
+    search, options = estimator._make_search(), estimator._linear_options()
     if options is None:
         raise ValueError(
             "The tree kernels compare all trees in one place. On a cluster, use the kernel "
@@ -44,20 +44,23 @@ def fit_classifier(estimator: TreeClassifier, parts: Sequence[Lazy]) -> TreeClas
     require_classes(classes)
     factors = class_weights(estimator.class_weight, classes, totals)
     search = replace(search, factors=None if estimator.class_weight is None else factors)
-    parts = with_codes(parts, positions, factors)
+    everything, parts = parts, with_codes(parts, positions, factors)
     sample = draw_sample(parts, SAMPLE_ITEMS, search.rng)
     assert sample.classes is not None
     size, codes = len(sample.items), sample.classes.astype(np.intp)
     items = svm.Examples(np.arange(size), codes, factors[codes], size, len(classes))
     if sample.is_everything:
-        trained = train_linear(options, *distinct_examples(sample.forest, items), search)
-    else:
+        others = without_class(everything, positions)
+        unlabelled = draw_sample(others, SAMPLE_ITEMS, search.rng).forest if others else None
+        examples = distinct_examples(sample.forest, items)
+        trained = train_linear(options, *examples, search, unlabelled)
+    else:  # the labels then outnumber any sample of the others
         held = _hold_out(sample.forest, items, search)
         seen = np.delete(items.rows, held.kin_in(sample.forest))
         first = train_linear(options, *distinct_examples(sample.forest, items.subset(seen)), search)
         trained = _train_on_all(first, parts, sample, seen, held, factors, search)
     hashes = tasks.compute([tasks.lazy(item_hashes, part.forest) for part in parts])
-    return estimator.store(trained, classes, sample.forest.reading, np.concatenate(hashes))
+    return estimator._store(trained, classes, sample.forest.reading, np.concatenate(hashes))
 
 
 @dataclass(frozen=True)

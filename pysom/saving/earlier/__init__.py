@@ -1,5 +1,5 @@
-"""Stand-ins for the maps in model files of formats 1 and 2, which answer as those releases did.
+"""What only model files of formats 1 and 2 need, so that they answer as those releases did.
 
-Each is a subclass of today's estimator, and becomes one when it is fitted again. Their constants
-and wording are part of the file formats, and never change.
+A stand-in for a map is a subclass of today's estimator, and becomes one when it is fitted again.
+The constants and wording here are part of the file formats, and never change.
 """

@@ -44,7 +44,7 @@ CLASSES = {
     "FeatureSpace": "pysom.trees.features.space:FeatureSpace",
     "Meaning": "pysom.trees.features.meaning:Meaning",
     "TreeFeatures": "pysom.trees.features.estimator:TreeFeatures",
-    "Familiarity": "pysom.saving.old_familiarity:OldFamiliarity",
+    "Familiarity": "pysom.saving.earlier.familiarity:OldFamiliarity",
     "FamiliarityBar": "pysom.trees.classify.familiarity:Familiarity",
     "LinearModel": "pysom.trees.classify.linear_model:LinearModel",
     "TreeClassifier": "pysom.trees.classify.estimator:TreeClassifier",

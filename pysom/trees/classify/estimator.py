@@ -166,7 +166,7 @@ class TreeClassifier(ScoresClassed, BaseEstimator):
         ``groups`` has a value for each item, such as its author. A group never lies on both sides
         of a validation. By default the groups are the files, where many files hold records.
         """
-        search, linear = self.make_search(), self.linear_options()
+        search, linear = self._make_search(), self._linear_options()
         forest = None if self.kernel == "precomputed" else as_forest(X)
         n_items = len(check_array(X) if forest is None else forest)
         classes, codes = check_classes(y, n_items)
@@ -179,7 +179,7 @@ class TreeClassifier(ScoresClassed, BaseEstimator):
         groups = None if groups is None else check_groups(groups, n_items)
         items = svm.Examples(np.arange(n_items), codes, weights, n_items, len(classes), groups)
         if forest is None:
-            return self.store(train_precomputed(X, items, search), classes, Reading(), None)
+            return self._store(train_precomputed(X, items, search), classes, Reading(), None)
         distinct, examples = distinct_examples(forest, items)
         if linear is None:
             trained = train_kernel(
@@ -188,9 +188,9 @@ class TreeClassifier(ScoresClassed, BaseEstimator):
         else:
             unlabelled = forest[(codes == NO_CLASS) & (given > 0)]
             trained = train_linear(linear, distinct, examples, search, unlabelled)
-        return self.store(trained, classes, forest.reading, item_hashes(distinct))
+        return self._store(trained, classes, forest.reading, item_hashes(distinct))
 
-    def check_options(self) -> None:
+    def _check_options(self) -> None:
         options.check_options(self.option_rules, vars(self))
         if self.kernel == "auto":
             unused = ["decay"]
@@ -215,8 +215,8 @@ class TreeClassifier(ScoresClassed, BaseEstimator):
         tags.input_tags.pairwise = self.kernel == "precomputed"
         return tags
 
-    def make_search(self) -> svm.Search:
-        self.check_options()
+    def _make_search(self) -> svm.Search:
+        self._check_options()
         return svm.Search(
             _candidates(self.C, AUTO_COSTS if self.kernel == "auto" else svm.COSTS),
             self.validation_fraction,
@@ -226,7 +226,7 @@ class TreeClassifier(ScoresClassed, BaseEstimator):
             AUTO_BIAS if self.kernel == "auto" else 1.0,
         )
 
-    def linear_options(self) -> FeatureOptions | MaskOptions | None:
+    def _linear_options(self) -> FeatureOptions | MaskOptions | None:
         """None unless the kernel has explicit features."""
         if isinstance(mask := self.kernel, ActivationMask):
             options.check_options(mask.option_rules, vars(mask))
@@ -236,7 +236,7 @@ class TreeClassifier(ScoresClassed, BaseEstimator):
             return MaskOptions(fresh_som(self), _candidates(self.epsilon, MASK_EPSILONS))
         return feature_options(self) if self.kernel == "auto" else None
 
-    def store(
+    def _store(
         self, trained: Trained, classes: Array, reading: Reading, hashes: Array | None
     ) -> Self:
         """``hashes`` are those of the items that have a class."""
@@ -274,12 +274,8 @@ class TreeClassifier(ScoresClassed, BaseEstimator):
 
     def predict(self, X: Any) -> Array:
         """Each item's class."""
-        return self.predict_with_scores(X)[0]
-
-    def predict_with_scores(self, X: Any) -> tuple[Array, Array]:
-        """Each item's class, and the decision value in favour of it; see :class:`Answers`."""
-        answers = answers_from(self._scores(X), self.classes_, None)
-        return answers.classes, answers.scores
+        check_is_fitted(self)
+        return answers_from(self._scores(X), self.classes_, None).classes
 
     def answer(self, X: Any, y: Any = None) -> Answers:
         """Each item's class, its score and probability, and whether the item is familiar.
