@@ -9,6 +9,7 @@ namespace pysom::bindings {
 void register_bert(py::module_& module);
 void register_cells(py::module_& module);
 void register_hinge(py::module_& module);
+void register_paths(py::module_& module);
 void register_readers(py::module_& module);
 void register_neighbors(py::module_& module);
 }  // namespace pysom::bindings
@@ -24,6 +25,7 @@ PYBIND11_MODULE(_core, module) {
   pysom::bindings::register_maps(module);
   pysom::bindings::register_neighbors(module);
   pysom::bindings::register_forest(module);
+  pysom::bindings::register_paths(module);
   pysom::bindings::register_readers(module);
   pysom::bindings::register_trees(module);
   pysom::bindings::register_hinge(module);

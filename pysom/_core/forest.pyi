@@ -1,4 +1,5 @@
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from pysom.common.types import Array, Sparse
 
@@ -54,4 +55,7 @@ def parse_records(
     is_last_block: bool,
     skip_errors: bool,
 ) -> RecordBlock: ...
+def find_paths(
+    forest: Forest, text_labels: Array, typing: int, types: Sequence[bytes], most_levels: int
+) -> dict[str, Any]: ...
 def hash_strings(salt: str, strings: Sequence[str]) -> Array: ...

@@ -39,11 +39,18 @@ std::size_t take_out(JsonRecords& records, std::size_t object, std::string_view 
   return found || !outer ? found : take_out(records, outer, path.substr(dot + 1));
 }
 
+char type_letter(const JsonRecords& records, std::size_t at) {
+  const char kind = records.values[at].kind;
+  if (kind != ' ') return kind == '{' ? 'o' : kind == '[' ? 'a' : kind == '"' ? 's' : 'z';
+  return records.text(at)[0] == 't' || records.text(at)[0] == 'f' ? 'b' : 'n';
+}
+
 struct TreeWriter {
   ForestBuilder& builder;
   const JsonRecords& records;
   bool reads_text;
   std::vector<std::size_t> pending{};  // the children of the open values
+  std::string types{};                 // of the record so far
 
   void add(std::size_t at, bool has_key, bool is_root) {
     const char kind = records.values[at].kind;
@@ -58,6 +65,10 @@ struct TreeWriter {
     const std::size_t first = pending.size();
     for (std::size_t part = at + 1; part < records.values[at].end; part = records.values[part].end)
       if (!records.values[part].is_left_out) pending.push_back(part);
+    if (has_node) types += type_letter(records, at);
+    for (std::size_t next = first; kind == '[' && next < pending.size(); ++next)
+      if (const char type = type_letter(records, pending[next]); type != 'o' && type != 'a')
+        types += char(type - 'a' + 'A');
     const auto by_key = [&](std::size_t part) { return std::pair(records.key(part), part); };
     if (kind == '{') std::ranges::sort(std::span(pending).subspan(first), {}, by_key);
     for (std::size_t next = first; next < pending.size(); ++next)
@@ -69,12 +80,17 @@ struct TreeWriter {
 
 }  // namespace
 
-void add_json(ForestBuilder& builder, const JsonRecords& records, bool reads_text) {
+std::vector<std::string> add_json(ForestBuilder& builder, const JsonRecords& records,
+                                  bool reads_text) {
   TreeWriter writer{builder, records, reads_text};
+  std::vector<std::string> types;
   for (std::size_t root : records.roots) {
     writer.add(root, false, true);
     builder.end_item();
+    types.push_back(writer.types);
+    writer.types.clear();
   }
+  return types;
 }
 
 JsonRecords JsonParser::feed(std::string_view more, bool is_last) {

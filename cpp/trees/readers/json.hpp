@@ -34,7 +34,11 @@ struct JsonRecords {
 };
 
 // A key labels its value's node, and ends in [] if that is an array. Keys are sorted.
-void add_json(ForestBuilder& builder, const JsonRecords& records, bool reads_text);
+// Returns each record's types: a letter for each node in the tree's order, which is o(bject),
+// a(rray), s(tring), n(umber), b(oolean) or z for null. The scalars in an array have no node, and
+// follow the array's letter in upper case.
+std::vector<std::string> add_json(ForestBuilder& builder, const JsonRecords& records,
+                                  bool reads_text);
 
 struct JsonOptions {
   // Records are the outermost values under these keys or, of an array, its elements. Without keys

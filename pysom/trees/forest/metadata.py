@@ -13,6 +13,7 @@ class About(Enum):
 
     FILE = "file"
     ORIGINAL = "original"  # the text as it was written, where the tree cannot give it back
+    TYPES = "types"  # of JSON's values, as bytes; see cpp/trees/readers/json.hpp
     CLASS = "class"  # as the item states it
     FOLDER = "folder"  # which gives the class if no item states one
 

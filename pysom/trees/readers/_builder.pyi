@@ -8,6 +8,7 @@ class JsonRecords:
     places: list[int]
     fields: list[list[str | None]]
     errors: list[tuple[int, str]]
+    types: list[bytes]  # once they are added
     is_stopped: bool
     def add_to(self, builder: Builder, text: bool) -> None: ...
 

@@ -15,17 +15,19 @@ cdef extern from "trees/readers/json.hpp" namespace "pysom" nogil:
         CoreParser(JsonOptions) except +
         CoreRecords feed(string_view, bint) except +
 
-    void add_json(ForestBuilder&, const CoreRecords&, bint) except +
+    vector[string] add_json(ForestBuilder&, const CoreRecords&, bint) except +
 
 
 cdef class JsonRecords:
     cdef CoreRecords core
-    cdef readonly list places, fields, errors
+    cdef readonly list places, fields, errors, types
     cdef readonly bint is_stopped
 
     def add_to(self, Builder builder not None, bint text):
+        cdef vector[string] types
         with nogil:
-            add_json(builder.trees, self.core, text)
+            types = add_json(builder.trees, self.core, text)
+        self.types = types
 
 
 cdef class JsonParser:

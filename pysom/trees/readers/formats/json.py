@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import chain, pairwise
+from typing import Any
 
 from pysom import _core
 from pysom.common.errors import DataError
@@ -10,6 +11,7 @@ from pysom.common.threads import ordered_map
 from pysom.files import decoding
 from pysom.files.contents import File
 from pysom.trees.forest.container import Forest
+from pysom.trees.forest.metadata import About
 from pysom.trees.forest.reading import Reading
 from pysom.trees.readers._builder import Builder, JsonParser, JsonRecords
 from pysom.trees.readers.items import Format, Items
@@ -36,7 +38,8 @@ def read(file: File, items: Items) -> Iterator[None]:
         names = [
             f"{name}:{at}" if at > 0 else f"{name}#{-at}" if at else name for at in records.places
         ]
-        values = dict(zip(items.left_out, records.fields, strict=True))
+        values: dict[Any, Any] = dict(zip(items.left_out, records.fields, strict=True))
+        values[About.TYPES] = records.types
         if core is None:
             items.name_built(file, names, values)
         else:
