@@ -15,7 +15,8 @@ from sklearn.metrics import classification_report, confusion_matrix
 
 import pysom
 from pysom.cli import arguments as offered
-from pysom.cli import main, streaming
+from pysom.cli import main
+from pysom.cli.corpus import local
 from pysom.cli.outcomes import Outcome
 from pysom.cli.report import report_lines
 from pysom.files import options
@@ -52,7 +53,7 @@ def errors(report):
 
 def test_predict_reads_as_train_did_and_in_pieces(run, corpus, monkeypatch):
     run("train", corpus, "-o", "model", "--no-attributes", "--collapse")
-    monkeypatch.setattr(streaming, "PIECE_NODES", 500)
+    monkeypatch.setattr(local, "PIECE_NODES", 500)
     table = rows(run("predict", "model", corpus, "--explain").out)
     X = pysom.read_xml(corpus, text=True)[0].collapse()
     assert [row["name"] for row in table] == X.names

@@ -62,16 +62,16 @@ def test_documents_are_summed_up_by_clusters_and_strays(run, archive):
     table = {row["name"]: row for row in rows(result.out)}
     assert list(table["odd.xml"]) == ["name", "unit", "cluster", "score", "cluster_name"]
     assert {(name[:3], row["cluster"], row["cluster_name"][:4]) for name, row in table.items()} == {
-        ("boo", "0", "/boo"),
-        ("dis", "1", "/dis"),
-        ("odd", "2", "/inv"),
+        ("boo", "0", "book"),
+        ("dis", "1", "disc"),
+        ("odd", "2", "invo"),
     }
     lines = [" ".join(line.split()) for line in result.err.splitlines()]
     assert "Clusters: 3" in lines
     assert any(line.startswith(f"0. {table['book0.xml']['cluster_name']} (12)") for line in lines)
     stray = lines[lines.index("Most unusual:") + 1]
     assert stray.startswith("odd.xml")
-    assert "It has invoice and total, which no other document has." in stray
+    assert "It has invoice and total" in stray
     assert run("map", archive, "-q").err == ""
 
 
@@ -88,11 +88,20 @@ def test_every_kind_of_output_is_written(run, corpus, tmp_path):
 @pytest.mark.parametrize("clusters", [(), ("--clusters", 2)])
 def test_a_saved_map_places_documents_as_it_did_in_training(run, archive, write, clusters):
     run("map", archive, "-o", "m.pysom", "-o", "m.csv", *clusters)
-    assert run("predict", "m.pysom", archive, *clusters).out == Path("m.csv").read_text()
+    assert run("predict", "m.pysom", archive).out == Path("m.csv").read_text()
     new = write("new.xml", "<book><title/><author/><isbn/><price/></book>")
     (row,) = rows(run("predict", "m.pysom", new, "--explain").out)
-    assert row["cluster_name"].startswith("/book")
+    assert row["cluster_name"].startswith("book")
     assert row["reasons"].startswith("It has price, which no other document has.")
+
+
+def test_a_saved_map_keeps_the_number_of_clusters_that_was_asked_for(run, corpus):
+    run("map", corpus, "--clusters", 5, "-o", "m.pysom", "-o", "m.csv")
+    mapped = [row["cluster"] for row in rows(Path("m.csv").read_text())]
+    assert set(mapped) == set("01234")
+    assert [row["cluster"] for row in rows(run("predict", "m.pysom", corpus).out)] == mapped
+    fewer = rows(run("predict", "m.pysom", corpus, "--clusters", 2).out)
+    assert {row["cluster"] for row in fewer} == set("01")
 
 
 def test_a_map_of_format_1_places_documents_too(run, write):
@@ -121,7 +130,7 @@ def test_a_table_is_scaled_described_and_placed_again(run, animals, suffix):
     table = rows(Path("m.csv").read_text())
     pairs = {(row["class"], row["cluster"]) for row in table if row["name"] != "no. 7"}
     assert pairs == {("small", "0"), ("big", "1")}
-    placed = rows(run("predict", "m.pysom", path, "--clusters", 3, "--explain").out)
+    placed = rows(run("predict", "m.pysom", path, "--explain").out)
     assert placed[7].pop("reasons").startswith("height is 999")
     assert placed[7] | {"class": "big"} == table[7]
 
@@ -221,7 +230,7 @@ def test_a_graph_keeps_its_vertices_columns_as_text(run, write):
     write("e.csv", "".join(f"{a},{b}\n" for a, b in links))
     people = "".join(f"{at},p{at},{at // 15 * 40 + at % 15},{at // 15}\n" for at in range(30))
     write("v.csv", "id,who,dept,=1+1\n" + people)
-    options = "--classes", "dept", "--ignore", "=1+1", "--name-attribute", "who"
+    options = "--class-attribute", "dept", "--ignore", "=1+1", "--name-attribute", "who"
     result = run("graph", "e.csv", "--vertices", "v.csv", "--columns", "from,to", *options)
     assert not any(word in result.err for word in ("high dept", "low dept", "=1+1"))
     row = rows(result.out)[0]

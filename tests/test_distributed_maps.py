@@ -1,6 +1,7 @@
 """TreeSOM and ``pysom map`` on a cluster, with Dask's tasks run in this process."""
 
 import csv
+import json
 from collections import Counter
 from contextlib import nullcontext
 
@@ -10,7 +11,8 @@ from numpy.testing import assert_array_equal
 
 import pysom
 from pysom import TreeSOM, distributed
-from pysom.cli import main, on_dask
+from pysom.cli import main
+from pysom.cli.corpus import on_dask
 from pysom.distributed import tree_som
 
 REMOTE = ["--scheduler", "unused"]
@@ -76,10 +78,37 @@ def test_the_command_lists_all_and_finds_a_stray_outside_the_sample(
     assert main(["map", str(archive), *REMOTE, *(f"-o{path}" for path in outputs)]) == 0
     assert "z.xml" in capsys.readouterr().err.split("Most unusual:\n")[1].splitlines()[0]
     som, rows = pysom.load(outputs[1]), list(csv.DictReader(outputs[0].read_text().splitlines()))
-    assert 120 not in som.documents_.positions
+    assert 120 not in som.members_.positions
     assert [int(row["unit"]) for row in rows] == som.labels_.tolist()
     assert Counter(row["class"] for row in rows) == {"0": 80, "1": 40, "": 1}
     assert all(path.stat().st_size > 1000 for path in outputs)
+
+
+@pytest.mark.parametrize("where", [[], REMOTE], ids=["local", "dask"])
+def test_every_table_has_the_ids_and_left_out_columns(where, write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(tree_som, "SAMPLE_ITEMS", 30)
+    for part in range(3):
+        records = [
+            {"id": f"n{at}", "by": f"clerk {at}", "kind": at % 2, "ab"[at % 2]: {f"k{at}": 1}}
+            for at in range(20 * part, 20 * part + 20)
+        ]
+        write(f"data/{part}.jsonl", "\n".join(map(json.dumps, records)))
+    reading = "--name-attribute id --ignore by --class-attribute kind"
+    for command in [
+        f"map data {reading} -o map.pysom -o 1.csv",
+        f"train data {reading} -o model.pysom",
+        "predict map.pysom data -o 2.csv",
+        "predict model.pysom data -o 3.csv",
+        "evaluate model.pysom data -o 4.csv",
+        f"evaluate data {reading} --folds 2 -o 5.csv",
+    ]:
+        assert main([*command.split(), *where]) == 0
+    for number in range(1, 6):
+        rows = csv.DictReader((tmp_path / f"{number}.csv").read_text().splitlines())
+        assert {row["name"]: row["by"] for row in rows} == {
+            f"n{at}": f"clerk {at}" for at in range(60)
+        }
 
 
 def test_a_table_is_refused(write, capsys):

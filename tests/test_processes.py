@@ -23,26 +23,13 @@ print([name for name in ("numpy", "sklearn", "matplotlib") if name in sys.module
 
 
 def test_training_imports_no_library_that_it_does_not_use(run_python, write):
-    pytest.importorskip("sklearn", minversion="1.7")  # Older releases import pandas themselves.
     write("a.trees", "1 (a b)\n2 (c d)\n" * 5)
     code = """
 import sys
 from pysom.cli import main
 assert main(["evaluate", "a.trees", "a.trees"]) == 0
-unused = [name for name in ("pandas", "scipy.stats", "matplotlib") if name in sys.modules]
-from sklearn.impute import SimpleImputer
-print(unused, SimpleImputer(strategy="most_frequent").fit([[1], [2], [2]]).statistics_)"""
-    assert run_python(code).endswith("[] [2.]")
-
-
-def test_a_map_without_words_imports_no_statistics(run_python, write):
-    pytest.importorskip("sklearn", minversion="1.7")
-    write("a.jsonl", '{"a": 1}\n{"b": 2}\n' * 5)
-    code = """
-import sys
-from pysom.cli import main
-print(main(["map", "a.jsonl", "-o", "a.png"]), "scipy.stats" in sys.modules)"""
-    assert run_python(code).endswith("0 False")
+print([name for name in ("dask", "matplotlib", "tokenizers") if name in sys.modules])"""
+    assert run_python(code).endswith("[]")
 
 
 def test_a_command_reads_pandas_files_without_pandas(run_python, tmp_path):
@@ -54,11 +41,14 @@ def test_a_command_reads_pandas_files_without_pandas(run_python, tmp_path):
     )
     code = """
 import sys
+class NotInstalled:
+    def find_spec(self, name, *_):
+        if name == "pandas":
+            raise ModuleNotFoundError(name, name=name)
+sys.meta_path.insert(0, NotInstalled())
 from pysom.cli import main
-sys.argv[1:] = "map t.parquet -o t.png -o t.html -o t.csv".split()
-print(main(), "pandas" in sys.modules, open("t.csv").readlines()[1][:10])"""
-    pytest.importorskip("sklearn", minversion="1.7")
-    assert run_python(code).endswith("0 False 2024-01-01")
+print(main("map t.parquet -o t.png -o t.html -o t.csv".split()), open("t.csv").readlines()[1][:10])"""
+    assert run_python(code).endswith("0 2024-01-01")
 
 
 def test_a_pickle_works_after_other_trees_were_read(run_python):

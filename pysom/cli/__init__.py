@@ -13,7 +13,6 @@ from typing import Any
 
 from pysom.cli.arguments import make_parser
 from pysom.cli.messages import UsageError, note, tell
-from pysom.cli.startup import do_without_pandas, import_scikit_learn
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -28,12 +27,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             from pysom.cli.safety import check_outputs
 
             check_outputs(arguments)
-            import_scikit_learn()
-            scheduler = getattr(arguments, "scheduler", None)
-            if argv is None and scheduler is None:
-                do_without_pandas()
             module = importlib.import_module(f"pysom.cli.{arguments.command}")
-            with _connection(scheduler):
+            with _connection(getattr(arguments, "scheduler", None)):
                 module.run(arguments)
             if sys.stdout:
                 sys.stdout.flush()
@@ -77,7 +72,7 @@ def _abandon_output() -> None:
 def _connection(scheduler: str | None) -> AbstractContextManager[None]:
     if scheduler is None:
         return nullcontext()
-    from pysom.cli.on_dask import connect
+    from pysom.cli.corpus.on_dask import connect
 
     return connect(scheduler)
 

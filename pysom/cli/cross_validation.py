@@ -10,7 +10,6 @@ from pysom.cli.outcomes import Outcome, joined
 from pysom.cli.train import make_classifier, read_training_data
 from pysom.common.errors import plural
 from pysom.common.options import make_rng
-from pysom.common.progress import progress
 from pysom.common.threads import count_threads
 from pysom.common.types import Array
 from pysom.trees.classify.answers import Answers
@@ -28,7 +27,11 @@ _NO_FOLD = -1  # of items without a class, which every fold trains on
 def cross_validate(arguments: Namespace) -> tuple[str, Outcome]:
     """How the items were split, and each one's answer from the model that had not seen it."""
     model = make_classifier(arguments)
-    forest, y, named = read_training_data([arguments.train], arguments)
+    corpus = read_training_data([arguments.train], arguments)[0]
+    whole = corpus.whole()
+    assert whole.classes is not None
+    forest, y = whole.X, whole.classes
+    named = None if arguments.groups is None else forest.about(arguments.groups)
     codes, rows = check_classes(y, len(forest))[1], forest.distinct()[1]
     classed = np.flatnonzero(codes != NO_CLASS)
     if named is None:
@@ -61,13 +64,7 @@ def cross_validate(arguments: Namespace) -> tuple[str, Outcome]:
     if model.kernel == "auto" and not arguments.scheduler:
         _embed_once(model, forest)
     work = partial(_answer_fold, clone(model).set_params(verbose=0), forest, y, named, rows, folds)
-    if arguments.scheduler:
-        from pysom.cli import on_dask
-
-        parts = on_dask.run_all(work, n_folds)
-    else:
-        parts = [*map(work, progress(range(n_folds), "Folds", arguments.verbose))]
-    return method, joined(parts)
+    return method, joined(corpus.repeat(work, n_folds, "Folds"))
 
 
 def _embed_once(model: TreeClassifier, forest: Forest) -> None:

@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 
+from pysom.cli.corpus import read_documents
 from pysom.cli.cross_validation import cross_validate
-from pysom.cli.data import read_data
 from pysom.cli.messages import UsageError
 from pysom.cli.outcomes import Outcome, joined, outcome_of, write_outcome
 from pysom.cli.predict import as_classifier, load_model
@@ -71,17 +71,11 @@ def _test(arguments: Namespace, is_saved: bool) -> Outcome:
         raise UsageError("--labels is for TRAIN; give TEST its classes with --test-labels.")
     else:
         model, trained_groups = train([arguments.train], arguments)
-    work = partial(outcome_of, model)
-    if arguments.scheduler:
-        from pysom.cli import on_dask
-
-        return joined(on_dask.test(work, model.reading_, arguments.test, labels, arguments))
-    forest, truth = read_data([arguments.test], arguments, labels, model.reading_)
-    assert truth is not None
-    outcome = work(forest, truth.tolist())
+    corpus = read_documents([arguments.test], arguments, labels, model.reading_)
+    outcome = joined(list(corpus.each(partial(outcome_of, model))))
     if arguments.groups is None:
         return outcome
-    shares_group = [group in trained_groups for group in forest.about(arguments.groups)]
+    shares_group = [group in trained_groups for group in outcome.about(arguments.groups)]
     return replace(outcome, is_seen=outcome.is_seen | shares_group)
 
 

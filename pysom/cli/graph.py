@@ -2,18 +2,15 @@
 
 import os
 from argparse import Namespace
-from collections.abc import Sequence
 
 import numpy as np
 
-from pysom.cli.arguments.maps import OUTPUT_SUFFIXES, suffix_of
-from pysom.cli.map_tables import with_others
-from pysom.cli.messages import UsageError, printable, say
-from pysom.cli.outputs import changed, describe_map, map_options, write_results
+from pysom.cli.messages import printable, say
+from pysom.cli.outputs import Results, describe_map, map_options, write_results
+from pysom.cli.tables import Columns, with_fields
 from pysom.common.classes import parse_classes
 from pysom.common.errors import plural
 from pysom.common.types import Array
-from pysom.graphs import writing
 from pysom.graphs.graph import Graph
 from pysom.graphs.graph_som import GraphSOM
 from pysom.graphs.readers import find_attribute, read_graph
@@ -22,13 +19,10 @@ MOST_LISTED = 12
 
 
 def run(arguments: Namespace) -> None:
-    graph_files, others = _sort_outputs(arguments.output or [])
     som = GraphSOM(
         resolution=arguments.resolution or "auto",
         beta="auto" if arguments.beta is None else arguments.beta,
-        # Unlike other maps, this one can have more clusters than units.
-        **map_options(changed(arguments, output=others, clusters=None))
-        | {"n_clusters": arguments.clusters},
+        **map_options(arguments),
     )
     som.check_options()
     graph = _read(arguments)
@@ -37,27 +31,15 @@ def run(arguments: Namespace) -> None:
     say(arguments, f"{describe_map(som)}, beta {som.beta_:g}")
     if not arguments.quiet:
         say(arguments, _describe_clusters(som, arguments.clusters))
-    if others or not graph_files:
-        classes, title = (
-            (graph.attributes | graph.ignored).get(arguments.classes),
-            os.path.basename(arguments.file),
-        )
-        table = _table(som, groups, graph)
-        write_results(som, graph, classes, table, title, changed(arguments, output=others))
-    for path in graph_files:
-        _write_graph(path, graph, som, arguments.clusters)
-        say(arguments, f"Wrote {path}")
-
-
-def _sort_outputs(paths: list[str]) -> tuple[list[str], list[str]]:
-    """Those that are graph files, and those that every map has."""
-    graphs = [path for path in paths if suffix_of(path.removesuffix(".gz")) in writing.SUFFIXES]
-    others = [path for path in paths if path not in graphs]
-    for path in others:
-        if suffix_of(path) not in OUTPUT_SUFFIXES:
-            allowed = ", ".join([*OUTPUT_SUFFIXES, *writing.SUFFIXES])
-            raise UsageError(f"{path}: the name must end in {allowed}.")
-    return graphs, others
+    results = Results(
+        model=som,
+        tables=lambda: [_table(som, groups, graph)],
+        shown=som,
+        X=graph,
+        classes=(graph.attributes | graph.ignored).get(arguments.class_attribute),
+        title=os.path.basename(arguments.file),
+    )
+    write_results(results, arguments)
 
 
 def _read(arguments: Namespace) -> Graph:
@@ -74,23 +56,23 @@ def _read(arguments: Namespace) -> Graph:
         header=arguments.header,
         decimal=arguments.decimal,
         comments=arguments.comments,
-        encoding=arguments.encoding,
+        encoding=arguments.encoding or "utf-8",
     )
-    if arguments.classes is not None and arguments.classes not in graph.ignored:
-        key = find_attribute(graph, arguments.classes, arguments.vertices or arguments.file)
+    if arguments.class_attribute is not None and arguments.class_attribute not in graph.ignored:
+        key = find_attribute(graph, arguments.class_attribute, arguments.vertices or arguments.file)
         # Classes such as the numbers of departments are no amounts.
         typed = [
             None if value is None or value != value else str(value)
             for value in graph.attributes[key].tolist()
         ]
         classes = [None if name is None else str(name) for name in parse_classes(typed).tolist()]
-        arguments.classes, graph.attributes[key] = key, np.array(classes, object)
+        arguments.class_attribute, graph.attributes[key] = key, np.array(classes, object)
     return graph
 
 
-def _table(som: GraphSOM, groups: Array, graph: Graph) -> dict[str, Sequence[object]]:
+def _table(som: GraphSOM, groups: Array, graph: Graph) -> Columns:
     x, y = som.positions_.round(3).T.tolist()
-    table: dict[str, Sequence[object]] = {
+    table: Columns = {
         "vertex": som.names_,
         "unit": som.labels_.tolist(),
         "x": x,
@@ -101,21 +83,7 @@ def _table(som: GraphSOM, groups: Array, graph: Graph) -> dict[str, Sequence[obj
         key: [None if value != value else value for value in values.tolist()]
         for key, values in (som.attributes_ | graph.ignored).items()
     }
-    return with_others(table, own)
-
-
-def _write_graph(path: str, graph: Graph, som: GraphSOM, n_clusters: int | None) -> None:
-    from pysom.plot.groups import cluster_groups
-
-    groups = cluster_groups(som, n_clusters)
-    writing.write_graph(
-        path,
-        graph,
-        communities=groups.numbers,
-        positions=som.positions_ * [1, -1],  # pictures have the first row at the top
-        colors=np.array(groups.colours)[groups.of_items],
-        attributes={"unit": som.labels_},
-    )
+    return with_fields(table, own)
 
 
 def _describe_graph(graph: Graph) -> str:

@@ -1,14 +1,15 @@
 """Items with their true classes and a model's answers, as ``pysom evaluate`` gathers them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
+from pysom.cli.corpus import Piece
+from pysom.cli.tables import Columns, with_fields, write_parts
 from pysom.common.classes import parse_classes
 from pysom.common.types import Array
-from pysom.files.writing import write_table
 from pysom.trees.classify.answers import Answers
 from pysom.trees.classify.estimator import TreeClassifier
 from pysom.trees.forest.container import Forest
@@ -25,6 +26,7 @@ class Outcome:
     given_probabilities: Array
     familiar: Array
     is_seen: Array  # whether training had the item, or its group
+    fields: dict[str, Array] = field(default_factory=dict)  # the user's own columns
 
     @classmethod
     def of(
@@ -41,10 +43,15 @@ class Outcome:
             numbers(answers.given_probabilities),
             numbers(answers.familiar),
             np.zeros(len(forest), bool) if is_seen is None else is_seen,
+            forest.fields,
         )
 
     def subset(self, chosen: Array) -> "Outcome":
-        return Outcome(*(getattr(self, field.name)[chosen] for field in fields(self)))
+        return _combined(lambda own: own[0][chosen], [self])
+
+    def about(self, name: str) -> Array:
+        """One of the user's columns, which these items may lack."""
+        return self.fields.get(name, np.full(len(self.names), None))
 
     @property
     def has_class(self) -> Array:
@@ -52,11 +59,21 @@ class Outcome:
 
 
 def joined(parts: Sequence[Outcome]) -> Outcome:
-    names = [field.name for field in fields(Outcome)]
-    return Outcome(*(np.concatenate([getattr(part, name) for part in parts]) for name in names))
+    return _combined(np.concatenate, parts)
 
 
-def outcome_of(model: TreeClassifier, forest: Forest, truth: list[Any]) -> Outcome:
+def _combined(combine: Callable[[list[Array]], Array], parts: Sequence[Outcome]) -> Outcome:
+    """Each array is made from the parts' arrays of its name."""
+    names = vars(parts[0]).keys() - {"fields"}
+    arrays = {name: combine([getattr(part, name) for part in parts]) for name in names}
+    own = dict.fromkeys(name for part in parts for name in part.fields)
+    fields = {name: combine([part.about(name) for part in parts]) for name in own}
+    return Outcome(**arrays, fields=fields)
+
+
+def outcome_of(model: TreeClassifier, piece: Piece) -> Outcome:
+    assert piece.classes is not None
+    forest, truth = piece.X, piece.classes.tolist()
     # Through text, since a model may hold as "1" the class that the test data give as 1.
     known = model.classes_.tolist()
     others = list(set(truth) - {None, *known})
@@ -73,7 +90,7 @@ def write_outcome(path: str, outcome: Outcome) -> None:
     is_wrong = outcome.has_class & (outcome.truth != outcome.answers)
     odds = outcome.given_probabilities / outcome.probabilities
     ranked = outcome.subset(np.lexsort((odds, ~is_wrong, ~outcome.has_class)))
-    columns = {
+    columns: Columns = {
         "name": ranked.names.tolist(),
         "class": ["" if name is None else name for name in ranked.truth],
         "answer": ranked.answers.tolist(),
@@ -83,7 +100,7 @@ def write_outcome(path: str, outcome: Outcome) -> None:
     }
     if ranked.is_seen.any():
         columns["in_training"] = ranked.is_seen.tolist()
-    write_table(path, list(columns), zip(*columns.values(), strict=True))
+    write_parts(path, [with_fields(columns, ranked.fields)])
 
 
 def _cells(probabilities: Array) -> list[Any]:

@@ -1,28 +1,24 @@
 """What the map and graph commands share: their options, and the files they write."""
 
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable
 from copy import copy
+from dataclasses import dataclass, field
 from typing import Any
 
-from pysom.cli.arguments.maps import OUTPUT_SUFFIXES, TABLE_SUFFIXES, suffix_of
-from pysom.cli.messages import UsageError, say
-from pysom.cli.streaming import with_fields
+import numpy as np
+
+from pysom.cli.arguments import suffixes
+from pysom.cli.messages import say
+from pysom.cli.tables import Columns, write_parts
 from pysom.common.types import Array
-from pysom.files.writing import atomic_write, write_table
+from pysom.files.writing import atomic_write
 from pysom.maps.base import BaseMap
 from pysom.saving import save
-from pysom.trees.forest.container import Forest
 
 
 def map_options(arguments: Namespace) -> dict[str, Any]:
-    """The estimator's options. Checks the others too, before any work."""
-    for path in arguments.output or []:
-        if suffix_of(path) not in OUTPUT_SUFFIXES:
-            raise UsageError(f"{path}: the name must end in {', '.join(OUTPUT_SUFFIXES)}.")
-    shape, count = arguments.shape, arguments.clusters
-    if shape != "auto" and count and count > shape[0] * shape[1]:
-        raise UsageError(f"--clusters {count} is more than the {shape[0]} x {shape[1]} units.")
+    """Those that every map's estimator takes."""
     return {
         "shape": arguments.shape,
         "n_clusters": arguments.clusters,
@@ -33,10 +29,6 @@ def map_options(arguments: Namespace) -> dict[str, Any]:
     }
 
 
-def changed(arguments: Namespace, **changes: object) -> Namespace:
-    return Namespace(**vars(arguments) | changes)
-
-
 def describe_map(som: BaseMap) -> str:
     return (
         f"Map: {som.shape_[0]} x {som.shape_[1]} units, quantization error "
@@ -44,33 +36,74 @@ def describe_map(som: BaseMap) -> str:
     )
 
 
-def write_results(
-    som: BaseMap,
-    X: Any,
-    classes: Array | None,
-    table: dict[str, Sequence[object]],
-    title: str,
-    arguments: Namespace,
-    **page_options: Any,
-) -> None:
-    """X is what was fitted, and ``page_options`` are those of the explorer's ``training_page``."""
-    if isinstance(X, Forest) and table:
-        table = with_fields(table, X)
-    for path in arguments.output or [None]:
-        if path is None or suffix_of(path) in TABLE_SUFFIXES:
-            write_table(path, list(table), zip(*table.values(), strict=True))
-        elif suffix_of(path) == ".pysom":
-            save(copy(som).set_params(n_jobs=None, verbose=0), path)
-        elif suffix_of(path) == ".html":
-            from pysom.plot.page import training_page
+@dataclass(frozen=True)
+class Results:
+    """All that the outputs are made from."""
 
-            options = {"n_clusters": arguments.clusters, "title": title, **page_options}
-            training_page(som, X, classes, **options).save(path)
-        else:
-            from pysom.plot import overview
+    model: BaseMap
+    tables: Callable[[], Iterable[Columns]]  # the parts of the table of every item
+    shown: BaseMap  # the map of the pictures: the model, unless that has more items than X
+    X: Any  # what ``shown`` was fitted to
+    classes: Array | None  # of X
+    title: str
+    page_options: dict[str, Any] = field(default_factory=dict)  # of ``training_page``
 
-            figure = overview(som, classes, n_clusters=arguments.clusters)
-            with atomic_write(path) as stream:
-                figure.savefig(stream, format=suffix_of(path)[1:], dpi=130, bbox_inches="tight")
-        if path:
-            say(arguments, f"Wrote {path}")
+
+def write_results(results: Results, arguments: Namespace) -> None:
+    if not arguments.output:
+        write_parts(None, results.tables())
+    for path in arguments.output or []:
+        WRITERS[suffixes.suffix_of(path)](results, path)
+        say(arguments, f"Wrote {path}")
+
+
+def _write_table(results: Results, path: str) -> None:
+    write_parts(path, results.tables())
+
+
+def _write_model(results: Results, path: str) -> None:
+    save(copy(results.model).set_params(n_jobs=None, verbose=0), path)
+
+
+def _write_explorer(results: Results, path: str) -> None:
+    from pysom.plot.page import training_page
+
+    options = {
+        "n_clusters": results.model.n_clusters,
+        "title": results.title,
+        **results.page_options,
+    }
+    training_page(results.shown, results.X, results.classes, **options).save(path)
+
+
+def _write_picture(results: Results, path: str) -> None:
+    from pysom.plot import overview
+
+    figure = overview(results.shown, results.classes, n_clusters=results.model.n_clusters)
+    with atomic_write(path) as stream:
+        figure.savefig(stream, format=suffixes.suffix_of(path)[1:], dpi=130, bbox_inches="tight")
+
+
+def _write_graph(results: Results, path: str) -> None:
+    from pysom.graphs.writing import write_graph
+    from pysom.plot.groups import cluster_groups
+
+    som = results.model
+    groups = cluster_groups(som, som.n_clusters)
+    write_graph(
+        path,
+        results.X,
+        communities=groups.numbers,
+        positions=som.positions_ * [1, -1],  # pictures have the first row at the top
+        colors=np.array(groups.colours)[groups.of_items],
+        attributes={"unit": som.labels_},
+    )
+
+
+WRITERS: dict[str, Callable[[Results, str], None]] = {
+    **dict.fromkeys(suffixes.TABLE, _write_table),
+    **dict.fromkeys(suffixes.PICTURE, _write_picture),
+    **dict.fromkeys(suffixes.GRAPH_FILE, _write_graph),
+    suffixes.EXPLORER: _write_explorer,
+    suffixes.MODEL: _write_model,
+}

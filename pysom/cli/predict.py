@@ -1,44 +1,42 @@
 """pysom predict"""
 
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
-from itertools import chain
 from typing import Any
 
-from pysom.cli.arguments.maps import TABLE_SUFFIXES, suffix_of
+from pysom.cli.corpus import Piece, stream
 from pysom.cli.messages import UsageError, note
-from pysom.cli.streaming import Rows, Table, as_rows, for_each_piece, with_fields
-from pysom.common.errors import DataError
+from pysom.cli.placing import placement_columns
+from pysom.cli.tables import Columns, count_rows, write_parts
+from pysom.common.errors import DataError, NotHeldError
 from pysom.common.progress import progress
-from pysom.files.writing import write_table
+from pysom.maps.describing.cluster import Cluster
+from pysom.maps.member_map import MemberMap
 from pysom.saving import load
 from pysom.trees.classify.estimator import TreeClassifier
-from pysom.trees.forest.container import Forest
 
 
 def run(arguments: Namespace) -> None:
-    # A name without an extension may be a device, such as /dev/stdout.
-    if suffix_of(arguments.output or "") not in (*TABLE_SUFFIXES, ".txt", ""):
-        raise UsageError(f"{arguments.output}: the name must end in {', '.join(TABLE_SUFFIXES)}.")
     model = load_model(arguments.model, arguments)
-    if isinstance(model, TreeClassifier):
-        header, pieces = _classify(as_classifier(model, arguments.model), arguments)
-    else:
-        header, pieces = _place(model, arguments)
-    # The first piece comes before the header, so that bad input prints no table at all.
-    first = next(pieces)
-    rest = progress(pieces, "Predicting", arguments.verbose and bool(arguments.output), len)
-    write_table(arguments.output, header, chain(first, chain.from_iterable(rest)))
+    work = (_placing if isinstance(model, MemberMap) else _classifying)(model, arguments)
+    shows_progress = arguments.verbose and bool(arguments.output)
+    parts = progress(stream(work, model, arguments), "Predicting", shows_progress, count_rows)
+    write_parts(arguments.output, parts)
 
 
 def load_model(path: str, arguments: Namespace) -> Any:
-    model = load(path).set_params(n_jobs=arguments.jobs)
+    """A classifier, or a map of documents or rows."""
+    model = load(path)
+    if not isinstance(model, TreeClassifier | MemberMap):
+        cause = f"it holds a {type(model).__name__}, not a classifier or a map of documents or rows"
+        raise DataError(path, None, cause)
     if arguments.vectors is not None:
         if model.get_params(deep=False).get("vectors") is None:
             raise UsageError(f"--vectors is of no use: {path} was trained without word vectors.")
         model.set_params(vectors=arguments.vectors)
-    return model
+    return model.set_params(n_jobs=arguments.jobs)
 
 
 def as_classifier(model: Any, path: str) -> TreeClassifier:
@@ -49,35 +47,36 @@ def as_classifier(model: Any, path: str) -> TreeClassifier:
     return model
 
 
-def _place(model: Any, arguments: Namespace) -> tuple[list[str], Iterator[Rows]]:
-    from pysom import SOM, TreeSOM
-    from pysom.cli import placing
-
-    if not isinstance(model, SOM | TreeSOM):
-        cause = f"it holds a {type(model).__name__}, not a classifier or a map of documents or rows"
-        raise DataError(arguments.model, None, cause)
-    pieces = placing.pieces(model, arguments)
-    first = next(pieces)
-    return list(first), (list(zip(*each.values(), strict=True)) for each in chain([first], pieces))
-
-
-def _classify(model: TreeClassifier, arguments: Namespace) -> tuple[list[str], Iterator[Rows]]:
+def _classifying(model: Any, arguments: Namespace) -> Callable[[Piece], Columns]:
     if arguments.clusters is not None:
         raise UsageError(f"--clusters is for a map, but {arguments.model} is a classifier.")
-    work = partial(_answers, model, explains=arguments.explain)
-    return as_rows(for_each_piece(work, model.reading_, arguments))
+    return partial(_classify, as_classifier(model, arguments.model), arguments.explain)
 
 
-def _answers(model: TreeClassifier, forest: Forest, explains: bool) -> Table:
-    answers, blank = model.answer(forest), [None] * len(forest)
-    table: Table = {
-        "name": forest.names,
+def _classify(model: TreeClassifier, explains: bool, piece: Piece) -> Columns:
+    answers, blank = model.answer(piece.X), [None] * len(piece.X)
+    columns: Columns = {
         "class": answers.classes.tolist(),
         "score": answers.scores.round(4).tolist(),
     }
     if explains:
-        table["reasons"] = [answer.summary() for answer in model.explain(forest, top=3)]
+        columns["reasons"] = [answer.summary() for answer in model.explain(piece.X, top=3)]
     chances, familiar = answers.probabilities, answers.familiar
-    table["probability"] = blank if chances is None else chances.round(4).tolist()
-    table["familiar"] = blank if familiar is None else familiar.tolist()
-    return with_fields(table, forest)
+    columns["probability"] = blank if chances is None else chances.round(4).tolist()
+    columns["familiar"] = blank if familiar is None else familiar.tolist()
+    return piece.table(columns)
+
+
+def _placing(som: MemberMap, arguments: Namespace) -> Callable[[Piece], Columns]:
+    som.set_params(n_clusters=arguments.clusters or som.n_clusters)
+    clusters: list[Cluster] = []
+    with suppress(NotHeldError):
+        clusters = som.describe()
+    return partial(_place, som, clusters, arguments.explain)
+
+
+def _place(som: MemberMap, clusters: list[Cluster], explains: bool, piece: Piece) -> Columns:
+    columns = placement_columns(piece, som.place(piece.X), clusters)
+    if explains:
+        columns["reasons"] = [*map(str, som.explain(piece.X))]
+    return piece.table(columns)

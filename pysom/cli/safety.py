@@ -1,9 +1,11 @@
-"""No output replaces an input."""
+"""Every output can be written, and none replaces an input."""
 
 import os
 from argparse import Namespace
 from collections.abc import Iterator
 
+from pysom.cli.arguments.suffixes import suffix_of
+from pysom.cli.messages import UsageError
 from pysom.files.sources import STANDARD_INPUT, local_path
 
 # Every argument, of any command, that names something to read.
@@ -32,7 +34,10 @@ def refuse_output(path: str) -> ValueError:
 def check_outputs(arguments: Namespace) -> None:
     """Before any work. Outputs that lie in an input folder are checked when it is listed."""
     outputs = list(paths_in(arguments, "output"))
+    suffixes = getattr(arguments, "suffixes", None)
     for path in outputs:
+        if suffixes and suffix_of(path) not in suffixes:
+            raise UsageError(f"{path}: the name must end in {', '.join(filter(None, suffixes))}.")
         if os.path.isdir(path):
             raise ValueError(f"{path} is a folder; name a file to write.")
         if not os.path.isdir(os.path.dirname(path) or "."):

@@ -1,18 +1,16 @@
 """pysom train"""
 
 from argparse import Namespace
-from collections import Counter
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
-from pysom.cli.data import read_data
+from pysom.cli.corpus import Documents, Piece, read_documents
 from pysom.cli.messages import UsageError, say
 from pysom.common.classes import is_number
 from pysom.common.errors import plural
-from pysom.common.types import Array
 from pysom.saving import save
 from pysom.trees.classify.estimator import TreeClassifier
-from pysom.trees.forest.container import Forest
 
 # More different values than this are measurements if they are fractions, and ids or measurements
 # if they hardly repeat.
@@ -61,36 +59,30 @@ def refuse_non_classes(class_sizes: Mapping[Any, int]) -> None:
         )
 
 
-def read_training_data(
-    paths: list[str], arguments: Namespace
-) -> tuple[Forest, Array, Array | None]:
-    """The items, their classes, and their groups if --groups names them."""
+def read_training_data(paths: list[str], arguments: Namespace) -> tuple[Documents, set[str]]:
+    """The items, and the groups of those that have a class, if --groups names any."""
     name = arguments.groups
     if name is not None:  # a group is no feature
         arguments.ignore = list(dict.fromkeys([*(arguments.ignore or []), name]))
-    forest, classes = read_data(paths, arguments, arguments.labels)
-    assert classes is not None
-    refuse_non_classes(Counter(classes.tolist()))
-    if name is not None and not any(forest.about(name)):
+    corpus = read_documents(paths, arguments, arguments.labels)
+    refuse_non_classes(corpus.class_sizes)
+    groups = set() if name is None else set().union(*corpus.each(partial(_groups, name)))
+    if name is not None and not groups:
         raise ValueError(f"No item has the column, attribute or key {name!r} of --groups.")
-    return forest, classes, None if name is None else forest.about(name)
+    return corpus, groups
+
+
+def _groups(name: str, piece: Piece) -> set[str]:
+    assert piece.classes is not None
+    pairs = zip(piece.X.about(name), piece.classes, strict=True)
+    return {group for group, own in pairs if group and own is not None}
 
 
 def train(paths: list[str], arguments: Namespace) -> tuple[TreeClassifier, set[str]]:
     """The model, and the groups that it was trained on."""
-    model, trained_groups = make_classifier(arguments), set()
-    if arguments.scheduler:
-        from pysom.cli import on_dask
-
-        if arguments.groups is not None:
-            raise UsageError("With --scheduler, --groups serves only to cross-validate.")
-        on_dask.train(model, paths, arguments, refuse_non_classes)
-    else:
-        forest, classes, groups = read_training_data(paths, arguments)
-        model.fit(forest, classes, groups=groups)
-        if groups is not None:
-            pairs = zip(groups, classes, strict=True)
-            trained_groups = {group for group, name in pairs if name is not None} - {None}
+    model = make_classifier(arguments)
+    corpus, trained_groups = read_training_data(paths, arguments)
+    corpus.fit_classifier(model, arguments.groups)
     settings = ", ".join(f"{name} = {_brief(value)}" for name, value in model.best_params_.items())
     error = model.validation_error_
     note = "" if error is None else f"; validation error {error:.2%}"

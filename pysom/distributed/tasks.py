@@ -5,12 +5,14 @@ held, and sums are taken in a fixed order, so remaking them changes no bit.
 """
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
 from typing import Any
 
 import dask
+from distributed import get_client
 
 Lazy = Any  # a dask Delayed
 FAN_IN = 8
@@ -60,6 +62,25 @@ def persist(tasks: Sequence[Lazy]) -> list[Lazy]:
     """Start the tasks, and keep their results on the workers, which may spill them to disk."""
     with _allowing_large_values():
         return list(dask.persist(*tasks))
+
+
+def in_order(tasks: Iterable[Lazy]) -> Iterator[Any]:
+    """Their results. Only a few tasks run ahead of the reader, which bounds the memory."""
+    running: deque[Lazy] = deque()
+    ahead = 2 * _count_worker_threads()
+    for task in tasks:
+        running += persist([task])
+        if len(running) >= ahead:
+            yield from compute([running.popleft()])
+    while running:
+        yield from compute([running.popleft()])
+
+
+def _count_worker_threads() -> int:
+    try:
+        return max(1, sum(get_client().nthreads().values()))
+    except ValueError:  # Dask runs the tasks in this process
+        return 1
 
 
 def _sum(first: Any, *others: Any) -> Any:

@@ -3,8 +3,9 @@
 from argparse import ArgumentParser
 
 from pysom import __version__
+from pysom.cli.arguments import suffixes
 from pysom.cli.arguments.graphs import add_graph_options
-from pysom.cli.arguments.maps import add_map_options, add_mapping_options, add_placing_options
+from pysom.cli.arguments.maps import add_clusters_option, add_map_options, add_mapping_options
 from pysom.cli.arguments.reading import add_reading_options
 from pysom.cli.arguments.values import encoding_name, positive_number, threads, whole_number
 
@@ -34,27 +35,19 @@ def make_parser() -> ArgumentParser:
     predict = command("predict", "classify new data with a saved model, or place it on a saved map")
     predict.add_argument("model", metavar="MODEL")
     predict.add_argument("data", metavar="DATA", nargs="+", help="read as the training data were")
-    predict.add_argument(
-        "-o",
-        "--output",
-        metavar="FILE",
-        help=".csv, .tsv or .jsonl (default: CSV on standard output)",
-    )
+    _add_table_output(predict, ".csv, .tsv or .jsonl (default: CSV on standard output)")
     predict.add_argument(
         "--explain", action="store_true", help="add the main reasons for each answer"
     )
-    add_placing_options(predict)
+    add_clusters_option(predict, "of a map (default: those that it was saved with)")
 
     evaluate = command("evaluate", "report accuracy for each class")
     evaluate.add_argument("train", metavar="TRAIN", help=f"{_DATA}; or a saved model")
     evaluate.add_argument("test", metavar="TEST", nargs="?", help="default: cross-validate TRAIN")
     evaluate.add_argument("--folds", type=whole_number(2), help="without TEST (default: 5)")
     evaluate.add_argument("--test-labels", metavar="FILE", help="as --labels, for TEST")
-    evaluate.add_argument(
-        "-o",
-        "--output",
-        metavar="FILE",
-        help="list each item's class and held-out answer, the surest disagreements first",
+    _add_table_output(
+        evaluate, "list each item's class and held-out answer, the surest disagreements first"
     )
 
     mapping = command(
@@ -62,15 +55,14 @@ def make_parser() -> ArgumentParser:
     )
     mapping.add_argument("data", metavar="DATA", nargs="+", help=_DATA)
     add_mapping_options(mapping)
+    add_map_options(mapping, suffixes.OF_MAP)
 
     graph = command("graph", "map and cluster the vertices of a graph")
     add_graph_options(graph)
-    graph.add_argument("--encoding", type=encoding_name, default="utf-8", help="default: utf-8")
+    add_map_options(graph, suffixes.OF_GRAPH)
 
     for each in (train, evaluate):
         _add_classifier_options(each)
-    for each in (mapping, graph):
-        add_map_options(each)
     for each in (train, evaluate, mapping, predict):
         add_reading_options(each, reads_content=each is not mapping, trains=each is not predict)
         each.add_argument(
@@ -88,6 +80,11 @@ def make_parser() -> ArgumentParser:
         )
         each.add_argument("-q", "--quiet", action="store_true", help="no progress bars or summary")
     return parser
+
+
+def _add_table_output(parser: ArgumentParser, help: str) -> None:
+    parser.set_defaults(suffixes=suffixes.OF_TABLE)
+    parser.add_argument("-o", "--output", metavar="FILE", help=help)
 
 
 def _add_classifier_options(parser: ArgumentParser) -> None:

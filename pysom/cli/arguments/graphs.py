@@ -1,6 +1,6 @@
 """The options of ``pysom graph``."""
 
-from argparse import ArgumentParser, BooleanOptionalAction
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction
 
 from pysom.cli.arguments.reading import add_flag
 from pysom.cli.arguments.values import positive_number
@@ -14,7 +14,6 @@ def add_graph_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "file", metavar="FILE", help="an edge list, CSV, GML, GraphML, GEXF, Pajek or Matrix Market"
     )
-    parser.add_argument("--classes", metavar="ATTRIBUTE", help="colour pictures by this attribute")
     parser.add_argument(
         "--resolution",
         type=positive_number,
@@ -42,9 +41,14 @@ def add_graph_options(parser: ArgumentParser) -> None:
         group, "columns", "the only columns of the edges to read; without a header, names for all"
     )
     add_flag(group, "ignore", "columns of the edges, or attributes of the vertices, to leave out")
+    add_flag(group, "class_attribute", "the attribute of the vertices that colours the pictures")
+    group.add_argument(
+        "--classes", dest="class_attribute", help=SUPPRESS
+    )  # as the manual of 0.3 had it
     add_flag(group, "name_attribute", "the attribute that names a vertex")
     add_flag(group, "header")
     add_flag(group, "decimal")
+    add_flag(group, "encoding", "default: utf-8")
     group.add_argument(
         "--comments", action=BooleanOptionalAction, help="whether # and %% start comment lines"
     )
