@@ -22,11 +22,12 @@ from pysom.maps.rows import group_means
 
 EXACT_ROWS = 5000
 # What a query is compared with at first: so many buckets, or entries of sparse columns.
-BUCKET_ROWS, PROBES, ENTRIES = 128, 8, 2000
+BUCKET_ROWS, PROBES, ENTRIES = 160, 4, 2000
+FULL_BUCKET = 512
 LINKS = 15
 LARGEST_FLOAT = float(np.finfo(np.float32).max)
 # Links are followed until a round brings under this share of new neighbours.
-SETTLED_SHARE, MOST_ROUNDS = 0.02, 8
+SETTLED_SHARE, MOST_ROUNDS = 0.3, 8
 
 
 class Neighbors(NamedTuple):
@@ -57,7 +58,7 @@ class NeighborIndex:
 
     points: Array | Sparse
     buckets: Array | None = None  # of each dense row, if they are many
-    centres: Array | None = None
+    centres: "NeighborIndex | None" = None  # of the buckets
     links: Array | None = None  # each row's neighbours, if the rows are many
 
     def __len__(self) -> int:
@@ -72,7 +73,7 @@ class NeighborIndex:
         return self._completed(found, queries, threads).first(count)
 
     def _start(
-        self, queries: Array | Sparse | None, count: int, threads: int
+        self, queries: Array | Sparse | None, count: int, threads: int, probes: Array | None = None
     ) -> tuple[Neighbors, Callable[[Array], int]]:
         """The first step's result, and a function that improves it along links."""
         is_own, queries = queries is None, self.points if queries is None else queries
@@ -86,9 +87,10 @@ class NeighborIndex:
             return found, lambda links: int(
                 postings.follow_links(links, queries, order, *lists).sum()
             )
-        buckets = self.buckets
-        probes = _nearest_centres(self.centres, queries, effort * PROBES, threads)
-        _core.search_buckets(self.points, buckets, self.centres, queries, probes, *lists)
+        buckets, centres = self.buckets, self.centres
+        if probes is None or effort > 1:
+            probes = centres.search(queries, min(effort * PROBES, len(centres)), threads).rows
+        _core.search_buckets(self.points, buckets, centres.points, queries, probes, *lists)
         order = np.argsort(probes[:, 0], kind="stable")
         return found, lambda links: int(
             _core.follow_dense_links(
@@ -112,9 +114,10 @@ def index_rows(points: Array | Sparse, count: int, threads: int) -> tuple[Neighb
     index, count = NeighborIndex(points), min(count, points.shape[0] - 1)
     if len(index) <= EXACT_ROWS:
         return index, index.search(None, count, threads)
+    probes = None
     if not sparse.issparse(points):
-        index = NeighborIndex(points, *_fill_buckets(points, threads))
-    found, follow = index._start(None, count, threads)  # noqa: SLF001
+        index, probes = _fill_buckets(points, threads)
+    found, follow = index._start(None, count, threads, probes)  # noqa: SLF001
     index._completed(found, None, threads)  # noqa: SLF001
     for _ in range(MOST_ROUNDS):
         joined = follow(found.rows[:, :LINKS].copy())
@@ -141,32 +144,38 @@ def exact_neighbors(
     if sparse.issparse(points):
         _core.Postings(points, threads).search(queries, 2**62, found, is_own, threads)
         return found
-    size = 4 * BUCKET_ROWS
-    buckets, centres = np.arange(len(points)) // size, points[::size]
+    buckets, centres = np.arange(len(points)) // FULL_BUCKET, points[::FULL_BUCKET]
     probes = np.tile(np.arange(len(centres), dtype=np.int32), (len(queries), 1))
     _core.search_buckets(points, buckets, centres, queries, probes, found, is_own, threads)
     return found
 
 
-def _nearest_centres(centres: Array, queries: Array, count: int, threads: int) -> Array:
-    return exact_neighbors(centres, queries, min(count, len(centres)), threads).rows
+def _index_of(centres: Array, threads: int) -> NeighborIndex:
+    is_small = len(centres) <= EXACT_ROWS
+    return NeighborIndex(centres) if is_small else index_rows(centres, LINKS, threads)[0]
 
 
-def _fill_buckets(points: Array, threads: int) -> tuple[Array, Array]:
-    """Each row's bucket, and the buckets' centres, by a few steps of k-means on a sample."""
-    sample = points[np.random.default_rng(0).permutation(len(points))[: len(points) // 8]]
-    centres = sample[: len(points) // BUCKET_ROWS]
+def _fill_buckets(points: Array, threads: int) -> tuple[NeighborIndex, Array]:
+    """The rows in buckets, by a few steps of k-means on a sample; and each row's nearest ones."""
+    sample = points[np.random.default_rng(0).permutation(len(points))[: len(points) // 16]]
+    centres = sample[: max(len(points) // BUCKET_ROWS, 1)]
     for _ in range(3):
-        nearest = _nearest_centres(centres, sample, 1, threads)[:, 0]
+        nearest = _index_of(centres, threads).search(sample, 1, threads).rows[:, 0]
         centres = group_means(sample, np.unique(nearest, return_inverse=True)[1])
-    nearest = _nearest_centres(centres, points, 1, threads)[:, 0]
+    count = min(PROBES, len(centres))
+    probes = _index_of(centres, threads).search(points, count, threads).rows.copy()
+
     # A crowded bucket is dealt into several with one centre, so that no search reads too many.
-    order, sizes = np.argsort(nearest, kind="stable"), np.bincount(nearest, minlength=len(centres))
+    buckets = probes[:, 0].copy()
+    order, sizes = np.argsort(buckets, kind="stable"), np.bincount(buckets, minlength=len(centres))
     places = np.arange(len(points)) - (sizes.cumsum() - sizes).repeat(sizes)
-    starts = places % (4 * BUCKET_ROWS) == 0
-    buckets = np.empty(len(points), np.int32)
-    buckets[order] = starts.cumsum() - 1
-    return buckets, centres[nearest[order[starts]]]
+    is_beyond = places >= FULL_BUCKET
+    starts = is_beyond & (places % FULL_BUCKET == 0)
+    all_centres = _index_of(np.vstack([centres, centres[buckets[order[starts]]]]), threads)
+    buckets[order[is_beyond]] = len(centres) + starts.cumsum()[is_beyond] - 1
+    crowded = np.flatnonzero(sizes[probes[:, 0]] > FULL_BUCKET)
+    probes[crowded] = all_centres.search(points[crowded], count, threads).rows
+    return NeighborIndex(points, buckets, all_centres), probes
 
 
 def searchable(rows: Array | Sparse, like: Array | Sparse | None = None) -> Array | Sparse:

@@ -1,27 +1,45 @@
 #include "maps/neighbors/buckets.hpp"
 
-#include <optional>
+#include <mutex>
+#include <utility>
 
 #include "common/aligned.hpp"
 #include "common/parallel.hpp"
-#include "maps/search/nearest.hpp"
+#include "maps/neighbors/rulers.hpp"
 
 namespace pysom {
 namespace {
 
 constexpr float kLargestNorm = 1e36f;  // squared; beyond it a product could overflow
-constexpr Index kTile = 48;
+constexpr Index kTile = 48, kMostAsking = 2048, kLocks = 4096;
+
+// A value that about `count` of the bounds do not exceed. It has no branch to mispredict.
+float low_bound(const float* bounds, Index length, Index count) {
+  float least[simd::kPad];
+  std::copy_n(bounds, simd::kPad, least);
+  for (Index at = simd::kPad; at < length; at += simd::kPad)
+    for (Index lane = 0; lane < simd::kPad; ++lane)
+      least[lane] = bounds[at + lane] < least[lane] ? bounds[at + lane] : least[lane];
+  int ranks[simd::kPad] = {};
+  for (float other : least)
+    for (Index lane = 0; lane < simd::kPad; ++lane) ranks[lane] += other < least[lane];
+  float found = -HUGE_VALF;
+  for (Index lane = 0; lane < simd::kPad; ++lane)
+    found = std::max(found, ranks[lane] < count ? least[lane] : -HUGE_VALF);
+  return found;
+}
 
 // A bucket's points, ready to be multiplied.
 template <class T>
 class PackedBucket {
  public:
   struct Scratch {
-    Aligned<float> rows, bounds;
+    Aligned<float> panels, rows, bounds;
     std::vector<Id> places;
   };
 
-  PackedBucket(Matrix<const T> points, std::span<const Id> members, const T* centre)
+  PackedBucket(Matrix<const T> points, std::span<const Id> members, const T* centre,
+               Scratch& scratch)
       : points_(points),
         members_(members),
         centre_(centre),
@@ -29,35 +47,44 @@ class PackedBucket {
         kept_(1 - std::min(1.f, 2 * (points.cols + 16) * std::numeric_limits<float>::epsilon())),
         ruler_(points.cols, false),
         biases_(padded_, HUGE_VALF),
-        panels_(padded_ * points.cols) {
+        scratch_(scratch) {
     const Index depth = points.cols;
+    scratch.panels.assign(padded_ * depth, 0);
+    scratch.rows.resize(kTile * depth);
+    scratch.bounds.resize(kTile * padded_);
+    scratch.places.resize(padded_);
     scale_ = safe_scale(extents());
     std::vector<float> row(depth);
     for (Index at = 0; at < std::ssize(members); ++at) {
       const float norm = from_centre(points[members[at]], row.data());
       // Where no bound is known, the point is always measured.
       biases_[at] = norm < kLargestNorm ? kept_ * norm : -4 * kLargestNorm;
-      float* const column = &panels_[at / panel_ * panel_ * depth + at % panel_];
+      float* const column = &scratch.panels[at / panel_ * panel_ * depth + at % panel_];
       for (Index j = 0; j < depth && norm < kLargestNorm; ++j) column[j * panel_] = -2 * row[j];
     }
   }
 
-  // For up to kTile queries.
   void search(Matrix<const T> queries, std::span<const Id> asking, const NeighborLists& lists,
-              Scratch& scratch) const {
-    const Index height = std::ssize(asking), depth = points_.cols;
-    scratch.rows.resize(kTile * depth);
-    scratch.bounds.resize(std::max(std::ssize(scratch.bounds), kTile * padded_));
-    scratch.places.resize(std::max(std::ssize(scratch.places), padded_));
-    const Matrix<float> rows(scratch.rows.data(), height, depth);
-    const Matrix<float> bounds(scratch.bounds.data(), height, padded_);
-    float norms[kTile];
-    for (Index i = 0; i < height; ++i) norms[i] = from_centre(queries[asking[i]], rows[i]);
-    for (Index at = 0; at < padded_; at += panel_)
-      simd::multiply<float>(rows, {&panels_[at * depth], depth, panel_},
-                            bounds.block(0, at, height, panel_), &biases_[at]);
-    for (Index i = 0; i < height; ++i)
-      measure(queries[asking[i]], asking[i], norms[i], bounds[i], lists, scratch.places.data());
+              std::span<std::mutex> locks) const {
+    const Index depth = points_.cols, count = std::ssize(asking);
+    for (Index top = 0; top < count; top += kTile) {
+      checkpoint();
+      const Index height = std::min(kTile, count - top);
+      const Matrix<float> rows(scratch_.rows.data(), height, depth);
+      const Matrix<float> bounds(scratch_.bounds.data(), height, padded_);
+      float norms[kTile];
+      for (Index i = 0; i < height; ++i) norms[i] = from_centre(queries[asking[top + i]], rows[i]);
+      for (Index at = 0; at < padded_; at += panel_)
+        simd::multiply<float>(rows, {&scratch_.panels[at * depth], depth, panel_},
+                              bounds.block(0, at, height, panel_), &biases_[at]);
+      for (Index i = 0; i < height; ++i) {
+        const Id query = asking[top + i];
+        if (top + kTile + i < count) prefetch(queries[asking[top + kTile + i]], depth);
+        if (i + 1 < height) lists.prefetch(asking[top + i + 1]);
+        const std::scoped_lock lock(locks[query % locks.size()]);
+        measure(queries[query], query, norms[i], bounds[i], lists, scratch_.places.data());
+      }
+    }
   }
 
  private:
@@ -75,7 +102,7 @@ class PackedBucket {
   }
 
   // `bounds` lack the query's part, `norm`.
-  void measure(const T* row, Id query, float norm, const float* bounds, const NeighborLists& lists,
+  void measure(const T* row, Id query, float norm, float* bounds, const NeighborLists& lists,
                Id* places) const {
     if (!(norm < kLargestNorm)) {
       for (Id point : members_) lists.offer(query, point, ruler_.distance(row, points_[point]));
@@ -87,14 +114,23 @@ class PackedBucket {
       return float(std::min<double>(limit, 8 * kLargestNorm));
     };
     float limit = highest_useful();
-    const Index count = simd::search_kernels<float>().select(bounds, padded_, limit, places);
-    for (Index at = 0; at < count; ++at) {
-      if (bounds[places[at]] > limit) continue;
-      const Id point = members_[places[at]];
-      if (lists.offer(query, point, ruler_.distance(row, points_[point]))) limit = highest_useful();
-    }
+    const auto measure_up_to = [&](float highest) {
+      const Index count = kernels_.select(bounds, padded_, highest, places);
+      for (Id place : std::span(places, count)) {
+        if (std::exchange(bounds[place], HUGE_VALF) > limit) continue;
+        const Id point = members_[place];
+        if (lists.offer(query, point, ruler_.distance(row, points_[point])))
+          limit = highest_useful();
+      }
+    };
+    // Where many have a chance, the likeliest come first and rule out nearly all the others.
+    const Index n_left = kernels_.select(bounds, padded_, limit, places);
+    if (n_left > 2 * lists.points.cols)
+      measure_up_to(std::min(limit, low_bound(bounds, padded_, lists.points.cols)));
+    if (n_left > 0) measure_up_to(limit);
   }
 
+  const simd::SearchKernels<float>& kernels_ = simd::search_kernels<float>();
   Matrix<const T> points_;
   std::span<const Id> members_;
   const T* centre_;
@@ -102,7 +138,8 @@ class PackedBucket {
   float kept_;  // 1, less the share of the norms by which a product can be wrong
   T scale_;
   Ruler<T> ruler_;
-  Aligned<float> biases_, panels_;  // panels: depth x panel blocks of -2 x, side by side
+  Aligned<float> biases_;
+  Scratch& scratch_;  // its panels are depth x panel blocks of -2 x, side by side
 };
 
 }  // namespace
@@ -121,35 +158,23 @@ void search_buckets(Matrix<const T> points, std::span<const Id> bucket_of_points
   lists.validate(queries.rows, points.rows);
 
   const Groups members(bucket_of_points, centres.rows);
-  std::vector<char> is_probed(centres.rows);
-  for (Id bucket : all_probes) is_probed[bucket] = true;
-  std::vector<std::optional<PackedBucket<T>>> packed(centres.rows);
-  parallel_for(centres.rows, threads, [&](Index bucket, int) {
-    if (is_probed[bucket]) packed[bucket].emplace(points, members[bucket], centres[bucket]);
-  });
-
-  // Queries with one first bucket share most others, so they are searched together.
-  std::vector<Id> firsts(queries.rows);
-  for (Index query = 0; query < queries.rows; ++query) firsts[query] = probes[query][0];
-  const std::vector<Id> order = Groups(firsts, centres.rows).members;
-  const Index block = std::clamp<Index>(queries.rows / (4 * std::max(threads, 1)), kTile, 4096);
-  PerWorker<typename PackedBucket<T>::Scratch> scratch(threads);
-  parallel_blocks(queries.rows, block, threads, [&](Index begin, Index end, int worker) {
-    // The first bucket shortens the reach most, which spares measuring in the others.
-    for (const auto& [from, to] : {std::pair<Index, Index>{0, 1}, {1, probes.cols}}) {
-      std::vector<Id> wanted;
-      for (Index at = begin; at < end; ++at)
-        wanted.insert(wanted.end(), probes[order[at]] + from, probes[order[at]] + to);
-      Groups asking(wanted, centres.rows);
-      for (Id& place : asking.members) place = order[begin + place / (to - from)];
-      for (Index bucket = 0; bucket < centres.rows; ++bucket)
-        for (auto left = asking[bucket]; !left.empty();) {
-          checkpoint();
-          const auto tile = left.first(std::min(std::ssize(left), kTile));
-          packed[bucket]->search(queries, tile, lists, scratch[worker]);
-          left = left.subspan(tile.size());
-        }
+  Groups asking(all_probes, centres.rows);
+  for (Id& place : asking.members) place /= Id(probes.cols);
+  std::vector<std::pair<Id, std::span<const Id>>> tasks;
+  for (Id bucket = 0; bucket < centres.rows; ++bucket)
+    for (auto left = asking[bucket]; !left.empty() && !members[bucket].empty();) {
+      tasks.emplace_back(bucket, left.first(std::min(std::ssize(left), kMostAsking)));
+      left = left.subspan(tasks.back().second.size());
     }
+
+  // A bucket is packed where it stays in cache. Threads then share the lists, but the order of
+  // the offers does not matter.
+  std::vector<std::mutex> locks(std::min(kLocks, queries.rows));
+  PerWorker<typename PackedBucket<T>::Scratch> scratch(threads);
+  parallel_for(std::ssize(tasks), threads, [&](Index task, int worker) {
+    const auto [bucket, some] = tasks[task];
+    PackedBucket<T>(points, members[bucket], centres[bucket], scratch[worker])
+        .search(queries, some, lists, locks);
   });
 }
 

@@ -10,7 +10,7 @@
 
 namespace pysom {
 
-// `probes` has, for each query, the different buckets to search, the likeliest first.
+// `probes` has, for each query, the different buckets to search.
 template <class T>
 void search_buckets(Matrix<const T> points, std::span<const Id> bucket_of_points,
                     Matrix<const T> centres, Matrix<const T> queries, Matrix<const Id> probes,

@@ -27,6 +27,8 @@ struct NeighborLists {
   // No farther point can join the list.
   double reach(Index query) const { return distances[query][points.cols - 1]; }
 
+  void prefetch(Index query) const { __builtin_prefetch(&distances[query][points.cols - 1]); }
+
   // Returns whether the point joined. It must not be in the list already.
   bool offer(Index query, Id point, double distance) const {
     if (is_own && point == query) return false;

@@ -8,6 +8,11 @@
 namespace pysom {
 
 template <class T>
+void prefetch(const T* row, Index length) {
+  for (Index j = 0; j < length; j += 64 / sizeof(T)) __builtin_prefetch(row + j);
+}
+
+template <class T>
 class DenseRuler {
  public:
   DenseRuler(Matrix<const T> points, Matrix<const T> queries)
@@ -18,9 +23,7 @@ class DenseRuler {
   Index n_queries() const { return queries_.rows; }
 
   void aim(Index query) { query_ = queries_[query]; }
-  void prefetch(Id point) const {
-    for (Index j = 0; j < points_.cols; j += 64 / sizeof(T)) __builtin_prefetch(points_[point] + j);
-  }
+  void prefetch(Id point) const { pysom::prefetch(points_[point], points_.cols); }
   double distance(Id point) const { return ruler_.distance(query_, points_[point]); }
 
  private:
