@@ -24,7 +24,7 @@ def run(arguments: Namespace) -> None:
         beta="auto" if arguments.beta is None else arguments.beta,
         **map_options(arguments),
     )
-    som.check_options()
+    som._check_options()
     graph = _read(arguments)
     say(arguments, _describe_graph(graph))
     groups = som.fit(graph).clusters(arguments.clusters)

@@ -83,17 +83,17 @@ def _prepare_trees(encoding: Encoding, grid: Grid, forest: Forest) -> InputData:
 
 def fit_somsd(som: SOMSD, forests: Sequence[Lazy]) -> SOMSD:
     """``forests`` are persisted, and none is empty."""
-    som.check_options()
+    som._check_options()
     if som.algorithm != "batch":
         raise ValueError(
             'Online training takes one node at a time; on a cluster use algorithm="batch".'
         )
     nodes = tasks.add_up([tasks.lazy(_statistics, forest) for forest in forests])
-    plan, encoding = som.lay_out(nodes)
+    plan, encoding = som._lay_out(nodes)
     data = _RemoteData(partial(_prepare_trees, encoding, plan.grid), forests)
     som.codebook_, trained = fit_batch(data, nodes, encoding, plan, make_rng(som.random_state))
     som.encoding_, som.reading_ = encoding, nodes.reading
-    som.store(trained)
+    som._store(trained)
     return som
 
 
@@ -173,7 +173,7 @@ class _RemoteRows:
 
 
 def fit_som(som: SOM, array: Any) -> SOM:
-    som.check_options()
+    som._check_options()
     array = as_row_blocks(array)
     if not array.size:
         raise ValueError(f"X is empty: its shape is {array.shape}.")
@@ -183,4 +183,4 @@ def fit_som(som: SOM, array: Any) -> SOM:
     ends = np.cumsum([0, *array.chunks[0]])
     checks = [tasks.lazy(find_gaps, block, 1, int(ends[at])) for at, block in enumerate(blocks)]
     rows = _RemoteRows(blocks, ends, array.shape, array.dtype, any(tasks.compute(checks)))
-    return som.fit_rows(rows, np.ones(len(array)), Source())
+    return som._fit_rows(rows, np.ones(len(array)), Source())

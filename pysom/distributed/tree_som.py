@@ -19,7 +19,7 @@ SAMPLE_ITEMS = MOST_SAMPLED
 
 def fit_sample(som: TreeSOM, parts: Sequence[Lazy]) -> Sample:
     """``parts`` are persisted Partitions."""
-    som.check_options()
+    som._check_options()
     sample = draw_sample(parts, SAMPLE_ITEMS, make_rng(som.random_state))
     som.fit(sample.forest)
     return sample

@@ -9,10 +9,6 @@ from pysom.maps.clusters import by_size, merged
 from pysom.maps.communities.network import Network, count_of
 from pysom.maps.rows import group_means
 
-# A component under this share of the largest is a crumb. Real networks have dozens of them, and
-# nobody who asks for a few clusters wants them all spent on those.
-CRUMB_SHARE, MANY_CRUMBS = 0.02, 20
-
 
 @dataclass(frozen=True)
 class Cells:
@@ -22,6 +18,10 @@ class Cells:
     edges: Sparse  # (cells, cells): summed weights, with each edge counted from both its ends
     communities: Array  # (cells,)
     points: Array  # (cells, features): where diffusion puts them
+    # A component under this share of the largest is a crumb. Real networks have dozens of them, and
+    # nobody who asks for a few clusters wants them all spent on those.
+    crumb_share: float = 0.02
+    many_crumbs: int = 20
 
     def network(self) -> Network:
         return Network.of_groups(self.edges, 1)
@@ -42,7 +42,7 @@ class Cells:
             return by_size(merged(merges[: len(sizes) - n_clusters], len(sizes)), sizes)
         totals = np.bincount(self.communities, sizes)
         means = group_means(self.points, self.communities, sizes)
-        groups = _merge(network.contracted(self.communities), means, totals, n_clusters)
+        groups = _merge(self, network.contracted(self.communities), means, totals, n_clusters)
         return by_size(groups, totals)[self.communities]
 
 
@@ -55,12 +55,14 @@ def deal(sizes: Array, n_hands: int) -> Array:
     return hands
 
 
-def _merge(communities: Network, points: Array, sizes: Array, n_clusters: int) -> Array:
+def _merge(
+    cells: Cells, communities: Network, points: Array, sizes: Array, n_clusters: int
+) -> Array:
     components = communities.components()
     component_sizes = np.bincount(components, sizes)
     is_cut = np.ones(len(component_sizes), bool)
-    is_crumb = component_sizes < CRUMB_SHARE * component_sizes.max()
-    if n_clusters < len(component_sizes) and np.count_nonzero(is_crumb) >= MANY_CRUMBS:
+    is_crumb = component_sizes < cells.crumb_share * component_sizes.max()
+    if n_clusters < len(component_sizes) and np.count_nonzero(is_crumb) >= cells.many_crumbs:
         is_cut = ~is_crumb
     if n_clusters <= np.count_nonzero(is_cut):
         return deal(component_sizes, n_clusters)[components]

@@ -1,11 +1,13 @@
 """The communities of a graph, and a map of its vertices."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from scipy import sparse
 
 from pysom.common.options import AUTO, Rule, check_weights, make_rng, number, one_of
 from pysom.common.threads import count_threads
@@ -17,7 +19,7 @@ from pysom.graphs.description import name_community, plain_attributes, vertex_fa
 from pysom.graphs.diffusion import LAPLACIAN, dense_kernel
 from pysom.graphs.graph import Graph, as_graph
 from pysom.maps.base import BaseMap, Radius, Shape
-from pysom.maps.clusters import commonest, renumbered
+from pysom.maps.clusters import commonest, members_of, renumbered
 from pysom.maps.communities.network import Network, count_of, groups_of_parts
 from pysom.maps.communities.stability import best_matches
 from pysom.maps.describing.contrast import Facts, Trait
@@ -87,8 +89,8 @@ class GraphSOM(BaseMap):
     (6, 0.8)
     """
 
-    option_rules: ClassVar[dict[str, Rule]] = {
-        **BaseMap.option_rules,
+    _option_rules: ClassVar[dict[str, Rule]] = {
+        **BaseMap._option_rules,
         "resolution": AUTO | number(1e-9, 1e9),
         "beta": AUTO | number(0, 1e9),
         "method": one_of("auto", "exact", "matrix_free", "kernel"),
@@ -138,7 +140,7 @@ class GraphSOM(BaseMap):
 
         ``sample_weight`` says how much room on the map each vertex deserves.
         """
-        self.check_options()
+        self._check_options()
         fit_map = self._fit_kernel if self._uses_kernel() else self._fit_diffusion
         graph = as_graph(X)
         weights, rng = check_weights(sample_weight, len(graph)), make_rng(self.random_state)
@@ -169,10 +171,10 @@ class GraphSOM(BaseMap):
             )
         return needs_kernel or self.method == "kernel"
 
-    def make_grid(self, n_items: float) -> Grid:
+    def _make_grid(self, n_items: float) -> Grid:
         if isinstance(self.shape, str):
             return Grid(automatic_shape(n_items, LONGEST_SIDE), self.topology)
-        return super().make_grid(n_items)
+        return super()._make_grid(n_items)
 
     def _settings(self) -> fitting.Settings:
         return fitting.Settings(
@@ -187,10 +189,10 @@ class GraphSOM(BaseMap):
     ) -> fitting.Structure:
         structure = fitting.structure_of_graph(network, self._settings(), rng)
         n_mapped = float(structure.sizes[structure.is_mapped].sum())
-        plan = self.make_plan(self.make_grid(n_mapped or len(graph)))
+        plan = self._make_plan(self._make_grid(n_mapped or len(graph)))
         may_grow = isinstance(self.shape, str)
         self.codebook_, trained = fitting.fit_map(structure, weights, plan, may_grow, rng)
-        self.store(trained)
+        self._store(trained)
         self.beta_, self.prototype_distances_ = structure.beta, None
         return structure
 
@@ -211,7 +213,7 @@ class GraphSOM(BaseMap):
         settings = replace(self._settings(), beta=None)
         return fitting.structure_of_map(network, self.labels_, settings, rng)
 
-    def unit_space(self) -> UnitSpace:
+    def _unit_space(self) -> UnitSpace:
         if self.prototype_distances_ is None:
             return Points(self.codebook_)
         return DistanceTable(self.prototype_distances_)
@@ -300,12 +302,25 @@ class GraphSOM(BaseMap):
         """The networkx graph of the units that hold vertices, which networkx can write to a file.
 
         A unit has ``size``, ``x``, ``y``, ``cluster``, ``inside_weight`` and ``members``, the names
-        as JSON text. It also answers to ``vertices``, a list of those names, and ``pos``, the pair
-        (x, y). An edge has the summed ``weight`` between its two units.
+        as JSON text. An edge has the summed ``weight`` between its two units.
         """
-        from pysom.graphs.unit_graph import make_unit_graph
+        import networkx as nx
 
-        groups = self.unit_clusters()
-        return make_unit_graph(
-            self.labels_, self.names_, self.unit_edges_, self.grid_.positions, groups
+        graph, clusters, inside = nx.Graph(), self.unit_clusters(), self.unit_edges_.diagonal() / 2
+        for unit, members in enumerate(members_of(self.labels_)):
+            if len(members):
+                x, y = self.grid_.positions[unit].tolist()
+                graph.add_node(
+                    unit,
+                    size=len(members),
+                    x=x,
+                    y=y,
+                    cluster=int(clusters[unit]),
+                    inside_weight=float(inside[unit]),
+                    members=json.dumps([self.names_[at] for at in members], ensure_ascii=False),
+                )
+        ties = sparse.triu(self.unit_edges_, 1).tocoo()
+        graph.add_weighted_edges_from(
+            zip(ties.row.tolist(), ties.col.tolist(), ties.data.tolist(), strict=True)
         )
+        return graph

@@ -19,7 +19,7 @@ from pysom.maps.describing.cluster import Cluster
 from pysom.maps.describing.contrast import Facts, Trait
 from pysom.maps.describing.groups import MOST_EXAMPLES, find_traits, name_group, number_groups
 from pysom.maps.grid import Grid, automatic_radii, automatic_shape
-from pysom.maps.grouping import group_units, unit_stabilities
+from pysom.maps.grouping import Grouping, group_units, unit_stabilities
 from pysom.maps.spaces import UnitSpace
 from pysom.maps.training import LEARNING_RATE, Plan, Trained
 
@@ -84,8 +84,9 @@ class BaseMap(BaseEstimator):
     toroidal_: bool = False
     n_clusters: int | None = None
     names_: list[str] | None = None
+    grouping_ = Grouping()  # for a model file that holds none
 
-    option_rules: ClassVar[dict[str, Rule]] = {
+    _option_rules: ClassVar[dict[str, Rule]] = {
         "shape": AUTO | pair_of(whole(1)),
         "topology": one_of("rectangular", "hexagonal"),
         "init": one_of("pca", "random") | Rule("an array", lambda value: np.ndim(value) > 0),
@@ -96,24 +97,24 @@ class BaseMap(BaseEstimator):
         "learning_rate": pair_of(number(1e-100, 0.99)),
     }
 
-    def check_options(self) -> None:
+    def _check_options(self) -> None:
         """Raise ValueError if an option has a value that is not allowed."""
-        options.check_options(self.option_rules, vars(self))
+        options.check_options(self._option_rules, vars(self))
 
-    def make_grid(self, n_items: float) -> Grid:
+    def _make_grid(self, n_items: float) -> Grid:
         """The lattice for that many training items."""
         rows, columns = automatic_shape(n_items) if isinstance(self.shape, str) else self.shape
         if isinstance(self.shape, str) and self.toroidal and self.topology == "hexagonal":
             rows += rows % 2
         return Grid((int(rows), int(columns)), self.topology, bool(self.toroidal))
 
-    def automatic_radii(self, grid: Grid) -> tuple[float, float]:
+    def _automatic_radii(self, grid: Grid) -> tuple[float, float]:
         """What ``radius="auto"`` means for this kind of map."""
         return automatic_radii(grid)
 
-    def make_plan(self, grid: Grid) -> Plan:
+    def _make_plan(self, grid: Grid) -> Plan:
         """The options in the form that the training functions take."""
-        radius = self.automatic_radii(grid) if isinstance(self.radius, str) else self.radius
+        radius = self._automatic_radii(grid) if isinstance(self.radius, str) else self.radius
         first, last = np.broadcast_to(radius, 2)
         return Plan(
             grid,
@@ -125,13 +126,13 @@ class BaseMap(BaseEstimator):
             self.verbose,
         )
 
-    def store(self, trained: Trained) -> None:
+    def _store(self, trained: Trained) -> None:
         """Keep the result of a training function as the fitted attributes."""
         self._forget()
         grid, history = trained.grid, trained.history
         self.shape_, self.topology_, self.toroidal_ = grid.shape, grid.topology, grid.toroidal
         self.labels_, self.hits_ = trained.labels, trained.hits
-        self.history_, self.energy_ = history, trained.energy
+        self.history_, self.energy_, self.grouping_ = history, trained.energy, Grouping()
         self.mean_squared_distance_ = trained.mean_squared_distance
         self.quantization_error_ = float(history["quantization_error"][-1])
         self.topographic_error_ = float(history["topographic_error"][-1])
@@ -142,7 +143,7 @@ class BaseMap(BaseEstimator):
             if isinstance(getattr(type(self), name, None), cached_property):
                 delattr(self, name)
 
-    def unit_space(self) -> UnitSpace:
+    def _unit_space(self) -> UnitSpace:
         """The distances between the fitted prototypes."""
         raise NotImplementedError
 
@@ -163,7 +164,7 @@ class BaseMap(BaseEstimator):
         check_is_fitted(self)
         grid = self.grid_
         pairs = grid.pairs()
-        ends, distances = pairs.ravel(), self.unit_space().pair_distances(pairs).repeat(2)
+        ends, distances = pairs.ravel(), self._unit_space().pair_distances(pairs).repeat(2)
         degrees = np.bincount(ends, minlength=grid.n_units).clip(min=1)
         return np.asarray(
             (np.bincount(ends, distances, grid.n_units) / degrees).reshape(grid.shape)
@@ -230,7 +231,7 @@ class BaseMap(BaseEstimator):
     def _asked(self, n_clusters: int | None) -> int | None:
         check_is_fitted(self)
         n_clusters = self.n_clusters if n_clusters is None else n_clusters
-        self.option_rules["n_clusters"].check("n_clusters", n_clusters)
+        self._option_rules["n_clusters"].check("n_clusters", n_clusters)
         return n_clusters
 
     # The rest is what a map supplies. As it stands here, it serves those that know only their
@@ -242,14 +243,16 @@ class BaseMap(BaseEstimator):
 
     def _unit_clusters(self, n_clusters: int | None) -> Array:
         if n_clusters not in self._known_groups:
-            space, spread = self.unit_space(), self.mean_squared_distance_
-            groups = group_units(space, self._cluster_weights(), spread, n_clusters)
+            space, spread = self._unit_space(), self.mean_squared_distance_
+            groups = group_units(space, self._cluster_weights(), spread, self.grouping_, n_clusters)
             self._known_groups[n_clusters] = groups
         return self._known_groups[n_clusters].copy()
 
     def _stabilities(self, n_clusters: int | None) -> Array:
         clusters, spread = self._unit_clusters(n_clusters), self.mean_squared_distance_
-        return unit_stabilities(self.unit_space(), self._cluster_weights(), spread, clusters)
+        return unit_stabilities(
+            self._unit_space(), self._cluster_weights(), spread, self.grouping_, clusters
+        )
 
     def _cluster_weights(self) -> Array:
         """(units,): how much each unit counts when units are grouped."""

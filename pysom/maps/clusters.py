@@ -5,8 +5,6 @@ import numpy as np
 from pysom import _core
 from pysom.common.types import Array
 
-MAX_AUTOMATIC_CLUSTERS = 64
-
 
 def squared_distances(points: Array, first: Array, second: Array) -> Array:
     rows, columns = (np.ascontiguousarray(points[units], np.float64) for units in (first, second))
@@ -59,9 +57,9 @@ def silhouette(distances: Array, weights: Array, groups: Array) -> float:
     return _silhouette(_summed_distances(distances, weights, groups), weights, groups)
 
 
-def clearest_cut(merges: Array, distances: Array, weights: Array) -> Array:
-    """Of the cuts into 2 to 64 groups, that with the best silhouette; of equals, the coarsest."""
-    finest = cut(merges, min(len(weights), MAX_AUTOMATIC_CLUSTERS))
+def clearest_cut(merges: Array, distances: Array, weights: Array, most: int) -> Array:
+    """Of the cuts into 2 to ``most`` groups, the coarsest with the best silhouette."""
+    finest = cut(merges, min(len(weights), most))
     sums = _summed_distances(distances, weights, finest)
     firsts = np.unique(finest, return_index=True)[1]
 

@@ -1,5 +1,7 @@
 """From a map's units to a few groups."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from pysom.common.threads import serial_blas
@@ -9,12 +11,20 @@ from pysom.maps.communities.stability import REPEATS, best_matches
 from pysom.maps.repairs import stray_weight
 from pysom.maps.spaces import UnitSpace
 
-# The silhouette that a cut must beat, to be preferred to leaving the ordinary items in one group.
-CLEAR_SILHOUETTE = 0.45
+
+@dataclass(frozen=True)
+class Grouping:
+    """The constants of the grouping. Units are grouped on demand, so a saved map holds these."""
+
+    most_groups: int = 64  # that are chosen unasked
+    # The silhouette that a cut must beat, to be preferred to leaving the ordinary items together.
+    clear_silhouette: float = 0.45
 
 
 @serial_blas()
-def group_units(space: UnitSpace, hits: Array, spread: float, n_clusters: int | None) -> Array:
+def group_units(
+    space: UnitSpace, hits: Array, spread: float, rule: Grouping, n_clusters: int | None
+) -> Array:
     """Each unit's group, numbered from the heaviest down.
 
     ``spread`` is the mean squared distance from an item to its prototype.
@@ -27,38 +37,42 @@ def group_units(space: UnitSpace, hits: Array, spread: float, n_clusters: int | 
         )
     to_used = space.squared_distances(np.arange(len(hits)), used)
     squared, weights = to_used[used], hits[used]
-    groups = _group(squared, weights, spread, n_clusters)
+    groups = _group(squared, weights, spread, rule, n_clusters)
     nearest = to_used.argmin(axis=1)
     nearest[used] = np.arange(len(used))
     result: Array = clusters.by_size(groups, weights)[nearest]
     return result
 
 
-def unit_stabilities(space: UnitSpace, hits: Array, spread: float, groups: Array) -> Array:
+def unit_stabilities(
+    space: UnitSpace, hits: Array, spread: float, rule: Grouping, groups: Array
+) -> Array:
     """For each of these groups of units, how much of it recurs if the hits are drawn anew."""
     used, rng = np.flatnonzero(hits), np.random.default_rng(0)
     squared, own, weights = space.squared_distances(used, used), groups[used], hits[used]
     counts = weights / min(np.median(weights), 1)
     with serial_blas():
         draws = (rng.gamma(counts).clip(min=1e-9) for _ in range(REPEATS))
-        repeats = [_group(squared, drawn, spread, int(own.max()) + 1) for drawn in draws]
+        repeats = [_group(squared, drawn, spread, rule, int(own.max()) + 1) for drawn in draws]
     return np.asarray(np.mean([best_matches(own, each, weights) for each in repeats], axis=0))
 
 
-def _group(squared: Array, weights: Array, spread: float, n_clusters: int | None) -> Array:
+def _group(
+    squared: Array, weights: Array, spread: float, rule: Grouping, n_clusters: int | None
+) -> Array:
     merges = clusters.ward_merges(squared, weights)
     if n_clusters == 1 or len(weights) == 1:
         return clusters.cut(merges, 1)
     # Items lie around their prototypes, not on them.
     distances = np.sqrt(squared + 2 * spread)
-    best = clusters.clearest_cut(merges, distances, weights)
+    best = clusters.clearest_cut(merges, distances, weights, rule.most_groups)
     # A few far items make "they and the rest" the best cut, whatever the rest looks like.
     is_ordinary = best == np.bincount(best, weights).argmax()
     has_strays = weights[~is_ordinary].sum() <= stray_weight(weights.sum())
     if not has_strays or is_ordinary.sum() < (n_clusters or 2):
         return best if n_clusters is None else clusters.cut(merges, n_clusters)
     among = np.ix_(is_ordinary, is_ordinary)
-    inner = _group(squared[among], weights[is_ordinary], spread, n_clusters)
+    inner = _group(squared[among], weights[is_ordinary], spread, rule, n_clusters)
     if n_clusters is None:
         best[is_ordinary] = best.max() + 1 + inner
         return np.unique(best, return_inverse=True)[1]
@@ -66,7 +80,7 @@ def _group(squared: Array, weights: Array, spread: float, n_clusters: int | None
     def clarity(groups: Array) -> float:
         groups = np.unique(groups[is_ordinary], return_inverse=True)[1]
         if not groups.any():
-            return CLEAR_SILHOUETTE
+            return rule.clear_silhouette
         return clusters.silhouette(distances[among], weights[is_ordinary], groups)
 
     # Strays get some of the groups asked for only if the other items can spare them.

@@ -74,7 +74,7 @@ class MixtureMap(PairwiseMap):
         calm, online = strays.left_out_of(weights), rng if self.algorithm == "online" else None
         first = first_mixtures(space, calm, plan, rng)
         learner = _MixtureLearner(space.matrix, calm, plan, first, space.factor, online)
-        self.store(repairs.train_and_repair(learner, space, weights, strays, plan))
+        self._store(repairs.train_and_repair(learner, space, weights, strays, plan))
         self.mixtures_, self.prototype_norms_ = learner.mixtures, learner.norms
         gram = space.factor * _core.multiply_transposed(learner.mixtures, learner.products, threads)
         squared = gram.diagonal()[:, None] + gram.diagonal() - (gram + gram.T)

@@ -66,7 +66,7 @@ class MedianSOM(DissimilarityMap):
     [1, 4]
     """
 
-    def automatic_radii(self, grid: Grid) -> tuple[float, float]:
+    def _automatic_radii(self, grid: Grid) -> tuple[float, float]:
         # Narrow, since a wide neighbourhood makes the same few central items every unit's choice.
         side = max(grid.shape)
         return max(side / 5, 0.6), min(side / 20, 0.3)
@@ -81,7 +81,7 @@ class MedianSOM(DissimilarityMap):
         else:
             costs = matrix[items].astype(np.float64)
         learner = _MedianLearner(matrix, calm, plan, costs, items)
-        self.store(repairs.train_and_repair(learner, space, weights, strays, plan))
+        self._store(repairs.train_and_repair(learner, space, weights, strays, plan))
         self.medians_ = learner.medians.astype(np.intp)
         between = matrix[np.ix_(self.medians_, self.medians_)].astype(np.float64)
         self.prototype_distances_ = ((between + between.T) / 2).clip(min=0)

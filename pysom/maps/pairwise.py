@@ -27,8 +27,8 @@ _PARAMS = NONE | instance_of(dict, "a dict")
 
 class PairwiseMap(BaseMap):
     _is_kernel: ClassVar[bool]
-    option_rules: ClassVar[dict[str, Rule]] = {
-        **BaseMap.option_rules,
+    _option_rules: ClassVar[dict[str, Rule]] = {
+        **BaseMap._option_rules,
         "kernel": _MEASURE,
         "metric": _MEASURE,
         "kernel_params": _PARAMS,
@@ -66,18 +66,20 @@ class PairwiseMap(BaseMap):
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Train on the square matrix or, if a kernel or metric is set, on the items."""
-        self.check_options()
+        self._check_options()
         values, reference, learnt = self._measure.among(self._read(X, reset=True))
         matrix = matrices.check_square(values, self._is_kernel, count_threads(self.n_jobs))
         weights = check_weights(sample_weight, len(matrix))
-        grid = self.make_grid(effective_items(int(np.count_nonzero(weights)), float(weights.sum())))
+        grid = self._make_grid(
+            effective_items(int(np.count_nonzero(weights)), float(weights.sum()))
+        )
         require_memory(
             8 * grid.n_units * (6 * len(matrix) + 2 * grid.n_units),
             f"A map of {grid.n_units:,} units for {len(matrix):,} items",
             "Choose a smaller shape.",
         )
         space, rng = MatrixSpace(matrix, self._is_kernel), make_rng(self.random_state)
-        self._fit_matrix(space, weights, self.make_plan(grid), rng)
+        self._fit_matrix(space, weights, self._make_plan(grid), rng)
         self.reference_, self.learnt_params_ = reference, learnt
         return self
 
@@ -131,7 +133,7 @@ class PairwiseMap(BaseMap):
                 errors.append(np.sqrt((squared + measure.selves(block)).clip(min=0)))
         return -float(np.concatenate(errors).mean())
 
-    def unit_space(self) -> DistanceTable:
+    def _unit_space(self) -> DistanceTable:
         return DistanceTable(self.prototype_distances_)
 
 

@@ -40,7 +40,7 @@ class Learner(Protocol):
 
 @dataclass(frozen=True)
 class Plan:
-    """A map's options, with every "auto" settled. ``BaseMap.make_plan`` makes one."""
+    """A map's options, with every "auto" settled. ``BaseMap._make_plan`` makes one."""
 
     grid: Grid
     radii: tuple[float, float]
@@ -53,7 +53,7 @@ class Plan:
 
 @dataclass(frozen=True)
 class Trained:
-    """What training any map gives. ``BaseMap.store`` keeps it as the fitted attributes."""
+    """What training any map gives. ``BaseMap._store`` keeps it as the fitted attributes."""
 
     grid: Grid
     labels: Array

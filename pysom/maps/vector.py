@@ -69,8 +69,8 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
     array([50, 50, 50])
     """
 
-    option_rules: ClassVar[dict[str, Rule]] = {
-        **BaseMap.option_rules,
+    _option_rules: ClassVar[dict[str, Rule]] = {
+        **BaseMap._option_rules,
         "scale": FLAG,
         "toroidal": FLAG,
     }
@@ -121,16 +121,16 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Train on X, (items, features). ``y`` is ignored."""
-        self.check_options()
+        self._check_options()
         given = inputs.read_training(X, self)
         rows = _local_rows(given.items, count_threads(self.n_jobs))
-        return self.fit_rows(rows, check_weights(sample_weight, rows.shape[0]), given.source)
+        return self._fit_rows(rows, check_weights(sample_weight, rows.shape[0]), given.source)
 
-    def fit_rows(self, rows: Rows, weights: Array, source: inputs.Source) -> Self:
+    def _fit_rows(self, rows: Rows, weights: Array, source: inputs.Source) -> Self:
         """What ``fit`` does once X is numbers, be they here or on a cluster."""
         used_weights = numbers.usable_weights(rows, weights, source.features(rows.shape[1]))
         n_items = numbers.count_items(rows, used_weights) if isinstance(self.shape, str) else 0
-        plan, scales, given = self.make_plan(self.make_grid(n_items)), None, rows
+        plan, scales, given = self._make_plan(self._make_grid(n_items)), None, rows
         if self.scale:
             sources = None if source.layout is None else source.layout.sources
             scales = numbers.column_scales(rows, used_weights, sources)
@@ -158,7 +158,7 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
         """
         if not self.__sklearn_is_fitted__():
             return self.fit(X, y, sample_weight)
-        self.check_options()
+        self._check_options()
         reservoir = self.reservoir_ or Reservoir.of(self.members_, len(self.labels_), self.seed_)
         known = {name: vars(self)[name] for name in ["hierarchy_"] if name in vars(self)}
         reservoir = reservoir.add(self._train_further(X, sample_weight))
@@ -176,12 +176,12 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
         rows = self._scaled(given.items)
         weights = numbers.usable_weights(rows, check_weights(sample_weight, rows.shape[0]))
         points, old_hits = self._points().astype(rows.dtype), self.hits_
-        self._keep(update_rows(rows, weights, points, old_hits, self.make_plan(self.grid_)))
+        self._keep(update_rows(rows, weights, points, old_hits, self._make_plan(self.grid_)))
         self.hits_, self.names_ = old_hits + self.hits_, given.source.names
         return Members(given.items, weights, given.source.names)
 
     def _keep(self, fit: VectorFit) -> None:
-        self.store(fit.trained)
+        self._store(fit.trained)
         # Dividing again would round, and could move an item that two units nearly tie for.
         self.scaled_codebook_ = None if self.scale_ is None else fit.codebook
         self.codebook_ = fit.codebook if self.scale_ is None else fit.codebook * self.scale_
@@ -209,7 +209,7 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
         names: Array = super().get_feature_names_out(None if self.layout_ else input_features)
         return names
 
-    def unit_space(self) -> Points:
+    def _unit_space(self) -> Points:
         return Points(self._points())
 
     def column_names(self) -> list[str]:

@@ -2,7 +2,7 @@
 
 import csv
 import datetime
-import pickle
+import json
 
 import networkx as nx
 import numpy as np
@@ -87,9 +87,9 @@ def test_networkx_writes_the_unit_graph(tmp_path, kind):
     assert sum(size for _, size in back.nodes(data="size")) == 77
     assert back.size("weight") == units.size("weight")
     unit = int(som.labels_[0])
-    for graph in (units, units.copy(), pickle.loads(pickle.dumps(units))):
-        assert nx.get_node_attributes(graph, "pos")[unit] == tuple(som.grid_.positions[unit])
-        assert graph.nodes[unit]["vertices"][0] == som.names_[0]
+    own = back.nodes[str(unit)]
+    assert (own["x"], own["y"]) == tuple(som.grid_.positions[unit])
+    assert json.loads(own["members"])[0] == som.names_[0]
 
 
 def test_no_state_survives_a_refit():

@@ -109,7 +109,7 @@ def test_results_agree_with_networkx():
         assert som.modularity(count) == pytest.approx(expected)
     assert len(set(som.clusters(3))) == 3
     units = som.unit_graph()
-    assert sum(len(names) for _, names in units.nodes(data="vertices")) == len(graph)
+    assert sum(size for _, size in units.nodes(data="size")) == len(graph)
     assert units.size("weight") + sum(
         w for _, w in units.nodes(data="inside_weight")
     ) == graph.size("weight")

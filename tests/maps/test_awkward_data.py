@@ -103,6 +103,6 @@ def test_ordinary_data_follow_the_batch_rule_alone():
     X = X / X.std(axis=0)
     som = SOM(random_state=0).fit(X)
     start = vector_training.first_codebook(
-        LocalRows(X, 1), np.ones(len(X)), som.make_plan(som.grid_), np.random.default_rng(0)
+        LocalRows(X, 1), np.ones(len(X)), som._make_plan(som.grid_), np.random.default_rng(0)
     )
     assert_array_equal(SOM(init=start).fit(X).codebook_, som.codebook_)

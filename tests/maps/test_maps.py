@@ -247,4 +247,4 @@ def test_the_clearest_cut_has_the_best_silhouette_of_the_items(n_units, seed):
         return np.mean((outside - inside) / np.maximum(inside, outside))
 
     best = max(silhouette(clusters.cut(merges, n)) for n in range(2, min(n_units, 64) + 1))
-    assert silhouette(clusters.clearest_cut(merges, distances, hits)) == pytest.approx(best)
+    assert silhouette(clusters.clearest_cut(merges, distances, hits, 64)) == pytest.approx(best)

@@ -30,8 +30,8 @@ class SOM(StandIn, vector.SOM):
     def hierarchy_(self) -> Any:  # type: ignore[override]
         raise AttributeError("hierarchy_")
 
-    def fit_rows(self, rows: Rows, weights: Array, source: Source) -> Self:
-        return self._as_of_today().fit_rows(rows, weights, source)
+    def _fit_rows(self, rows: Rows, weights: Array, source: Source) -> Self:
+        return self._as_of_today()._fit_rows(rows, weights, source)
 
     def partial_fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         if not self.__sklearn_is_fitted__():

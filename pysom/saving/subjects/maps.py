@@ -9,6 +9,7 @@ CLASSES = {
     "KernelSOM": "pysom.maps.kernel:KernelSOM",
     "RelationalSOM": "pysom.maps.kernel:RelationalSOM",
     "MedianSOM": "pysom.maps.median:MedianSOM",
+    "Grouping": "pysom.maps.grouping:Grouping",
     "TableLayout": "pysom.maps.tables:TableLayout",
     "Members": "pysom.maps.members:Members",
     "Reservoir": "pysom.maps.members:Reservoir",

@@ -114,7 +114,7 @@ class TreeClassifier(ScoresClassed, BaseEstimator):
 
     model_: Model
 
-    option_rules: ClassVar[dict[str, Rule]] = {
+    _option_rules: ClassVar[dict[str, Rule]] = {
         "kernel": one_of(*LINEAR_KERNELS)
         | instance_of(ActivationMask, "an ActivationMask")
         | KERNEL,
@@ -191,7 +191,7 @@ class TreeClassifier(ScoresClassed, BaseEstimator):
         return self._store(trained, classes, forest.reading, item_hashes(distinct))
 
     def _check_options(self) -> None:
-        options.check_options(self.option_rules, vars(self))
+        options.check_options(self._option_rules, vars(self))
         if self.kernel == "auto":
             unused = ["decay"]
         elif self.kernel == "activation_mask" or isinstance(self.kernel, ActivationMask):
@@ -229,7 +229,7 @@ class TreeClassifier(ScoresClassed, BaseEstimator):
     def _linear_options(self) -> FeatureOptions | MaskOptions | None:
         """None unless the kernel has explicit features."""
         if isinstance(mask := self.kernel, ActivationMask):
-            options.check_options(mask.option_rules, vars(mask))
+            options.check_options(mask._option_rules, vars(mask))
             epsilons = _candidates(self.epsilon, [mask.epsilon])
             return MaskOptions(fresh_som(mask, self), epsilons, mask.eta)
         if self.kernel == "activation_mask":

@@ -82,7 +82,7 @@ class TreeFeatures(TransformerMixin, BaseEstimator):
     ['paths form/button', 'paths form/input', 'words "log"', 'words "in"', 'words "search"']
     """
 
-    option_rules: ClassVar[dict[str, Rule]] = {
+    _option_rules: ClassVar[dict[str, Rule]] = {
         "blocks": BLOCKS,
         "min_items": whole(1),
         "som": SOM_RULE,
@@ -139,7 +139,7 @@ class TreeFeatures(TransformerMixin, BaseEstimator):
         return _numbered_where_equal(names)
 
     def _fit(self, X: Any, y: Any) -> tuple[Features, Array]:
-        check_options(self.option_rules, vars(self))
+        check_options(self._option_rules, vars(self))
         forest, threads = as_forest(X), count_threads(self.n_jobs)
         distinct, rows = forest.distinct()
         targets = None if y is None else target_table(y, rows)

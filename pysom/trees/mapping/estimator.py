@@ -71,8 +71,8 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
     [[1, 0]]
     """
 
-    option_rules: ClassVar[dict[str, Rule]] = {
-        **BaseMap.option_rules,
+    _option_rules: ClassVar[dict[str, Rule]] = {
+        **BaseMap._option_rules,
         "n_components": whole(1),
         "som": SOM_RULE,
         "vectors": VECTORS,
@@ -113,7 +113,7 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Train on a Forest or on bracketed strings. ``y`` is ignored."""
-        self.check_options()
+        self._check_options()
         forest, rng, threads = as_forest(X), make_rng(self.random_state), count_threads(self.n_jobs)
         weights = check_weights(sample_weight, len(forest))
         distinct, rows = forest.distinct()
@@ -138,9 +138,9 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
         grid = self._grid_for(len(alike.counted), count_of(grouped.clusters))
         grouped = grouped.at_most(grid.n_units)
         codebook, trained = fit_patches(
-            alike.points, alike.masses, grouped.clusters, self.make_plan(grid), rng
+            alike.points, alike.masses, grouped.clusters, self._make_plan(grid), rng
         )
-        self.store(trained)
+        self._store(trained)
         self.reading_, self.embedding_, self.codebook_ = forest.reading, embedding, codebook
         self.members_, self.names_, self._look_alikes = members, members.names, alike
         self.facts_ = find_facts(features, rows, threads)
@@ -169,7 +169,7 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
         side, count = min(math.sqrt(UNITS_PER_CLUSTER * n_clusters), LONGEST_SIDE), n_documents
         while automatic_shape(count)[0] < side:
             count += 1 + count // 16
-        return self.make_grid(count)
+        return self._make_grid(count)
 
     def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> Array:
         """``fit`` and ``transform`` in one, which reads the documents once."""
@@ -186,7 +186,7 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
     def _n_features_out(self) -> int:
         return int(self.codebook_.shape[1])
 
-    def unit_space(self) -> Points:
+    def _unit_space(self) -> Points:
         return Points(self.codebook_)
 
     def transform(self, X: Any) -> Array:

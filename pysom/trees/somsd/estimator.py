@@ -58,8 +58,8 @@ class SOMSD(BaseMap):
     True
     """
 
-    option_rules: ClassVar[dict[str, Rule]] = {
-        **BaseMap.option_rules,
+    _option_rules: ClassVar[dict[str, Rule]] = {
+        **BaseMap._option_rules,
         "mu": AUTO | number(0, 1) | pair_of(number(0, 1e6)),
         "encoding": one_of("siblings", "positional"),
         "max_labels": whole(1),
@@ -98,29 +98,29 @@ class SOMSD(BaseMap):
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Train on a Forest or on bracketed strings. ``y`` is ignored."""
-        self.check_options()
+        self._check_options()
         forest = as_forest(X)
         weights = check_weights(sample_weight, len(forest))
         nodes = NodeStatistics.of(forest, weights)
-        plan, encoding = self.lay_out(nodes)
+        plan, encoding = self._lay_out(nodes)
         data = InputData(forest, weights, encoding, plan.grid, plan.threads)
         fit = training.fit_online if self.algorithm == "online" else training.fit_batch
         self.codebook_, trained = fit(data, nodes, encoding, plan, make_rng(self.random_state))
         self.encoding_, self.reading_ = encoding, nodes.reading
-        self.store(trained)
+        self._store(trained)
         return self
 
-    def automatic_radii(self, grid: Grid) -> tuple[float, float]:
+    def _automatic_radii(self, grid: Grid) -> tuple[float, float]:
         # Narrower than for vectors: a wide radius piles the winners, and so the inputs, together.
         return max(max(grid.shape) / 10, 1.0), 0.5
 
-    def lay_out(self, nodes: NodeStatistics) -> tuple[Plan, Encoding]:
+    def _lay_out(self, nodes: NodeStatistics) -> tuple[Plan, Encoding]:
         """What the options come to for such training data."""
-        grid = self.make_grid(nodes.n_subtrees)
+        grid = self._make_grid(nodes.n_subtrees)
         encoding = training.make_encoding(nodes, grid, self.mu, self.encoding, self.max_labels)
-        return self.make_plan(grid), encoding
+        return self._make_plan(grid), encoding
 
-    def unit_space(self) -> Points:
+    def _unit_space(self) -> Points:
         return Points(self.codebook_ * np.sqrt(self.encoding_.metric))
 
     def place(self, X: Any, *, n_jobs: int | None = None) -> Placement:

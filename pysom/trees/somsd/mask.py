@@ -71,7 +71,7 @@ class ActivationMask(TransformerMixin, BaseEstimator):
     ((1, 25), 5.0)
     """
 
-    option_rules: ClassVar[dict[str, Rule]] = {
+    _option_rules: ClassVar[dict[str, Rule]] = {
         "som": SOM_RULE,
         "epsilon": number(0, 1e6),
         "eta": number(0, 1),
@@ -104,14 +104,14 @@ class ActivationMask(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Train the map. ``y`` is ignored."""
-        check_options(self.option_rules, vars(self))
+        check_options(self._option_rules, vars(self))
         self.som_ = fresh_som(self).fit(X, sample_weight=sample_weight)
         return self
 
     def transform(self, X: Any) -> Sparse:
         """A CSR matrix, (items, units)."""
         check_is_fitted(self)
-        check_options(self.option_rules, vars(self))
+        check_options(self._option_rules, vars(self))
         spread = mask_spread(self.som_.grid_, self.epsilon, self.eta)
         hits = self.som_.place(X, n_jobs=self.n_jobs).hits()
         features = _core.spread_counts(hits, spread, count_threads(self.n_jobs))
