@@ -21,7 +21,7 @@ def test_every_estimator_comes_back_whole(tmp_path):
     for name, model in models().items():
         pysom.save(model, tmp_path / name)
         for again in (pysom.load(tmp_path / name), pickle.loads(pickle.dumps(model))):
-            assert answers(again) == answers(model)
+            assert answers(again) == answers(model) != {}
             assert vars(again).keys() == vars(model).keys()
             # A mapping of word vectors comes back as a table, which prints another way.
             assert (
@@ -31,14 +31,22 @@ def test_every_estimator_comes_back_whole(tmp_path):
     assert {path.stem for path in FIXTURES} >= set(models())
 
 
+def without_wording(cluster):
+    _, size, traits, examples = cluster
+    return size, [trait.partition(" (")[0] for trait in traits], examples
+
+
 @pytest.mark.parametrize("path", FIXTURES, ids=lambda path: f"{path.parent.name}-{path.stem}")
 def test_models_of_released_formats_give_their_old_answers(path):
     found = answers(pysom.load(path))
     for name, expected in json.loads(path.with_suffix(".json").read_text()).items():
-        if name in ("predict", "clusters"):
+        if name == "describe" and path.stem.startswith("GraphSOM"):
+            # It holds its graph, which is described in today's words.
+            assert [*map(without_wording, found[name])] == [*map(without_wording, expected)]
+        elif name in ("predict", "describe", "explain"):
             assert found[name] == expected
         else:
-            np.testing.assert_allclose(found[name], expected, atol=1e-5)
+            np.testing.assert_allclose(found[name], expected, atol=1e-5, err_msg=name)
 
 
 def test_odd_but_plain_options_are_saved(tmp_path):

@@ -1,12 +1,15 @@
-"""Save a small model of every estimator under the current format version.
+"""Save a small model of every estimator under the current format version, with its answers.
 
-Run it once for each new format version or estimator. It never overwrites a file, since later
-releases must load what earlier ones wrote.
+Run it last before a release, or with a release's own Python to add to that release's folder. It
+replaces no model and no recorded answer, since later releases must give what earlier ones did.
 """
 
 import json
+import tempfile
+from contextlib import suppress
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 
@@ -21,6 +24,44 @@ WORDY = ["(a (b c) d)", "(a b f)", "(a (b g))", "(x (y z))", "(x y (y h) w)", "(
 VECTORS = dict(zip("cdezwr", POINTS.tolist(), strict=True))
 TABLE = pd.DataFrame({"size": [1, 2, None, 9, 8, 9], "kind": list("aaabbb")})
 GRAPH = np.kron(np.eye(2), np.ones((4, 4))) + np.eye(8)[::-1] * (np.arange(8) % 7 == 0)
+
+# Enough items, of three kinds, for traits and reasons.
+TOPICS = {"bank": "card loan fee cash", "farm": "goat hay barn milk", "port": "ship dock sail tide"}
+KINDS = [*TOPICS] * 20
+FRAME = pd.DataFrame(
+    {
+        "id": [f"no. {at}" for at in range(60)],
+        "size": [10 * (at % 3) + at * 7 % 11 / 4 for at in range(60)],
+        "age": [30 + at * 5 % 13 + 20 * (at % 3 == 1) for at in range(60)],
+        "kind": KINDS,
+    }
+)
+NEW_FRAME = FRAME[:3].assign(size=[1, 11, 400])
+
+
+def records(rows):
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "records.jsonl")).write_text("\n".join(map(json.dumps, rows)))
+        return pysom.read(path, classes=False)[0]
+
+
+def documents():
+    def record(at, kind):
+        words = [word for bit, word in enumerate(TOPICS[kind].split()) if (at + 1) >> bit & 1]
+        extra = {"tags": ["new"] * (1 + at % 4)} if at % 5 else {}
+        return {kind: {"note": " ".join([*words, f"w{at % 7}"])}, **extra}
+
+    return records([record(at, kind) for at, kind in enumerate(KINDS)])
+
+
+def new_documents():
+    return records([{"bank": {"note": "loan fee"}}, {"farm": {"note": "hay", "owner": "port"}}])
+
+
+def club():
+    graph = nx.karate_club_graph()
+    graph.add_edges_from([(40, 41), (50, 51)])
+    return graph
 
 
 def models():
@@ -47,25 +88,61 @@ def models():
         ),
         "SOM-table": pysom.SOM(scale=True, toroidal=True, **small).fit(TABLE),
         "TreeClassifier-sst": pysom.TreeClassifier("sst", **common).fit(TREES, CLASSES),
+        "SOM-frame": pysom.SOM(scale=True, shape=(3, 3), **common).fit(FRAME),
+        "GraphSOM-club": pysom.GraphSOM(**common).fit(club()),
+        "TreeSOM-documents": pysom.TreeSOM(shape=(3, 3), n_components=8, **common).fit(documents()),
+        "TreeClassifier-documents": pysom.TreeClassifier(**common).fit(
+            documents(), KINDS[:30] + [None] * 30
+        ),
     }
 
 
+def new_items(model):
+    if layout := getattr(model, "layout_", None):
+        return NEW_FRAME if "age" in layout.columns else TABLE
+    if hasattr(model, "reading_"):
+        return new_documents() if model.reading_.format == "json" else NEW_TREES
+    return POINTS + 0.25 if hasattr(model, "hits_") else NEW_TREES
+
+
+def as_list(result):
+    return (result.toarray() if hasattr(result, "toarray") else result).tolist()
+
+
+def described(cluster):
+    return [cluster.name, cluster.size, cluster.traits, cluster.examples]
+
+
+def explained(reason):
+    return reason.summary() if hasattr(reason, "summary") else str(reason)
+
+
+# For each record, the method that it needs, and how to ask.
+QUESTIONS = {
+    **{
+        name: (name, lambda method, X: as_list(method(X)))
+        for name in (
+            *("predict", "predict_proba", "is_familiar"),
+            *("transform", "decision_function", "score_samples"),
+        )
+    },
+    "clusters": ("clusters", lambda method, _: as_list(method(2))),
+    "u_matrix": ("u_matrix", lambda method, _: as_list(method())),
+    "own_clusters": ("clusters", lambda method, _: as_list(method())),
+    "describe": ("describe", lambda method, _: [*map(described, method())]),
+    "explain": ("explain", lambda method, X: [*map(explained, method(X))]),
+    "kneighbors": ("kneighbors", lambda method, X: as_list(method(X, 2)[1])),
+    "kneighbors_distances": ("kneighbors", lambda method, X: as_list(method(X, 2)[0])),
+}
+
+
 def answers(model):
-    """What the model says, as lists."""
-    X = NEW_TREES if hasattr(model, "reading_") or not hasattr(model, "hits_") else POINTS + 0.25
-    if getattr(model, "layout_", None) is not None:
-        X = TABLE
-    found = {}
-    if getattr(model, "sharpness_", None) is not None:
-        found |= {
-            name: getattr(model, name)(X).tolist() for name in ("predict_proba", "is_familiar")
-        }
-    for name in ("predict", "transform", "decision_function", "score_samples"):
-        if hasattr(model, name):
-            result = getattr(model, name)(X)
-            found[name] = (result.toarray() if hasattr(result, "toarray") else result).tolist()
-    if hasattr(model, "clusters"):
-        found |= {"clusters": model.clusters(2).tolist(), "u_matrix": model.u_matrix().tolist()}
+    """What the model says, as lists. It may refuse what its kernel or its file does not allow."""
+    X, found = new_items(model), {}
+    for name, (method, ask) in QUESTIONS.items():
+        if hasattr(model, method):
+            with suppress(ValueError):
+                found[name] = ask(getattr(model, method), X)
     return found
 
 
@@ -73,6 +150,8 @@ if __name__ == "__main__":
     folder = Path(__file__).parent / f"v{VERSION}"
     folder.mkdir(exist_ok=True)
     for name, model in models().items():
-        if not (path := folder / f"{name}.pysom").exists():
+        path, record = folder / f"{name}.pysom", folder / f"{name}.json"
+        if not path.exists():
             pysom.save(model, path)
-            path.with_suffix(".json").write_text(json.dumps(answers(model)) + "\n")
+        known = json.loads(record.read_text()) if record.exists() else {}
+        record.write_text(json.dumps(answers(pysom.load(path)) | known) + "\n")
