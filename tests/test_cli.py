@@ -319,6 +319,14 @@ def test_rows_keep_their_own_columns_into_every_output(run, write, tmp_path):
         run("evaluate", "m", train, *wrong, status=2)
 
 
+def test_a_model_of_one_column_takes_a_text_file_as_one_text(run, write):
+    train = write("a.csv", "text,k\n" + lines("{0},{1}\n"))
+    run("train", train, "--class-attribute", "k", "-o", "m")
+    text, table = write("mail.txt", "кот, the text\nлес"), write("new.txt", "n\tText\n1\tкот")
+    assert [row["name"] for row in rows(run("predict", "m", text).out)] == ["mail.txt"]
+    assert [row["name"] for row in rows(run("predict", "m", table).out)] == ["new.txt:2"]
+
+
 def test_names_and_classes_cannot_steer_the_terminal(run, write):
     for kind in ("a\x1b[2J", "b\x9b"):
         for number in range(3):

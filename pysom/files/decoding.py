@@ -75,14 +75,13 @@ def decode(blocks: Iterable[bytes], location: str, encoding: str | None) -> Iter
 
 def decode_blocks(blocks: Iterable[bytes], location: str, encoding: str | None) -> Iterator[str]:
     """Like ``decode``, but each piece ends with a whole line."""
-    line, rest = 1, io.StringIO(newline="")
+    rest = io.StringIO(newline="")
     for text in decode(blocks, location, encoding):
         if cut := text.rfind("\n") + 1:
             whole, rest = rest.getvalue() + text[:cut], io.StringIO(newline="")
-            line += whole.count("\n")
             yield whole
         rest.write(text[cut:])
         if rest.tell() > MAX_LINE:
-            raise DataError(location, line, "this line is past the limit of 512 MiB")
+            raise DataError(location, None, "a line is past the limit of 512 MiB")
     if rest.tell():
         yield rest.getvalue()

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from html.entities import html5
 
 _QUOTED = rb"""(?:"[^"]*+"|'[^']*+')"""
-_ASIDE = rb"<!--.*?-->|<\?.*?\?>"
+# One that is left open takes the rest, or each of many would be followed to the end.
+_ASIDE = rb"<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)"
 _PROLOG = re.compile(
     rb"(?:\xef\xbb\xbf)?(?:\s++|%b)*+" % _ASIDE
     + rb"""(?:<!DOCTYPE(?P<source>(?:[^\["'>]++|%b)*+)""" % _QUOTED

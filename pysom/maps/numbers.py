@@ -29,6 +29,8 @@ def as_numbers(X: Any, estimator: object) -> Array | Sparse:
             rows = rows.copy()
             rows.sum_duplicates()
         return rows
+    if hasattr(X, "chunks") and hasattr(X, "compute"):  # NumPy would drop a Dask array's mask
+        X = X.compute()
     if getattr(getattr(X, "dtype", None), "kind", "") == "m":
         X = X / np.timedelta64(1, "s")
     if np.ma.isMaskedArray(X):

@@ -385,3 +385,17 @@ def test_a_table_of_vertices_may_be_of_one_side(write):
     assert graph.ignored["year"].tolist() == [None, 2009, None, 2017]
     with pytest.raises(DataError, match="no vertex has the attribute 'typo'"):
         read_graph(path, ignore=["typo"])
+
+
+def test_a_table_of_counts_is_a_bipartite_matrix():
+    visits = pd.DataFrame({"who": list("aaabbc"), "where": list("xxyyzz")})
+    counts = pd.crosstab(visits["who"], visits["where"])
+    assert edges(Graph(counts, bipartite=True)) == listed("a-x:2 a-y b-y b-z c-z")
+    numbered = pd.DataFrame({"p": [1, 1, 2], "q": [7, 8, 8]})[::-1]
+    assert Graph(numbered, bipartite=True).n_edges == 3
+
+
+@pytest.mark.parametrize("declaration", ["", '<?xml version="1.0" encoding="UTF-8"?>'])
+def test_the_option_encoding_wins_in_graphml(write, declaration):
+    text = declaration + '<graphml><graph><node id="я"/></graph></graphml>'
+    assert read_graph(write("a", text.encode("cp1251")), encoding="cp1251").names == ["я"]

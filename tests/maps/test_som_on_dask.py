@@ -41,3 +41,4 @@ def test_masked_cells_are_gaps():
         distributed.fit(SOM(random_state=0), array).codebook_, local.codebook_, atol=1e-8
     )
     assert_array_equal(distributed.predict(local, array), local.labels_)
+    assert_array_equal(SOM(random_state=0).fit(array).codebook_, local.codebook_)

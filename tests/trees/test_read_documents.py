@@ -128,6 +128,8 @@ def test_html_records_and_limits(write):
         pysom.read(write("deep.html", "<div>" * 3000))
     with pytest.raises(DataError, match=r"wide\.html:2: .*10,000 attributes"):
         pysom.read(write("wide.html", "\n<a " + " ".join(f"a{n}" for n in range(300_000)) + ">"))
+    with pytest.raises(DataError, match="10,000 attributes"):
+        pysom.read(write("wide.html", "".join(f"<body a{n}>" for n in range(300_000))))
     sloppy = "<table>" + "<tr><td><font><p>a<br>" * 5000 + "</table><svg>" + "<path/>" * 5000
     assert pysom.read(write("long.html", sloppy))[0].n_nodes > 35_000
 

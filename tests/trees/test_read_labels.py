@@ -133,6 +133,7 @@ def test_a_longer_path_must_lead_to_the_item(write, tmp_path):
     names = read(tmp_path / "test/docs")[0].names
     for folder in ("test/docs", "./docs", tmp_path / "test/docs", "C:\\elsewhere\\docs"):
         assert read_labels(write("l", f"{folder}/0.xml,p\n"), names).tolist() == ["p", None]
+    assert read_labels(write("l", "test/docs/0,p\n"), names).tolist() == ["p", None]
     for folder in ("train", "train/docs", tmp_path / "train/docs"):
         with pytest.raises(DataError, match="no name here"):
             read_labels(write("l", f"{folder}/0.xml,p\n{folder}/1.xml,q\n"), names)

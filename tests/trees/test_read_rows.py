@@ -153,3 +153,18 @@ def test_any_text_survives_a_table(tmp_path_factory, texts, separator, data):
     path.write_bytes(content.getvalue().replace("\n", ending).encode())
     X, _ = pysom.read(path, class_attribute="label")
     assert X.texts() == [" ".join(text.split()) for text in texts]
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv"])
+@pytest.mark.parametrize(
+    "texts", [["Hi", "Well; so, then"], ["a, b", "c", "d, e, f", "g"], ["x | y", "z", "z", "z"]]
+)
+def test_punctuation_below_a_single_heading_parts_no_cells(write, name, texts):
+    assert pysom.read(write(name, "\n".join(["text", *texts])))[0].texts() == texts
+
+
+@pytest.mark.parametrize(
+    "text", ["1. go (now)\n2. stay (here)", "<Ann> hello\n<Bo> hi", "See you (soon)", "[1] a note"]
+)
+def test_prose_with_brackets_is_text(write, text):
+    assert pysom.read(write("a.txt", text))[0].originals.tolist() == [text]

@@ -264,3 +264,10 @@ def test_space_parts_words_wherever_it_stands(write, suffix):
         f"a.{suffix}", "<div><b/>a<!-- --> <!-- -->b&#99; &#100;\r\n<!-- -->e<p/> <!-- -->f</div>"
     )
     assert "a bc d e" in pysom.read(path)[0].to_strings()[0]
+
+
+@pytest.mark.parametrize("piece", ["<!--", "<?", "<!ENTITY ", '"', "%"])
+def test_a_long_run_in_a_doctype_is_refused(write, piece):
+    """A pattern that backtracks would not end."""
+    with pytest.raises(DataError):
+        pysom.read(write("a.xml", "<!DOCTYPE a [" + piece * 500_001 + "]><a/>"))

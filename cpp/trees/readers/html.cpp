@@ -1,5 +1,6 @@
 #include "trees/readers/html.hpp"
 
+#include <set>
 #include <utility>
 
 namespace pysom {
@@ -116,9 +117,12 @@ void append_unescaped(std::string& out, std::string_view text) {
 
 std::pair<Index, std::string> check_html_limits(std::string_view page) {
   std::vector<std::string> open;
+  std::set<std::string_view> merged;  // each further body or html adds its attributes to the first
   for (Tags tags{page}; tags.next();) {
     if (tags.name.empty()) continue;
-    const bool has_too_many = tags.attributes.size() > kMaxAttributes;
+    if (tags.name == "body" || tags.name == "html")
+      for (const auto& attribute : tags.attributes) merged.insert(attribute.first);
+    const bool has_too_many = std::max(tags.attributes.size(), merged.size()) > kMaxAttributes;
     if (has_too_many || open.size() > kMaxDepth)
       return {1 + std::count(page.begin(), page.begin() + tags.at, '\n'),
               has_too_many ? "this tag is past the limit of 10,000 attributes"

@@ -61,7 +61,7 @@ def parse_table(
     options = Options(**given)
     table = open_table(content, location, options.encoding)
     if isinstance(table, Delimited):
-        table = lay_out(split(table.pieces(), location, _separator(table)), kind, options)
+        table = lay_out(split(table.pieces(), location, _separator(table, options)), kind, options)
     if not len(table):
         raise DataError(location, None, "it holds no rows")
     return table.select(options, is_strict)
@@ -78,21 +78,25 @@ def open_table(
         raise DataError(location, None, "it is a workbook or a zip file; save the table as CSV")
     if first.startswith(b"PAR1") and b"\0" in first:
         return from_parquet(blocks, location)
-    pieces = decode_blocks(blocks, location, encoding or "utf-8")
+    pieces = decode_blocks(blocks, location, encoding)
     # Files that were joined each bring their byte-order mark.
     return Delimited((piece.replace("\ufeff", "") for piece in pieces), location)
 
 
-def _separator(text: Delimited) -> str:
-    """Spaces part the cells only if they part them evenly; otherwise there is one column."""
+def _separator(text: Delimited, options: Options) -> str:
+    """Below a single heading, a mark that parts the rows unevenly is punctuation in one column."""
     separator = text.separator()
     rows = text.trial(separator)
     is_one_heading = len(rows) > 1 and rows.widths[0] == 1
-    if separator == "," and is_one_heading:  # above decimal commas, perhaps
-        is_one = all(is_number(",".join(cells)) for cells in rows.head[1:])
-        return ONE_COLUMN if is_one and " " not in rows.head[0][0] else separator
-    if separator != SPACES:
+    if separator == SPACES:
+        is_even = 3 * (rows.widths[len(rows) // 2 :] == rows.usual_width).sum() >= len(rows)
+        is_one = is_one_heading and plain_suffix(text.location) in (".csv", ".tsv")
+        return SPACES if is_even and rows.usual_width > 1 and not is_one else ONE_COLUMN
+    if not is_one_heading:
         return separator
-    is_even = 3 * (rows.widths[len(rows) // 2 :] == rows.usual_width).sum() >= len(rows)
-    is_one = is_one_heading and plain_suffix(text.location) in (".csv", ".tsv")
-    return SPACES if is_even and rows.usual_width > 1 and not is_one else ONE_COLUMN
+    heading, parted = rows.head[0][0], rows[(rows.widths > 1).argmax() :]
+    n_even = (parted.widths == max(parted.usual_width, 2)).sum()
+    is_uneven = n_even <= max(len(parted) / 2, 1)
+    are_decimals = all(is_number(separator.join(cells)) for cells in rows.head[1:])
+    is_one = is_uneven or (are_decimals and " " not in heading) or options.columns == (heading,)
+    return ONE_COLUMN if is_one else separator

@@ -18,7 +18,7 @@ NUMBER_GAPS = frozenset(map(str.lower, GAPS)) | {
 }
 
 _GROUP_MARKS, _MINUS = " '\xa0\u202f\u2019", "\u2212"
-_SPACE, CURRENCY = "[ \xa0\u202f]", "[$£¥₹€]"
+_SPACE, CURRENCY = "[ \xa0\u202f]", "(?:[A-Z]{0,2}[$]|[£¥₹€₩₽])"
 _UNIT = f"(?:{_SPACE}?(?:%|°[CF]?|{CURRENCY})|{_SPACE}[a-zA-Zµ/²³]{{1,7}})"
 BOUND = f"^[<>≤≥]=? ?[0-9.,]+{_UNIT}?$"
 _ENOUGH_CELLS = 15  # to see whether a column holds numbers
@@ -79,8 +79,8 @@ def without_unit(cells: Cells) -> Cells:
         return pc.utf8_slice_codeunits(cells, 0, -len(unit[0]))
     signed = cells.filter(pc.match_substring_regex(cells, f"^[(-]?{CURRENCY}|{CURRENCY}$"))
     if len(signed):
-        sign = re.findall(CURRENCY, signed[0].as_py())[0]
-        cells = pc.replace_substring_regex(cells, f"{_SPACE}?[{sign}]{_SPACE}?", "")
+        sign = re.findall(CURRENCY, signed[0].as_py())[0].replace("$", "[$]")
+        cells = pc.replace_substring_regex(cells, f"{_SPACE}?{sign}{_SPACE}?", "")
         cells = pc.replace_substring_regex(cells, r"^\((.+)\)$", r"-\1")
     return cells
 

@@ -10,6 +10,7 @@ from pysom.common.errors import DataError
 from pysom.common.options import FLAG, NONE, TEXT, check_options, one_of, pair_of, whole
 from pysom.common.types import PathLike
 from pysom.files import streams
+from pysom.files.decoding import codec_named
 from pysom.files.options import OPTIONS, Options
 from pysom.files.tables import Table, open_source
 from pysom.graphs.graph import Graph
@@ -73,7 +74,7 @@ def read_graph(
     header: bool | None = None,
     decimal: str | None = None,
     comments: bool | None = None,
-    encoding: str | None = "utf-8",
+    encoding: str | None = None,
     storage_options: Mapping[str, Any] | None = None,
 ) -> Graph:
     """Read an edge list, a matrix, or a GML, GraphML, GEXF, Pajek, Matrix Market or SIF file.
@@ -111,10 +112,10 @@ def read_graph(
         A table's decimal mark, which a number such as 1,234 does not show.
     comments : bool, optional
         Whether a line such as ``#a b`` is a comment, or an edge of the vertex ``#a``.
-    encoding : str
-        Used unless the file is XML or starts with a byte-order mark.
+    encoding : str, optional
+        Of a file without a byte-order mark. By default the one that XML declares, or UTF-8.
     storage_options : dict, optional
-        Passed to fsspec for a URL.
+        For a URL: the ``headers`` of an http request, or the keys that fsspec needs.
 
     Examples
     --------
@@ -129,6 +130,7 @@ def read_graph(
     given = locals()
     check_options(_RULES, given)
     options = Options(**{name: value for name, value in given.items() if name in _SHARED})
+    codec_named(encoding)
     content, location = open_source(path, storage_options)
     if isinstance(content, Table):
         found = format or "edgelist"

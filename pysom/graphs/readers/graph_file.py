@@ -40,7 +40,7 @@ class GraphFile:
         return self.choice.weight
 
     def pieces(self) -> Iterator[str]:
-        return decoding.decode_blocks(self.content, self.path, self.options.encoding or "utf-8")
+        return decoding.decode_blocks(self.content, self.path, self.options.encoding)
 
     def error(self, line: Any, cause: str) -> DataError:
         return DataError(self.path, None if line is None else int(line), cause)

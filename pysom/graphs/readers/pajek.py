@@ -13,7 +13,7 @@ from pysom.graphs.readers.graph_file import GraphFile, as_number
 from pysom.graphs.readers.numbered import Listed, read_lists, read_pairs, read_values
 
 _SECTION = re.compile(r"^[ \t]*\*(\w+)(.*)\n?", re.MULTILINE)
-_VERTEX = re.compile(r'\s*([0-9]{1,18})(?:\s+(?:"(.*?)"(?!\S)|([^\s"]\S*))(.*))?\s*')
+_VERTEX = re.compile(r'\s*([0-9]{1,18})(?:\s+(?:"(.*?)"(?!\S)|([^\s"]\S*+))(.*+))?\s*')
 _RELATION = re.compile(r"^[ \t]*[0-9]+:[ \t]*", re.MULTILINE)
 
 _DRAWING = re.compile(r"[ \t](?:[abcklps]|[ahkl][a-z12]{1,3}|w|fos|font)[ \t].*")

@@ -56,7 +56,7 @@ def read(file: GraphFile) -> Listing:
 def _decode(file: GraphFile) -> str:
     start, blocks = peek(file.content, 200)
     declared = _DECLARED_ENCODING.match(start)
-    encoding = declared[1].decode() if declared else "utf-8"
+    encoding = file.options.encoding or (declared[1].decode() if declared else "utf-8")
     try:
         "".encode(encoding)
     except LookupError:

@@ -9,7 +9,7 @@ from pysom.common.types import Sparse
 from pysom.files.tables import Column, Table
 from pysom.files.tables.table import plain_name
 from pysom.graphs.edges import Edges, Listing, two_sides
-from pysom.graphs.tables.choice import Choice, is_weight_name, named_ends
+from pysom.graphs.tables.choice import Choice, is_nameless, is_weight_name, named_ends
 from pysom.graphs.tables.edge_table import plain_names, read_weights
 
 # An edge list may by chance have as many rows as columns, but seldom has this many columns.
@@ -42,6 +42,8 @@ def is_matrix(table: Table, choice: Choice, is_trial: bool = False) -> bool:
         return False
     if is_square and (size >= _SURELY_WIDE or (table.origin.is_typed and _counted(names))):
         return True
+    if choice.bipartite and _is_crosstab(table):
+        return True
     if is_square and size > 1:
         verdict = _is_small_matrix(columns, side is not None)
         doubt = f"could be a {size} x {size} matrix or a list of {size} edges"
@@ -53,6 +55,14 @@ def is_matrix(table: Table, choice: Choice, is_trial: bool = False) -> bool:
     if verdict is None and not is_trial:
         raise table.origin.error(None, f"it {doubt}; {remedy}")
     return bool(verdict)
+
+
+def _is_crosstab(table: Table) -> bool:
+    """Only numbers, in rows that each have a name of their own."""
+    side = table.row_names
+    if side is None or (side.is_numeric and (is_nameless(side) or side.counts_rows())):
+        return False
+    return len(side.strings.unique()) == len(side) and all(c.is_numeric for c in table.columns)
 
 
 def _is_small_matrix(columns: list[Column], has_side: bool) -> bool | None:

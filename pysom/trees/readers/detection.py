@@ -1,11 +1,13 @@
 """Which format a source is in, and which of its files are in that format."""
 
+import re
 from collections import Counter, defaultdict
 
 from pysom.common.errors import DataError, plural
 from pysom.files.contents import Contents, File
 from pysom.files.options import OPTIONS, Options
 from pysom.files.sources import NOT_DATA
+from pysom.trees.forest.reading import Reading
 from pysom.trees.readers.formats import FORMATS
 
 _FORMAT_OF = {suffix: each.name for each in FORMATS.values() for suffix in each.suffixes}
@@ -81,9 +83,14 @@ def find_format(contents: Contents, options: Options, source: str) -> str:
             return ranking[0][0]
 
 
-def format_for_model(contents: Contents, trained: str, source: str) -> str:
+def format_for_model(contents: Contents, reading: Reading, source: str) -> str:
     """The model's own, but that texts and rows of text can stand in for each other."""
-    found = count_formats(contents)
+    found, trained = count_formats(contents), reading.format or "trees"
+    if not found and reading.header and len(reading.column_names) == 1:
+        column = reading.column_names[0].casefold()
+        files = [(each.suffix, each.start_text.partition("\n")[0]) for each in contents.survey()]
+        if all(suffix == ".txt" and not _is_heading(column, top) for suffix, top in files):
+            return "text"
     # Well-formed pages are both XML and HTML.
     if trained in found or (trained in ("xml", "html") and found.keys() & {"xml", "html"}):
         return trained
@@ -95,6 +102,10 @@ def format_for_model(contents: Contents, trained: str, source: str) -> str:
             cause = f"it holds {FORMATS[name].what}, but the model is for {FORMATS[trained].what}"
             raise DataError(source, None, cause)
     return trained
+
+
+def _is_heading(column: str, line: str) -> bool:
+    return column in (cell.strip('" ') for cell in re.split("[,;|\t]", line.casefold()))
 
 
 def is_table(contents: Contents) -> bool:

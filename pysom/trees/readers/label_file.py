@@ -18,7 +18,7 @@ _NO_CLASS = -1
 _BATCH = 1 << 16  # names at a time, as Python strings
 
 
-def read_labels(path: PathLike, names: Sequence[str], *, encoding: str | None = "utf-8") -> Array:
+def read_labels(path: PathLike, names: Sequence[str], *, encoding: str | None = None) -> Array:
     """Read a class for each of ``names``, which are usually ``X.names``.
 
     The file is a table with a column of names and a column of classes; a header is optional. A name

@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
 
@@ -13,6 +13,7 @@ from pysom.common.types import Array
 
 NO_ITEM = -1
 _DEEPEST_PATH = 256  # text with more slashes is no path, and each would cost an index
+_COMPRESSED = (".gz", ".bz2", ".xz")
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"000000000")
 _RECORD = re.compile(r"[:#][0-9]+$")  # one of a file's many trees
 
@@ -28,49 +29,48 @@ class NameFinder:
 
     def find(self, typed: list[str]) -> Array:
         """Each name's item, or NO_ITEM. A name that fits two gets len(names) + their pair."""
-        exact = self.exact
-        return np.array(
-            [exact[name] if name in exact else self._loosely(name) for name in typed], int
-        )
+        items = [*map(self.exact.get, typed)]
+        if None in items:
+            bare = self._shortened(0)  # most are found here, without the cost of a call
+            items = [
+                (bare[name] if name in bare else self._loosely(name)) if item is None else item
+                for name, item in zip(typed, items, strict=True)
+            ]
+        return np.array(items, int)
 
     @cached_property
     def exact(self) -> dict[str, int]:
-        index = dict(zip(self.names, range(len(self.names)), strict=True))
-        return index if len(index) == len(self.names) else self._index(enumerate(self.names))
+        return self._index(self.names)
 
-    def _index(self, spellings: Iterable[tuple[int, str]]) -> dict[str, int]:
-        index: dict[str, int] = {}
-        for item, spelling in spellings:
-            if item != (earlier := index.setdefault(spelling, item)) < len(self.names):
+    def _index(self, spellings: Sequence[str]) -> dict[str, int]:
+        index = dict(zip(spellings, range(len(spellings)), strict=True))
+        for item, spelling in enumerate(spellings if len(index) < len(spellings) else ()):
+            if item < (last := index[spelling]) < len(self.names):
                 index[spelling] = len(self.names) + len(self.pairs)
-                self.pairs.append((earlier, item))
+                self.pairs.append((item, last))
         return index
 
-    @cached_property
-    def _whole(self) -> dict[str, int]:
-        return self._index(enumerate(map(_fold, self.names)))
-
-    def _shortened(self, depth: int) -> Iterator[tuple[int, str]]:
+    def _shortened(self, depth: int) -> dict[str, int]:
         """The names with only their last ``depth`` folders, with and without extensions."""
-        for item, name in enumerate(self.names):
-            if len(parts := name.rsplit("/", depth + 1)) > depth:
-                yield item, (tail := _fold("/".join(parts[-depth - 1 :])))
-                if tail.endswith((".gz", ".bz2", ".xz")):
-                    yield item, (tail := tail.rpartition(".")[0])
-                stem, _, extension = tail.rpartition(".")
-                if stem and extension.isalnum():
-                    yield item, stem
+        if depth not in self._tails:
+            tails = [_fold("/".join(n.rsplit("/", depth + 1)[-depth - 1 :])) for n in self.names]
+            plain = [t.rpartition(".")[0] if t.endswith(_COMPRESSED) else t for t in tails]
+            parts = (tail.rpartition(".") for tail in plain)
+            stems = [s if s and end.isalnum() else s + dot + end for s, dot, end in parts]
+            index = self._tails[depth] = self._index(stems)
+            for spellings in [tails] if plain == tails else [plain, tails]:
+                index |= self._index(spellings)
+        return self._tails[depth]
 
     def _loosely(self, typed: str) -> int:
         path = _fold(typed := typed.replace("\\", "/"))
         if (depth := path.count("/")) > _DEEPEST_PATH:
             return NO_ITEM
-        if depth not in self._tails:
-            self._tails[depth] = self._index(self._shortened(depth))
-        item = self._tails[depth].get(path, NO_ITEM)
+        item = self._shortened(depth).get(path, NO_ITEM)
         # A path may also be longer than the item's whole name, as an absolute one is.
         for n_folders in range(1, depth + 1) if item == NO_ITEM else ():
-            if (item := self._whole.get(path := path.partition("/")[2], NO_ITEM)) != NO_ITEM:
+            path = path.partition("/")[2]
+            if (item := self._shortened(_DEEPEST_PATH).get(path, NO_ITEM)) != NO_ITEM:
                 folder = "/".join(typed.split("/")[:n_folders])
                 if folder not in self._is_own:
                     self._is_own[folder] = self._leads_to(folder, item)

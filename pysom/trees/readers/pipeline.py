@@ -44,7 +44,7 @@ def settle(options: Options, format: str, reads_content: bool = True) -> Reading
 def as_trained(trained: Reading, given: Options, contents: Contents, source: str) -> Reading:
     """A model's reading, with any ``given`` options that leave its trees comparable."""
     own = trained.format or "trees"
-    format = given.format or detection.format_for_model(contents, own, source)
+    format = given.format or detection.format_for_model(contents, trained, source)
     kept = {
         name: value for name, value in trained.given().items() if format in OPTIONS[name].formats
     }

@@ -1,5 +1,6 @@
 """Files of bracketed trees. The parser is cpp/trees/readers/records.cpp."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -15,6 +16,8 @@ from pysom.trees.forest.metadata import About
 from pysom.trees.forest.reading import ONE_TREE, Reading
 from pysom.trees.readers.heads import HeadReader
 from pysom.trees.readers.items import Format, Items
+
+_TREE_LINE = re.compile(r"\)\)|\|BT|\|STD\||^(?:[^(\t]*+\t)*+(?:[^(\s]++ *+)?(?:\(.*)?\)$")
 
 
 def read(file: File, items: Items) -> Iterator[None]:
@@ -89,12 +92,9 @@ def _forest(block: _core.RecordBlock, names: list[str], reading: Reading) -> For
 
 
 def looks_like(start: str) -> bool:
-    """Apart from comments, most lines close a bracket or mark a tree, as few lines of prose do."""
+    """Apart from comments, most lines end a tree. Prose has words before a closing remark."""
     lines = [line for line in map(str.strip, start.split("\n", 200)[:200]) if line[:1] not in "#*"]
-    ends = sum(
-        line[-1] == ")" or "))" in line or "|BT" in line or "|STD|" in line for line in lines
-    )
-    return 2 * ends > len(lines)
+    return 2 * sum(bool(_TREE_LINE.search(line)) for line in lines) > len(lines)
 
 
 def find_break(start: bytes, suffix: str, reading: Reading) -> bytes | None:

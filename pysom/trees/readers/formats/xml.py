@@ -1,5 +1,6 @@
 """XML documents, whole or record by record."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,6 +12,9 @@ from pysom.files.xml_records import Piece, RecordTags, cut_into_pieces, expand_n
 from pysom.trees.forest.container import Forest
 from pysom.trees.readers._builder import Builder, add_markup
 from pysom.trees.readers.items import Format, Items, Values
+
+# Text may start with a name in angle brackets too, but closes none.
+_START = re.compile(r"<(?:!|\?(?!php)|[^?].*?(?:</|/>|=[\"']))", re.DOTALL)
 
 
 def read(file: File, items: Items) -> Iterator[None]:
@@ -55,6 +59,6 @@ FORMAT = Format(
     what="XML documents",
     suffixes=frozenset({".xml"}),
     read=read,
-    looks_like=lambda start: start.startswith("<") and not start.startswith("<?php"),
+    looks_like=lambda start: bool(_START.match(start)),
     has_one_item_a_file=True,
 )
