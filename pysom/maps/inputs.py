@@ -63,6 +63,14 @@ def read_new(X: Any, estimator: Any, fitted: Source) -> Input:
     return Input(items, Source(names=frames.index_names(X)))
 
 
+def named_columns(X: Any, fitted: Source) -> "tuple[Table, TableLayout] | None":
+    """X as a table, if its columns and those of the training data have names to match."""
+    layout = fitted.layout
+    if layout is None and fitted.labels and getattr(X, "has_header", True):
+        layout = TableLayout({name: [] for name in fitted.labels}, None, {})
+    return (_as_table(X), layout) if layout and (frames.is_table(X) or frames.is_frame(X)) else None
+
+
 def _as_table(frame: Any) -> "Table":
     from pysom.files.tables import from_frame
 

@@ -15,8 +15,9 @@ from pysom.maps.base import BaseMap
 from pysom.maps.clusters import commonest, renumbered
 from pysom.maps.communities.hierarchy import Hierarchy
 from pysom.maps.communities.ties import MOST_NEIGHBORS, tie
+from pysom.maps.describing.company import Company
 from pysom.maps.describing.groups import MOST_EXAMPLES
-from pysom.maps.describing.oddity import Oddity
+from pysom.maps.describing.oddity import Change, Oddity
 from pysom.maps.members import LookAlikes, Members
 from pysom.maps.neighbors import Neighbors
 from pysom.maps.rows import distances_to_means
@@ -30,7 +31,7 @@ class Asked:
     """New items, made ready for a map."""
 
     vectors: Array | Sparse  # as the map measures them
-    given: Any  # what their reasons are found in; both have a row for each distinct item
+    given: Any  # the items, in which their reasons are found
     rows: Array | None = None  # each item's row, if equal ones share one
     units: Array | None = None  # if the nearest prototype decides
     is_blank: Array | None = None  # for the rows that have no value
@@ -113,31 +114,30 @@ class MemberMap(BaseMap):
         asked, rows = self._asked_about(X, only)
         assert asked is not None
         alike, found = self._look_alikes, self._nearest(asked)
-        # A training item is not its own look-alike, but its copies are.
-        count = min(LOOK_ALIKES + 1, len(alike.counted))
-        distances, members = alike.members_at(found, count)
-        is_member = distances[:, :1] == 0
-        others = np.where(is_member, members[:, 1:], members[:, :-1])
         if (n_clusters := self._asked(None)) not in self._known_names:
             self._known_names[n_clusters] = [cluster.name for cluster in self.describe()]
-        names = self._known_names[n_clusters]
-        clusters = self._units_and_clusters(asked, found, n_clusters)[1].tolist()
-        plain = [
-            Oddity(self.members_.name(near[0]), names[cluster], [], False, [])
-            if near and cluster >= 0
-            else Oddity(None, None, [], False, [])
-            for near, cluster in zip(others.tolist(), clusters, strict=True)
-        ]
-        oddities = self._oddities(asked, others, plain)
-        return [oddities[row] for row in rows.tolist()]
+        names = [*self._known_names[n_clusters], None]
+        clusters = self._units_and_clusters(asked, found, n_clusters)[1][rows]
+        near = alike.members_at(found, min(LOOK_ALIKES + 1, len(alike.counted)))
+        named = [names[at] for at in clusters.tolist()]
+        return self._oddities(
+            asked, Company(alike, self.members_, asked.vectors, near, rows, named)
+        )
+
+    def changes(self, X: Any) -> list[list[Change]]:
+        """For each item, the ways in which it departs from all the training items of its kind.
+
+        These are the rows of ``pysom check``. An untouched item usually has none, and a training
+        item never has any. It needs no search for neighbours, so it is much faster than ``explain``.
+        """
+        raise NotImplementedError
 
     # What a subject supplies.
 
     def _ask(self, X: Any, only: Any = None) -> Asked:
         raise NotImplementedError
 
-    def _oddities(self, asked: Asked, alike: Array, plain: list[Oddity]) -> list[Oddity]:
-        """The same with their reasons, given the members that are most like each."""
+    def _oddities(self, asked: Asked, company: Company) -> list[Oddity]:
         raise NotImplementedError
 
     def _member_vectors(self) -> Array | Sparse:

@@ -83,7 +83,7 @@ class TableLayout:
 
     def matrix(self, table: "Table") -> Array:
         """(rows, features), with NaN for gaps. Other columns of the table are passed over."""
-        by_name = _by_name(table)
+        by_name = columns_by_name(table)
         parts = []
         for name, categories in self.columns.items():
             column = by_name[name] if name in by_name else table.find(name)
@@ -114,7 +114,7 @@ def lay_out(table: "Table", finds_row_numbers: bool = True) -> TableLayout:
     columns: dict[str, list[str]] = {}
     left_out = {column.name: AS_ASKED for column in table.left_out}
     names, row_numbers, prose = [], [], {}
-    for name, column in _by_name(table).items():
+    for name, column in columns_by_name(table).items():
         if column.is_numeric:
             values = column.numbers()
             is_chosen = table.options.columns is not None and not _is_identifier(name)
@@ -176,7 +176,7 @@ def _reading(table: "Table") -> dict[str, Any]:
     return given
 
 
-def _by_name(table: "Table") -> dict[str, "Column"]:
+def columns_by_name(table: "Table") -> dict[str, "Column"]:
     by_name: dict[str, Column] = {}
     copies: Counter[str] = Counter()
     for column in (part for whole in table.columns for part in _spread(whole)):

@@ -17,8 +17,9 @@ from pysom.common.types import Array, Seed, Sparse
 from pysom.maps import frames, imputation, inputs, numbers, start, tables
 from pysom.maps.base import BaseMap, Radius, Shape
 from pysom.maps.communities.hierarchy import Hierarchy, cluster_rows
+from pysom.maps.describing.company import Company
 from pysom.maps.describing.contrast import Facts
-from pysom.maps.describing.oddity import Oddity
+from pysom.maps.describing.oddity import Change, Oddity
 from pysom.maps.describing.tables import Columns
 from pysom.maps.member_map import Asked, MemberMap
 from pysom.maps.members import MOST_SAMPLED, Members, Reservoir
@@ -327,10 +328,14 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
     def _facts(self) -> Sequence[Facts]:
         return self._columns().facts()
 
-    def _oddities(self, asked: Asked, alike: Array, plain: list[Oddity]) -> list[Oddity]:
-        found = self._columns().differences(asked.given, alike)
-        pairs = zip(plain, found, strict=True)
-        return [replace(oddity, differences=own, noun="row") for oddity, own in pairs]
+    def _oddities(self, asked: Asked, company: Company) -> list[Oddity]:
+        return self._columns().oddities(asked.given, company)
+
+    def changes(self, X: Any) -> list[list[Change]]:
+        check_is_fitted(self)
+        source = inputs.Source(self.column_labels_, self.layout_)
+        named = inputs.named_columns(X, source)
+        return self._columns().changes(*named or (self.encode(X), None))
 
 
 def _members_of(

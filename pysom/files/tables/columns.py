@@ -121,6 +121,15 @@ class Column:
             floats = numbers.to_floats(self._bare, self._decimal_mark(noun, remedy))
         return np.array(floats, dtype=np.float64)
 
+    def without_misfits(self) -> tuple["Column", Array]:
+        """With gaps in place of the cells that are no numbers; and the rows of those."""
+        if self._plain_floats is not None:
+            return self, np.empty(0, np.intp)
+        fits = pc.or_(*self._fits.values()).fill_null(True)
+        return replace(self, cells=pc.if_else(fits, self.strings, "")), np.flatnonzero(
+            ~np.array(fits)
+        )
+
     def counts_rows(self) -> bool:
         """Whether it goes 0, 1, 2... or 1, 2, 3..."""
         if not len(self) or self.text(0) not in ("0", "1") or self._plain_floats is None:

@@ -1,6 +1,33 @@
-"""What ``explain`` returns."""
+"""What ``explain`` and ``changes`` return."""
 
 from dataclasses import dataclass, field
+
+# What so many training items agree on is expected of a new one.
+ENOUGH_ITEMS = 20
+# A place is open to new keys or categories if this share of the items have one of their own there.
+OPEN_SHARE = 0.02
+FAR = 3  # times the largest count, or the range, that training saw
+MOST_SAID = 5
+
+
+@dataclass(frozen=True)
+class Change:
+    """One way in which an item departs from all the training items of its kind.
+
+    Attributes
+    ----------
+    change : str
+        "missing", "new", "type", "more", "fewer" or "unknown kind"; in a table also "high" or
+        "low".
+    path : str
+        Such as ``/book/@lang``, ``issue.labels[].name`` or a column's name.
+    reason : str
+        The same as a clause for people to read, with what was expected.
+    """
+
+    change: str
+    path: str
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -10,17 +37,19 @@ class Oddity:
     Attributes
     ----------
     nearest : str or None
-        The name of the most similar other training item, or None if none resembles it.
+        The name of the most similar other training item of its kind, or None if none resembles it.
     cluster : str or None
-        The name of the cluster that it is compared with, or None if it resembles none.
+        The name of its cluster, or None if it resembles none.
     rare : list of str
-        What it has that few items like it have.
+        The paths or words that it has, and few items of its kind have.
     is_unique : bool
         Whether no other training item has any of ``rare``.
     missing : list of str
-        What it lacks that nearly all items like it have.
+        The paths that it lacks, and all other items of its kind have.
     differences : list of str
-        The values in which it differs from items like it, each as a clause.
+        The values, types and counts in which it differs from items like it, each as a clause.
+    changes : list of Change
+        Those of its departures that are sure enough for an alarm, as ``pysom check`` lists them.
     """
 
     nearest: str | None
@@ -29,24 +58,29 @@ class Oddity:
     is_unique: bool
     missing: list[str]
     differences: list[str] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
     noun: str = field(default="document", repr=False)
 
     def __str__(self) -> str:
-        sentences = [f"{'; '.join(self.differences)}."] if self.differences else []
+        sentences = [f"{'; '.join(_first(self.differences))}."] if self.differences else []
         if self.rare:
             few = f"few other {self.noun}s" if self.cluster is None else f"few {self.noun}s like it"
             who = f"no other {self.noun} has" if self.is_unique else f"{few} have"
             sentences.append(f"It has {_listed(self.rare)}, which {who}.")
         if self.missing:
-            sentences.append(
-                f"It lacks {_listed(self.missing)}, which most {self.noun}s like it have."
-            )
-        if not sentences:
-            sentences.append("It has nothing rare, and lacks nothing usual.")
+            sentences.append(f"It lacks {_listed(self.missing)}, which {self.noun}s like it have.")
         if self.nearest is None:
             return " ".join([*sentences, "Nothing else resembles it."])
+        sentences = sentences or ["It has nothing rare, and lacks nothing usual."]
         return " ".join([*sentences, f"It is most like {self.nearest}."])
 
 
+def _first(texts: list[str]) -> list[str]:
+    if len(texts) <= MOST_SAID:
+        return texts
+    return [*texts[: MOST_SAID - 1], f"{len(texts) - MOST_SAID + 1:,} more"]
+
+
 def _listed(texts: list[str]) -> str:
-    return f"{', '.join(texts[:-1])} and {texts[-1]}" if len(texts) > 1 else texts[0]
+    *first, last = _first(texts)
+    return f"{', '.join(first)} and {last}" if first else last

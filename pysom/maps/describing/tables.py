@@ -1,14 +1,19 @@
 """What can be said of the rows of a table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from pysom.common.types import Array, Sparse
 from pysom.maps.describing.amounts import Amounts, figure
+from pysom.maps.describing.company import Company
 from pysom.maps.describing.contrast import Facts
 from pysom.maps.describing.marks import Categories, Marks
+from pysom.maps.describing.oddity import Change, Oddity
+from pysom.maps.describing.table_changes import Expectations, by_row
+from pysom.maps.tables import TableLayout
 
 # A column is a reason if it holds this share of what parts a row from its look-alikes.
 LEAST_SHARE, MOST_REASONS = 0.1, 3
@@ -34,13 +39,26 @@ class Columns:
         amounts = Amounts(self.values[:, ~is_category], names[~is_category].tolist())
         return [Categories(has, names[is_category].tolist()), amounts]
 
-    def differences(self, rows: Array | Sparse, alike: Array) -> list[list[str]]:
-        """For each row, the columns in which it lies outside the values of its look-alikes."""
-        return [
-            self._differences(_dense(rows[at : at + 1])[0], near) for at, near in enumerate(alike)
-        ]
+    def changes(self, given: Any, layout: TableLayout | None) -> list[list[Change]]:
+        """Of a table with the layout that it should have, or of a matrix."""
+        if not isinstance(self.values, np.ndarray):
+            return [[] for _ in range(len(given) if layout else given.shape[0])]
+        expected = Expectations.of(self.values)
+        if layout is not None:
+            return by_row(expected.in_table(given, layout), len(given))
+        return by_row(expected.in_matrix(given, self.names, self.is_category), given.shape[0])
+
+    def oddities(self, rows: Array | Sparse, company: Company) -> list[Oddity]:
+        oddities = []
+        for at, changes in enumerate(self.changes(rows, None)):
+            differences = self._differences(_dense(rows[at : at + 1])[0], company.others(at))
+            missing = [each.path for each in changes if each.change == "missing"]
+            oddity = replace(company.oddity(at), missing=missing, differences=differences)
+            oddities.append(replace(oddity, changes=changes, noun="row"))
+        return oddities
 
     def _differences(self, row: Array, alike: Array) -> list[str]:
+        """The columns in which it lies outside the values of its look-alikes."""
         if not len(alike):
             return []
         others = _dense(self.values[alike])

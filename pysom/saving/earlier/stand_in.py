@@ -5,6 +5,7 @@ from typing import Any, Self
 from pysom.common.errors import NotHeldError
 from pysom.common.types import Sparse
 from pysom.maps.base import BaseMap
+from pysom.maps.describing.oddity import Change
 
 
 class StandIn(BaseMap):
@@ -19,6 +20,9 @@ class StandIn(BaseMap):
             delattr(self, name)
         self.__class__ = type(self).__bases__[1]
         return self
+
+    def changes(self, X: Any) -> list[list[Change]]:
+        raise not_held("A check for changes", "the training items' paths or columns")
 
     # Clusters are made of whole units.
     _item_clusters = BaseMap._item_clusters

@@ -15,8 +15,9 @@ from pysom.common.threads import count_threads
 from pysom.common.types import Array, Seed, Sparse
 from pysom.maps.base import BaseMap, Radius, Shape
 from pysom.maps.communities.network import count_of, groups_of_parts
+from pysom.maps.describing.company import Company
 from pysom.maps.describing.contrast import Facts
-from pysom.maps.describing.oddity import Oddity
+from pysom.maps.describing.oddity import Change, Oddity
 from pysom.maps.grid import Grid, automatic_shape
 from pysom.maps.member_map import Asked, MemberMap
 from pysom.maps.members import LookAlikes, Members
@@ -25,10 +26,13 @@ from pysom.maps.spaces import Points
 from pysom.trees.forest.container import Forest
 from pysom.trees.forest.conversion import as_forest
 from pysom.trees.forest.reading import DOCUMENT_FORMATS
+from pysom.trees.mapping.departures import Comparison
 from pysom.trees.mapping.embedding import Embedding, fit_embedding
 from pysom.trees.mapping.facts import DocumentFacts, find_facts
 from pysom.trees.mapping.kinds import group_documents
-from pysom.trees.mapping.oddities import find_oddities
+from pysom.trees.mapping.oddities import find_oddities, with_rare_words
+from pysom.trees.mapping.paths import Shapes, find_shapes
+from pysom.trees.mapping.schema import Schema, fit_schema
 from pysom.trees.somsd.estimator import SOMSD
 from pysom.trees.somsd.mask import SOM_RULE, fresh_som
 from pysom.trees.words.vectors import VECTORS, VectorsOption, open_vectors
@@ -79,6 +83,7 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
     }
     embedding_: Embedding
     facts_: DocumentFacts
+    schema_: Schema | None  # None if the labels are vectors
 
     def __init__(
         self,
@@ -146,6 +151,9 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
         self.facts_ = find_facts(features, rows, threads)
         self.hierarchy_ = tree = self._for_members(grouped.hierarchy(trained.labels))
         self.labels_ = groups_of_parts(trained.labels, tree.cells[alike.firsts])[tree.cells]
+        self.schema_ = None
+        if not forest.reading.label_size:
+            self.schema_ = fit_schema(self._shapes(forest), tree.communities[tree.cells])
         self.hits_ = np.bincount(self.labels_, weights, grid.n_units)
         self.positions_ = self._positions_by(grouped.tied.ties, alike)
         if len(distinct) == 1 < len(forest) and _has_unread_text(forest):
@@ -217,11 +225,10 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
     def _ask(self, X: Any, only: Any = None) -> Asked:
         check_is_fitted(self)
         forest = as_forest(X, self.reading_)
-        distinct, rows = (forest if only is None else forest[only]).distinct()
-        features, vectors = self.embedding_.apply(
-            distinct, self.vectors, count_threads(self.n_jobs)
-        )
-        return Asked(vectors, features, rows)
+        forest = forest if only is None else forest[only]
+        distinct, rows = forest.distinct()
+        _, vectors = self.embedding_.apply(distinct, self.vectors, count_threads(self.n_jobs))
+        return Asked(vectors, forest, rows)
 
     def _nearest_units(self, units: Array, others: Array) -> Array:
         return self.grid_.nearest(units, others)
@@ -229,8 +236,25 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
     def _facts(self) -> Sequence[Facts]:
         return [self.facts_]
 
-    def _oddities(self, asked: Asked, alike: Array, plain: list[Oddity]) -> list[Oddity]:
-        return find_oddities(asked.given, self.facts_, self._member_clusters(None), alike, plain)
+    def _oddities(self, asked: Asked, company: Company) -> list[Oddity]:
+        if self.schema_ is None or not len(forest := asked.given):
+            return [*map(company.oddity, range(len(asked.given)))]
+        oddities = find_oddities(self.schema_, self._shapes(forest), company)
+        rules, threads = self.embedding_.space.text_rules, count_threads(self.n_jobs)
+        return with_rare_words(oddities, forest, rules, self.facts_, threads)
+
+    def changes(self, X: Any) -> list[list[Change]]:
+        check_is_fitted(self)
+        if not len(forest := as_forest(X, self.reading_)):
+            return []
+        forest.require_text_labels("changes")
+        assert self.schema_ is not None
+        shapes = self._shapes(forest)
+        changes = Comparison(self.schema_, shapes).changes()
+        return [[*changes[shape]] for shape in shapes.of_items.tolist()]
+
+    def _shapes(self, forest: Forest) -> Shapes:
+        return find_shapes(forest, self.embedding_.space.text_rules[0], self.reading_)
 
 
 def _has_unread_text(forest: Forest) -> bool:

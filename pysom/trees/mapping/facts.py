@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 from scipy import sparse
@@ -24,6 +24,12 @@ _WORD = re.compile(r'"([^"]*)"$')
 @dataclass(frozen=True)
 class DocumentFacts(Marks):
     blocks: Array = field(kw_only=True)  # each fact's position in PLAINNESS
+
+    @cached_property
+    def known_words(self) -> frozenset[str]:
+        """Those of enough documents, in quotes."""
+        columns = np.flatnonzero(self.blocks == [*PLAINNESS].index("words"))
+        return frozenset(self.facts[at] for at in columns.tolist())
 
     def merits(self, columns: Array) -> Array:
         plainness = np.array([*PLAINNESS.values()])[self.blocks[columns]]

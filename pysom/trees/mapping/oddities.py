@@ -1,40 +1,95 @@
-"""Why a document is unusual: the tags that it has or lacks, beside the documents of its cluster."""
+"""Why a document is unusual, beside the other documents of its kind."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from pysom.common.types import Array
+from pysom.maps.describing.company import Company
 from pysom.maps.describing.oddity import Oddity
-from pysom.trees.features.space import Features
-from pysom.trees.mapping.facts import PLAINNESS, DocumentFacts
+from pysom.trees.features.space import Block, FeatureSpace
+from pysom.trees.features.text import TextRule
+from pysom.trees.forest.container import Forest
+from pysom.trees.mapping.departures import RARE_SHARE, Comparison, Departure
+from pysom.trees.mapping.facts import DocumentFacts
+from pysom.trees.mapping.paths import Shapes
+from pysom.trees.mapping.schema import Schema
 
-RARE_SHARE, USUAL_SHARE, SHOWN_REASONS = 0.02, 0.9, 3
+# Nearly every text has a word of its own, so words are a reason only if this share are rare.
+RARE_WORDS_SHARE, MOST_WORDS = 0.25, 4
+ALIKE_DISTANCE = 1.0  # within which a document of no kind still resembles another
 
 
-def find_oddities(
-    features: Features, facts: DocumentFacts, clusters: Array, alike: Array, plain: list[Oddity]
+def find_oddities(schema: Schema, shapes: Shapes, company: Company) -> list[Oddity]:
+    comparison, sizes = Comparison(schema, shapes), np.bincount(schema.kinds)
+    departures, changes, oddities = comparison.departures(), comparison.changes(), []
+    for item, shape in enumerate(shapes.of_items.tolist()):
+        kind, is_member = (
+            comparison.kinds[shape],
+            int(company.is_member(item) and not changes[shape]),
+        )
+        if comparison.is_known[shape] and sizes[kind] > is_member:
+            oddity = company.oddity(item, among=schema.kinds, group=kind)
+            oddity = _with_reasons(oddity, departures[shape], is_member)
+        else:
+            oddity = _of_no_kind(company.oddity(item), schema, shapes.names_of(shape), is_member)
+            if company.distance(item) > ALIKE_DISTANCE:
+                oddity = replace(oddity, nearest=None, cluster=None)
+            elif not is_member:
+                oddity = replace(oddity, differences=["It is of no kind that the map has seen"])
+        oddities.append(replace(oddity, changes=[*changes[shape]]))
+    return oddities
+
+
+def _with_reasons(oddity: Oddity, departures: list[Departure], is_member: int) -> Oddity:
+    """A training document is no witness for itself."""
+    rare: list[str] = []
+    missing, differences, is_unique = [], [], True
+    for each in departures:
+        n_others, change = each.n_alike - is_member, each.change.change
+        if change == "missing" and n_others <= 0:
+            missing.append(each.short_path)
+        elif change == "new" and n_others <= RARE_SHARE * each.n_witnesses:
+            # What lies below a rare path is as rare, and says nothing more.
+            if not each.short_path.startswith(
+                tuple(above + mark for above in rare[-20:] for mark in "/.[")
+            ):
+                rare.append(each.short_path)
+                is_unique &= each.n_anywhere is not None and bool(each.n_anywhere <= is_member)
+        elif change not in ("missing", "new") and n_others <= 0:
+            differences.append(each.change.reason)
+    is_unique &= bool(rare)
+    return replace(oddity, rare=rare, is_unique=is_unique, missing=missing, differences=differences)
+
+
+def _of_no_kind(oddity: Oddity, schema: Schema, names: list[str], is_member: int) -> Oddity:
+    rare = [name for name in names if schema.name_counts.get(name, 0) <= is_member]
+    return replace(oddity, rare=rare, is_unique=bool(rare))
+
+
+def with_rare_words(
+    oddities: list[Oddity],
+    forest: Forest,
+    rules: tuple[TextRule, ...],
+    facts: DocumentFacts,
+    threads: int,
 ) -> list[Oddity]:
-    """``clusters`` are those of the training documents, and ``alike`` each one's nearest."""
-    blocks = [block.name for block in features.space.blocks]
-    if "labels" not in blocks or not alike.shape[1]:
-        return plain
-    at = blocks.index("labels")
-    has = features.counts[at].matrix
-    names = features.names(features.starts[at] + np.arange(has.shape[1]))
-    columns = np.flatnonzero(facts.blocks == [*PLAINNESS].index("labels"))
-    known = {facts.facts[column]: place for place, column in enumerate(columns.tolist())}
-    table = facts.has[:, columns][facts.rows]
-    oddities = []
-    for item, oddity in enumerate(plain):
-        own = {names[column] for column in has[item].indices}
-        peers = table[clusters == clusters[alike[item, 0]]]
-        shares = np.asarray(peers.sum(axis=0)).ravel() / peers.shape[0]
-        rare = sorted(tag for tag in own if tag not in known or shares[known[tag]] <= RARE_SHARE)
-        missing = sorted(tag for tag in known.keys() - own if shares[known[tag]] >= USUAL_SHARE)
-        if len(rare) == len(own):
-            oddity, missing = replace(oddity, nearest=None, cluster=None), []
-        rare, missing = rare[:SHOWN_REASONS], missing[:SHOWN_REASONS]
-        is_unique = bool(rare) and not known.keys() & set(rare)
-        oddities.append(replace(oddity, rare=rare, is_unique=is_unique, missing=missing))
+    """For the documents that have no other reason."""
+    plain = [
+        at for at, own in enumerate(oddities) if not (own.rare or own.missing or own.differences)
+    ]
+    if not plain or not (known := facts.known_words):
+        return oddities
+    features = FeatureSpace((Block("words"),), rules).features(forest[plain], threads)
+    (counts,), words = features.counts, features.names(np.arange(len(features.keys)))
+    is_rare: Array = np.array(
+        [word not in known and not word[-2].isdigit() for word in words], bool
+    )
+    oddities = list(oddities)
+    for at, start, end in zip(plain, counts.matrix.indptr, counts.matrix.indptr[1:], strict=False):
+        own = counts.matrix.indices[start:end]
+        if len(own) and is_rare[own].mean() >= RARE_WORDS_SHARE:
+            times = counts.matrix.data[start:end][is_rare[own]]
+            ranked = sorted(zip(-times, (words[each] for each in own[is_rare[own]]), strict=True))
+            oddities[at] = replace(oddities[at], rare=[word for _, word in ranked[:MOST_WORDS]])
     return oddities

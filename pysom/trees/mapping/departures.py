@@ -1,0 +1,192 @@
+"""Where documents depart from their kind, and which departures are sure enough for an alarm.
+
+A departure is sure if ENOUGH_ITEMS documents of the kind are witnesses against it, and none does
+the same. In a regular kind FEWEST_WITNESSES of any kind will do, if no kind shows that it varies.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+from scipy import sparse
+
+from pysom.common.errors import plural
+from pysom.common.types import Array
+from pysom.maps.describing.oddity import ENOUGH_ITEMS, FAR, Change
+from pysom.trees.mapping.paths import Shapes, Step
+from pysom.trees.mapping.schema import Schema, positions_in
+
+FEWEST_WITNESSES = 3
+RARE_SHARE = 0.02
+KNOWN_FIT = 0.5  # of the worst fit among the kind's own documents
+UNKNOWN_KIND = Change("unknown kind", "", "it is of no kind that the map has seen")
+_TYPES = {
+    Step.OBJECT: "an object",
+    Step.ARRAY: "an array",
+    Step.STRING: "text",
+    Step.NUMBER: "a number",
+    Step.BOOLEAN: "true or false",
+    Step.NULL: "null",
+    Step.EMPTY: "empty",
+}
+
+
+@dataclass(frozen=True)
+class Departure:
+    change: Change
+    short_path: str  # without the root
+    is_sure: bool
+    n_alike: int  # training documents of the kind that do the same
+    n_witnesses: int  # all those that have the place
+    n_anywhere: int | None = None  # of a rare path: the documents of any kind that have its link
+
+
+Found = Iterator[tuple[int, Departure]]  # with their shapes
+
+
+class Comparison:
+    """Of some shapes with a schema."""
+
+    def __init__(self, schema: Schema, shapes: Shapes) -> None:
+        self.schema, self.shapes = schema, shapes
+        self.kinds, fits = schema.outlines.match(shapes)
+        self._links = positions_in(shapes.links, schema.links.keys)
+        kinds, known = self.kinds[shapes.owners], schema.paths_of(shapes.tree.keys)
+        # For each entry, its row and its parent's.
+        rows = schema.rows_of(kinds, known[shapes.paths])
+        above = schema.rows_of(kinds, np.append(known, -1)[shapes.tree.parents[shapes.paths]])
+        has_root = rows[shapes.offsets[:-1]] >= 0
+        self.is_known = has_root & (fits >= KNOWN_FIT * schema.least_fits[self.kinds])
+        self._rows, self._above = np.where(self.is_known[shapes.owners], [rows, above], -1)
+
+    def changes(self) -> list[list[Change]]:
+        """For each shape, its sure departures."""
+        found = zip(self.departures(only_sure=True), self.is_known, strict=True)
+        return [[each.change for each in own] if known else [UNKNOWN_KIND] for own, known in found]
+
+    def departures(self, only_sure: bool = False) -> list[list[Departure]]:
+        """For each shape, the topmost ones. A shape of no known kind has none."""
+        found: list[list[Departure]] = [[] for _ in range(len(self.shapes))]
+        kinds = self._missing(only_sure), self._rare(only_sure), self._repeated(only_sure)
+        for shape, departure in chain(*kinds):
+            if departure.is_sure or not only_sure:
+                found[shape].append(departure)
+        return found
+
+    def _missing(self, only_sure: bool) -> Found:
+        schema, usage, size = self.schema, self.schema.usage, len(self.schema.row_steps)
+        parents, links = schema.row_parents, schema.row_links
+        witnesses = usage.n_having[parents]
+        is_firm = schema.is_regular[usage.kinds] & (schema.row_steps == Step.NAME)
+        is_firm &= ~links.is_optional & (links.n_having >= FEWEST_WITNESSES)
+        is_sure = (usage.n_lacking == 0) & (is_firm | (witnesses >= ENOUGH_ITEMS))
+        # One document may lack it: the one that is asked about.
+        is_usual = is_sure | (
+            (usage.n_lacking <= 1) & (witnesses > 2 * usage.n_lacking) & (not only_sure)
+        )
+        usual = np.flatnonzero(is_usual & (schema.row_steps <= Step.ELEMENT) & (parents >= 0))
+        calls_for = sparse.csr_matrix((is_usual[usual], (parents[usual], usual)), (size, size))
+        expected = self.shapes.matrix(self._rows >= 0, self._rows, size) @ calls_for
+        absent = (expected > self.shapes.matrix(self.shapes.lacking == 0, self._rows, size)).tocoo()
+        for shape, row in sorted(zip(absent.row.tolist(), absent.col.tolist(), strict=True)):
+            path, short = schema.tree.spell(usage.paths[row])
+            reason = f"it lacks {short}, which {_all(witnesses[row])} of its kind had"
+            counts = usage.n_lacking[row], witnesses[row]
+            yield shape, Departure(Change("missing", path, reason), short, is_sure[row], *counts)
+
+    def _rare(self, only_sure: bool) -> Found:
+        """Names and types that the kind lacks, or that few of it have."""
+        shapes, having = self.shapes, self.schema.usage.n_having
+        n_alike, witnesses = np.append(having, 0)[self._rows], having[self._above]
+        # One of them may be the document that is asked about.
+        is_rare = (
+            (n_alike == 0)
+            if only_sure
+            else (n_alike <= 1 + RARE_SHARE * witnesses) & (n_alike < witnesses)
+        )
+        for entry in np.flatnonzero(is_rare & (self._above >= 0)).tolist():
+            path, above = shapes.paths[entry], self._above[entry]
+            if shapes.tree.steps[path] == Step.NAME:
+                if (is_sure := not n_alike[entry] and self._is_new(path, above)) or not only_sure:
+                    yield shapes.owners[entry], self._new(path, above, n_alike[entry], is_sure)
+            elif found := self._retyped(path, above, n_alike[entry]):
+                yield shapes.owners[entry], found
+
+    def _is_new(self, path: int, above: int) -> bool:
+        schema, link, tree = self.schema, self._links[path], self.shapes.tree
+        has_enough = schema.usage.n_having[above] >= ENOUGH_ITEMS
+        if schema.usage.is_open[above]:
+            return False
+        if not schema.is_regular[schema.usage.kinds[above]]:
+            return bool(has_enough and tree.texts[tree.names[path]] not in schema.name_counts)
+        if link < 0:
+            return bool(schema.row_links.n_having[above] >= FEWEST_WITNESSES)
+        return bool(has_enough and not schema.links.is_optional[link])
+
+    def _new(self, path: int, above: int, n_alike: int, is_sure: bool) -> Departure:
+        usage, link, (full, short) = (
+            self.schema.usage,
+            self._links[path],
+            self.shapes.tree.spell(path),
+        )
+        change = Change("new", full, f"it has {short}, which no document of its kind had")
+        n_anywhere = (
+            self.schema.links.n_having[link] if link >= 0 else None if usage.is_open[above] else 0
+        )
+        return Departure(change, short, is_sure, n_alike, usage.n_having[above], n_anywhere)
+
+    def _retyped(self, path: int, above: int, n_alike: int) -> Departure | None:
+        schema, step = self.schema, Step(self.shapes.tree.steps[path])
+        usual = [each for each in _TYPES if schema.row_types[above] >> each & 1 and each != step]
+        # Where there was never a value, its type is not known.
+        if step == Step.ELEMENT or not set(usual) - {Step.NULL, Step.EMPTY}:
+            return None
+        is_json, witnesses = schema.tree.is_json, schema.usage.n_having[above]
+        # In XML all is text, and only what was always a number, or never empty, can change.
+        if (
+            not is_json
+            and (step == Step.NUMBER or Step.STRING in usual)
+            and (step != Step.EMPTY or len(usual) > 1)
+        ):
+            return None
+        is_firm = is_json and step != Step.NULL and self._links[path] < 0
+        is_firm &= schema.is_regular[schema.usage.kinds[above]]
+        is_firm &= schema.row_links.n_having[above] >= FEWEST_WITNESSES
+        is_sure = not n_alike and (is_firm or witnesses >= ENOUGH_ITEMS)
+        full, short = self.shapes.tree.spell(path)
+        reason = f"{short} is {_TYPES[step]}, not {' or '.join(map(_TYPES.__getitem__, usual))}"
+        return Departure(Change("type", full, reason), short, bool(is_sure), n_alike, witnesses)
+
+    def _repeated(self, only_sure: bool) -> Found:
+        schema, shapes, usage = self.schema, self.shapes, self.schema.usage
+        # A count that never varies may not change at all; but what is repeated elsewhere may be.
+        is_fixed = usage.fewest == usage.most
+        is_fixed &= (usage.most > 1) | ~schema.row_links.is_repeated[:, None]
+        factors = np.where(is_fixed, 1, FAR)
+        highest, lowest = usage.most * factors, usage.fewest / factors
+
+        def are_far(side: int) -> tuple[Array, Array]:
+            return shapes.most > highest[self._rows, side], shapes.fewest < lowest[self._rows, side]
+
+        is_beyond_all = np.logical_or(*are_far(0))
+        is_more, is_fewer = are_far(0 if only_sure else 1)
+        for entry in np.flatnonzero(
+            (is_beyond_all | is_more | is_fewer) & (self._rows >= 0)
+        ).tolist():
+            row, side = self._rows[entry], int(not is_beyond_all[entry])
+            is_high = shapes.most[entry] > highest[row, side]
+            count = (shapes.most if is_high else shapes.fewest)[entry]
+            full, short = shapes.tree.spell(shapes.paths[entry])
+            ends = dict.fromkeys(f"{each[row, side]:,}" for each in (usage.fewest, usage.most))
+            reason = f"{short} occurs {plural(count, 'time')}, against {' to '.join(ends)}"
+            change, witnesses = (
+                Change("more" if is_high else "fewer", full, reason),
+                usage.n_having[row],
+            )
+            is_sure = not side and witnesses >= ENOUGH_ITEMS
+            yield shapes.owners[entry], Departure(change, short, is_sure, side, witnesses)
+
+
+def _all(count: int) -> str:
+    return "the one document" if count == 1 else f"all {count:,} documents"

@@ -1,0 +1,69 @@
+"""Which kind a document is of, by the paths near its root. Its words have no say."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from pysom.common.keys import find_keys
+from pysom.common.types import Array, Sparse
+from pysom.maps.rows import blocks_of, group_means, unit_rows
+from pysom.trees.mapping.paths import Shapes, Step
+
+# What the root and each level below it count for, however many paths they hold.
+LEVEL_SHARES = np.array([0.1, 1.0, 0.5, 0.25])
+TYPICAL_SHARE = 0.25  # of a kind's documents, which a path needs to be in its outline
+
+
+@dataclass(frozen=True)
+class Outlines:
+    keys: Array  # of paths, sorted
+    centres: Sparse  # (kinds, keys), each of length 1
+
+    @classmethod
+    def of(cls, shapes: Shapes, clusters: Array) -> "Outlines":
+        """From each document's cluster. Those that differ only in their topics become one kind."""
+        codes = clusters.astype(np.int64) * len(shapes) + shapes.of_items
+        codes, copies = np.unique(codes, return_counts=True)
+        groups = np.unique(codes // len(shapes), return_inverse=True)[1]
+        top = _top_paths(shapes)[codes % len(shapes)]
+        has = top.astype(bool).astype(np.float64)
+        kinds = _join_alike(group_means(has, groups, copies))[groups]
+        is_typical = group_means(has, kinds, copies) >= TYPICAL_SHARE
+        centres = sparse.csr_matrix(group_means(top, kinds, copies).multiply(is_typical))
+        used = np.unique(centres.indices)
+        used = used[np.argsort(shapes.tree.keys[used])]
+        return cls(shapes.tree.keys[used], unit_rows(centres[:, used]))
+
+    def match(self, shapes: Shapes) -> tuple[Array, Array]:
+        """Each shape's kind, and its cosine with that kind's centre."""
+        own, known = find_keys(shapes.tree.keys, self.keys)
+        top, centres = _top_paths(shapes)[:, own], self.centres[:, known].T.tocsr()
+        kinds, fits = np.zeros(len(shapes), np.int64), np.zeros(len(shapes))
+        for block in blocks_of(len(shapes)):
+            # Rounded, so that the order of the sums cannot decide between equal centres.
+            cosines = (top[block] @ centres).toarray().round(9)
+            kinds[block], fits[block] = cosines.argmax(axis=1), cosines.max(axis=1)
+        return kinds, fits
+
+
+def _join_alike(shares: Sparse) -> Array:
+    """Two groups are of one kind if all that either always has is typical of the other."""
+    always = (shares > 1 - 1e-9).astype(np.float32)
+    met = (always @ (shares >= TYPICAL_SHARE).astype(np.float32).T).tocoo()
+    is_met = met.data == np.diff(always.indptr)[met.row]
+    meets = sparse.csr_matrix((is_met[is_met], (met.row[is_met], met.col[is_met])), met.shape)
+    return np.asarray(connected_components(meets.multiply(meets.T), directed=False)[1])
+
+
+def _top_paths(shapes: Shapes) -> Sparse:
+    """(shapes, paths), with rows of length 1."""
+    tree, depth = shapes.tree, len(LEVEL_SHARES)
+    # Every JSON document has the same root, so there its type stands for it.
+    is_step = np.where(shapes.levels == 0, tree.steps != Step.ELEMENT, tree.steps <= Step.ELEMENT)
+    is_counted = (is_step & (shapes.levels < depth))[shapes.paths]
+    levels = shapes.levels[shapes.paths].clip(max=depth - 1)
+    cells = shapes.owners * depth + levels
+    shares = LEVEL_SHARES[levels] / np.bincount(cells, is_counted)[cells].clip(min=1)
+    return unit_rows(shapes.matrix(is_counted * np.sqrt(shares), shapes.paths, len(tree.keys)))
