@@ -21,7 +21,7 @@ from pysom.maps.vector_data import LocalRows
 from pysom.maps.vector_training import first_codebook, fit_codebook, nearest_units
 
 COHESION = 0.5  # how far a row is moved towards the mean of its cluster
-ROWS_PER_UNIT = 12  # that training sees; the last assignment sees all
+ROWS_PER_UNIT = 20  # that training sees; the last assignment sees all
 # The neighbourhood ends at so many radii, where the Gaussian is 1%, or so many units.
 REACH, WIDEST_REACH = 3.0, 6.0
 

@@ -81,11 +81,15 @@ def choose_clusters(
     return clusters
 
 
+def trust_in_rows(stabilities: Array) -> Array:
+    """In a table, unlike among topics, a group that nearly always recurs is worth far more."""
+    return stabilities**2 + 3 * stabilities**10
+
+
 def cluster_rows(tied: TiedRows, units: Array, rng: np.random.Generator) -> Hierarchy:
-    """For the rows of a table, in which a group that nearly always recurs is worth far more."""
     communities, kinds = tied.network.communities(rng), tied.network.components()
     repeats = repeat_search(tied, kinds, rng)
-    clusters = choose_clusters(tied, communities, kinds, repeats, lambda s: s**2 + 3 * s**10)
+    clusters = choose_clusters(tied, communities, kinds, repeats, trust_in_rows)
     return build_hierarchy(tied, units, (communities, clusters, kinds), repeats)
 
 

@@ -18,26 +18,24 @@ from pysom.trees.somsd.estimator import SOMSD
 from pysom.trees.words.items import item_vectors
 from pysom.trees.words.vectors import VectorsOption, WordVectors
 
+# The blocks of features, and their shares of the likeness of two documents.
 STRUCTURE = {"labels": 0.1, "top": 0.1, "paths": 0.1}
 TEXT = {"words": 0.5, "fragments": 0.5}
+ORDER = {"siblings": 0.2}  # in place of text; beside words it blurs the topics
 MEANING_SHARE, GIVEN_SHARE = 3.0, 0.5  # of ``vectors``; of a mask or a line's feature vector
 # Structure is weighted by this power of its rarity. In full, odd markup swamps the words.
 STRUCTURE_RARITY = 0.5
-REPEATS = 1.0
 
 
 @dataclass(frozen=True)
 class Embedding:
     space: FeatureSpace
-    vectors: WordVectors | None
     projection: Projection
 
     def apply(self, forest: Forest, option: VectorsOption, threads: int) -> tuple[Features, Array]:
         """The features, and vectors of length 1. ``option`` says where ``vectors`` are now."""
-        features = self.space.features(forest, threads)
-        vectors = self.vectors and self.vectors.found_at(option)
-        matrix, keys = _with_meaning(features, vectors, threads, 0)
-        return features, unit_rows(self.projection.apply(matrix, keys, threads))
+        features = self.space.with_vectors(option).features(forest, threads)
+        return features, unit_rows(self.projection.apply(features.matrix(), features.keys, threads))
 
 
 def fit_embedding(
@@ -60,23 +58,26 @@ def fit_embedding(
     if node_map is not None:
         node_map = fit_on_sample(node_map, contents.trees[0].skeleton[0], weights, rng)
         blocks.append(Block("mask", GIVEN_SHARE, damping="root"))
-    features = Features(FeatureSpace(tuple(blocks), rules, node_map), contents, threads)
-    matrix, keys = _with_meaning(features, vectors, threads, verbose)
-    if vectors is not None and not matrix[:, -vectors.size :].nnz:
-        raise ValueError("vectors is given, but it knows no word of X. Read X with text=True.")
+    if vectors is not None:
+        if not item_vectors(vectors, forest, threads, verbose).any():
+            raise ValueError("vectors is given, but it knows no word of X. Read X with text=True.")
+        blocks.append(Block("sentence", MEANING_SHARE, damping="linear"))
+    space = FeatureSpace(tuple(blocks), rules, node_map, sentences=vectors)
+    features = Features(space, contents, threads)
+    matrix, keys = features.matrix(), features.keys
     projection = fit_projection(matrix, keys, np.flatnonzero(weights), size, rng, threads)
     points = unit_rows(projection.apply(matrix, keys, threads))
-    return Embedding(features.space, vectors, projection), features, points
+    return Embedding(space, projection), features, points
 
 
 def _pattern_blocks(contents: Contents, is_counted: Array, threads: int) -> list[Block]:
     # Labels that are vectors never recur, so only the mask can tell which are alike.
     blocks = []
     for part, tree in enumerate([] if contents.forest.reading.label_size else contents.trees):
-        shares = STRUCTURE | (TEXT if tree.has_text else {})
+        shares = STRUCTURE | (TEXT if tree.has_text else ORDER)
         tree.count(list(shares), threads)
         for name, share in shares.items():
-            block = Block(name, share, part, repeats=1.0 if name in TEXT else REPEATS)
+            block = Block(name, share, part)
             (counts,) = FeatureSpace((block,), contents.rules).count(contents, threads)
             power = 1.0 if name in TEXT else STRUCTURE_RARITY
             blocks.append(by_rarity(block, counts, is_counted, power))
@@ -95,15 +96,3 @@ def by_rarity(block: Block, counts: Counts, is_counted: Array, power: float) -> 
     rarity = 1 + np.log((1 + rows.shape[0]) / (1 + np.append(having[common], 1)))
     factors = ((rarity[:-1] / rarity[-1]) ** power).astype(np.float32)
     return replace(block, common_keys=counts.keys[common], common_factors=factors)
-
-
-def _with_meaning(
-    features: Features, vectors: WordVectors | None, threads: int, verbose: int
-) -> tuple[Sparse, Array]:
-    """The features' matrix and keys, and after them the vector of each document's text."""
-    if vectors is None:
-        return features.matrix(), features.keys
-    meaning = item_vectors(vectors, features.contents.forest, threads, verbose)
-    columns = sparse.csr_matrix(np.float32(MEANING_SHARE**0.5) * meaning)
-    keys = _core.hash_strings("meaning", [*map(str, range(vectors.size))])
-    return sparse.hstack([features.matrix(), columns], "csr"), np.append(features.keys, keys)

@@ -22,16 +22,14 @@ from pysom.maps.communities.ties import MOST_NEIGHBORS, neighbor_count, tie
 from pysom.maps.neighbors import index_rows
 from pysom.maps.rows import group_means, squared_lengths, unit_rows
 from pysom.trees.features.space import Block, Features
-from pysom.trees.mapping.embedding import STRUCTURE, by_rarity
+from pysom.trees.mapping.embedding import STRUCTURE, TEXT, by_rarity
 
 LEAST_KINSHIP = 0.3
 KINSHIP_POWER = 4  # so that kinds which share an envelope part, though their kinship is high
 # Without words, a kind is divided only if it is most of the collection and its documents have a
 # lower mean kinship than this, as programs or web forms do.
 LOOSE_KINSHIP = 0.6
-CENTRE_KINSHIP = 0.5
-TRUST = 2
-DIRS = 64
+CENTRE_KINSHIP = 0.5  # of the mean structures of two groups that are one kind
 
 
 @dataclass(frozen=True)
@@ -77,7 +75,7 @@ def group_documents(
     communities = tied.network.communities(rng)
     kinds = _join_kin(structure, tied.network.components(), threads)
     repeats = repeat_search(tied, kinds, rng)
-    clusters = choose_clusters(tied, communities, kinds, repeats, lambda s: s**TRUST)
+    clusters = choose_clusters(tied, communities, kinds, repeats, np.square)
     if not any(tree.has_text for tree in features.contents.trees):
         is_most = np.bincount(kinds, masses) > masses.sum() / 2
         is_loose = squared_lengths(group_means(structure, kinds, masses)) < LOOSE_KINSHIP
@@ -101,14 +99,13 @@ def _structure(features: Features, rows: Array, threads: int) -> Sparse:
 
 def _exact_view(features: Features, rows: Array, threads: int) -> Sparse:
     pairs = zip(features.space.blocks, features.counts, strict=True)
+    # The words take the share of their fragments, of which too many recur for a sparse search.
     blocks = [
-        replace_share(block).scaled(counts) for block, counts in pairs if block.name != "fragments"
+        (replace(block, share=sum(TEXT.values())) if block.name == "words" else block).scaled(counts)
+        for block, counts in pairs
+        if block.name not in ("fragments", "sentence")
     ]
     return unit_rows(_core.scale_blocks(blocks, threads)[rows])
-
-
-def replace_share(block: Block) -> Block:
-    return replace(block, share=1.0) if block.name == "words" else block
 
 
 def _join_kin(structure: Sparse, groups: Array, threads: int) -> Array:
