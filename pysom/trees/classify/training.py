@@ -86,7 +86,7 @@ def train_linear(
 ) -> Trained:
     both = None
     if isinstance(options, FeatureOptions) and unlabelled and not forest.reading.label_size:
-        both = choose_unlabelled(forest, unlabelled, examples.n_classes, search.rng)
+        both = choose_unlabelled(forest, unlabelled, examples.n_classes, search.rng, search.threads)
     if isinstance(options, FeatureOptions) and len(forest) > MANY_ITEMS:
         search = replace(search, costs=search.costs[:1])
     space, epsilons, contents = choose_space(options, forest, examples, search)

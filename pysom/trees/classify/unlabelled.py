@@ -1,6 +1,7 @@
 """Learning from the items that have no class.
 
-Diffusion guesses their classes, and the machines are trained on the guesses too. All of it is
+Those of another kind than the labelled items are set aside. Diffusion guesses the classes of the
+rest, and the machines are trained on the guesses too. All of it is
 first tried on folds of the labelled items, which weigh the diffusion's opinions, calibrate the
 result, and can veto it. The result is an ordinary linear model.
 """
@@ -13,9 +14,11 @@ from pysom.common.progress import progress
 from pysom.common.types import Array, Sparse
 from pysom.trees.classify import diffusion, svm
 from pysom.trees.classify.diffusion import Diffusion, fit_weights, make_diffusion
+from pysom.trees.classify.familiarity import REJECTED_SHARE
 from pysom.trees.classify.linear_model import LinearModel, linear_model, training_matrix
 from pysom.trees.features.counting import Contents
 from pysom.trees.features.space import FeatureSpace
+from pysom.trees.features.text import choose_text_rule
 from pysom.trees.features.tfidf import shared_tfidf
 from pysom.trees.forest.container import Forest
 from pysom.trees.words.items import item_vectors
@@ -23,10 +26,12 @@ from pysom.trees.words.items import item_vectors
 GUESS_WEIGHT = 0.1  # of a guessed class, beside a given one
 # More add little, and each takes a share in every class. Of long documents fewer are taken.
 MOST_UNLABELLED, MOST_NODES, MOST_SHARES = 20_000, 4_000_000, 5_000_000
+SIFTINGS = 2  # the few strangers that pass the first by chance are still like each other
+NO_LIKENESS = 1e-4  # added to each mean cosine, so that an item with no known word has a ratio
 
 
 def choose_unlabelled(
-    labelled: Forest, others: Forest, n_classes: int, rng: np.random.Generator
+    labelled: Forest, others: Forest, n_classes: int, rng: np.random.Generator, threads: int
 ) -> Forest | None:
     """The distinct labelled items, followed by a sample of new ones among the others.
 
@@ -39,7 +44,34 @@ def choose_unlabelled(
     if len(others) > most:
         others = others[np.sort(rng.choice(len(others), most, replace=False))]
     both = (labelled + others).distinct()[0]
-    return both if len(both) >= 2 * len(labelled) else None
+    words = _words(Contents(both, tuple(map(choose_text_rule, labelled.trees()))), threads)
+    kept = np.arange(len(both))
+    for _ in range(SIFTINGS):
+        if len(kept) >= 2 * len(labelled):
+            kept = kept[_are_of_one_kind(words[kept], len(labelled))]
+    return both[kept] if len(kept) >= 2 * len(labelled) else None
+
+
+def _are_of_one_kind(words: Sparse, n_labelled: int) -> Array:
+    """True for the labelled rows, which come first, and for the others that could be among them.
+
+    A row's mean likeness to the labelled rows is divided by that to the others, itself left out.
+    The bar is what nearly all of the labelled rows reach.
+    """
+    is_labelled = np.arange(words.shape[0]) < n_labelled
+    own = words.multiply(words).sum(axis=1).A1
+    to_labelled, to_others = (
+        (words @ (words.T @ side) - own * side) / np.maximum(side.sum() - side, 1) + NO_LIKENESS
+        for side in (is_labelled.astype(float), 1.0 - is_labelled)
+    )
+    ratios = to_labelled / to_others
+    return np.asarray(is_labelled | (ratios >= np.quantile(ratios[is_labelled], REJECTED_SHARE)))
+
+
+def _words(contents: Contents, threads: int) -> Sparse:
+    """As TF-IDF. Where there is no text, the patterns of labels stand in."""
+    blocks = [tree.count(["words" if tree.has_text else "siblings"])[0] for tree in contents.trees]
+    return shared_tfidf(blocks, threads)
 
 
 def fit_with_unlabelled(
@@ -68,9 +100,7 @@ def fit_with_unlabelled(
 
 
 def _diffusion(space: FeatureSpace, contents: Contents, search: svm.Search) -> Diffusion:
-    """Where there is no text, the patterns of labels stand in for the words."""
-    blocks = [tree.count(["words" if tree.has_text else "siblings"])[0] for tree in contents.trees]
-    points = words = shared_tfidf(blocks, search.threads)
+    points = words = _words(contents, search.threads)
     if space.sentences is not None:
         points = item_vectors(space.sentences, contents.forest, search.threads, search.verbose)
     return make_diffusion(words, points, search.threads)
