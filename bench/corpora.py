@@ -12,6 +12,7 @@ from bench import data
 from pysom.trees.features.counting import STRUCTURE_BLOCKS, TEXT_BLOCKS
 from pysom.trees.features.text import choose_text_rule
 
+TEXTS = ["banking77", "clinc150", "ag-news", "stackoverflow"]
 FILES = {
     "reuters-r8": ("{}.tar.xz", {}),
     "html-forms": ("{}.tar.xz", {}),
@@ -19,6 +20,7 @@ FILES = {
     "ud-gum": ("{}.conllu.gz", {"class_attribute": "s_type"}),
     "inex2005": ("inex05.{}.elastic.tree", {}),
     "poj104": ("{}.tar.xz", {}),
+    **dict.fromkeys(TEXTS, ("{}.csv.gz", {"class_attribute": "label"})),
 }
 # Whether the tags are kept, the pattern of a token, and the longest run of tokens.
 BASELINES = {
@@ -35,7 +37,8 @@ def load(name):
     if name == "trec-qc":
         return data.trec()
     pattern, options = FILES[name]
-    train, test = (data.folder() / name / pattern.format(part) for part in ("train", "test"))
+    folder = data.folder() / ("texts" if name in TEXTS else "") / name
+    train, test = (folder / pattern.format(part) for part in ("train", "test"))
     return *pysom.read(train, **options), *pysom.read(test, **options)
 
 

@@ -2,6 +2,7 @@ import json
 import os
 import pickle
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import huggingface_hub
@@ -90,6 +91,16 @@ def test_a_long_text_is_the_mean_of_its_pieces(tmp_path):
     whole, first, rest = model.embed_texts(["a b c d e f", "a b c d", "e f"])
     assert_allclose(whole, unit(4 * first + 2 * rest), atol=1e-6)
     assert not model.embed_texts(["", " ", "? ?"]).any()
+
+
+def test_a_saved_model_keeps_the_length_of_its_pieces(tmp_path):
+    model, text = open_vectors(make_model(tmp_path / "m")), ["a b c d e f"]
+    shorter = pysom.TreeClassifier(vectors=replace(model, longest_piece=6), random_state=0)
+    pysom.save(shorter.fit(Forest.from_texts(["a", "b"]), [0, 1]), tmp_path / "saved")
+    saved = pysom.load(tmp_path / "saved").model_.space.sentences
+    first, rest = model.embed_texts(["a b c d", "e f"])
+    assert not np.allclose(model.embed_texts(text), saved.embed_texts(text), atol=1e-3)
+    assert_allclose(saved.embed_texts(text)[0], unit(4 * first + 2 * rest), atol=1e-6)
 
 
 def module(kind, path):

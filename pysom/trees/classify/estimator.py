@@ -306,7 +306,7 @@ class TreeClassifier(ScoresClassed, BaseEstimator):
         return np.concatenate([calibration.probabilities(s, sharpness) for s, _ in self._scores(X)])
 
     def is_familiar(self, X: Any) -> Array:
-        """False for items that belong to none of the classes, and up to 5% of the others."""
+        """False for items that belong to none of the classes, and about 3% of the others."""
         check_is_fitted(self)
         if self.familiarity_ is None:
             raise ValueError(

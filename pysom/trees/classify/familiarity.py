@@ -20,7 +20,9 @@ from pysom.trees.features.space import Block, Features, FeatureSpace
 from pysom.trees.features.text import choose_text_rule
 from pysom.trees.forest.container import Forest
 
-REJECTED_SHARE = 0.05  # of the held-out items, at most
+# Of the held-out items, at most. New items are a little less like the training data than those
+# are, and this leaves room to keep 95% of them.
+REJECTED_SHARE = 0.03
 # The claim of an item that is wholly known, and just on its class's side of the boundary. Where
 # the classes are easy all claims are far stronger, and a weaker one is no cause for doubt.
 ENOUGH = 1.0

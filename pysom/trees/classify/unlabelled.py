@@ -14,7 +14,6 @@ from pysom.common.progress import progress
 from pysom.common.types import Array, Sparse
 from pysom.trees.classify import diffusion, svm
 from pysom.trees.classify.diffusion import Diffusion, fit_weights, make_diffusion
-from pysom.trees.classify.familiarity import REJECTED_SHARE
 from pysom.trees.classify.linear_model import LinearModel, linear_model, training_matrix
 from pysom.trees.features.counting import Contents
 from pysom.trees.features.space import FeatureSpace
@@ -26,6 +25,7 @@ from pysom.trees.words.items import item_vectors
 GUESS_WEIGHT = 0.1  # of a guessed class, beside a given one
 # More add little, and each takes a share in every class. Of long documents fewer are taken.
 MOST_UNLABELLED, MOST_NODES, MOST_SHARES = 20_000, 4_000_000, 5_000_000
+SIFTED_SHARE = 0.05  # of the labelled items, that would be taken for strangers
 SIFTINGS = 2  # the few strangers that pass the first by chance are still like each other
 NO_LIKENESS = 1e-4  # added to each mean cosine, so that an item with no known word has a ratio
 
@@ -45,6 +45,8 @@ def choose_unlabelled(
         others = others[np.sort(rng.choice(len(others), most, replace=False))]
     both = (labelled + others).distinct()[0]
     words = _words(Contents(both, tuple(map(choose_text_rule, labelled.trees()))), threads)
+    if not words.nnz:  # nothing links the items
+        return None
     kept = np.arange(len(both))
     for _ in range(SIFTINGS):
         if len(kept) >= 2 * len(labelled):
@@ -65,7 +67,7 @@ def _are_of_one_kind(words: Sparse, n_labelled: int) -> Array:
         for side in (is_labelled.astype(float), 1.0 - is_labelled)
     )
     ratios = to_labelled / to_others
-    return np.asarray(is_labelled | (ratios >= np.quantile(ratios[is_labelled], REJECTED_SHARE)))
+    return np.asarray(is_labelled | (ratios >= np.quantile(ratios[is_labelled], SIFTED_SHARE)))
 
 
 def _words(contents: Contents, threads: int) -> Sparse:

@@ -1,6 +1,7 @@
 """A sentence-embedding model that pysom runs itself, on whole texts or on single words."""
 
 import json
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import Any, NamedTuple
@@ -15,7 +16,9 @@ from pysom.trees.words.memory import Memory
 from pysom.trees.words.model_files import BERT_FILE, ModelFiles, cannot_run, read_usage
 from pysom.trees.words.networks import Network, load_bert, load_onnx
 
-_WORD_TOKENS = 32  # no word is longer; this bounds the cost of a URL or a hash
+PIECE_TOKENS = 512  # at most, since attention costs their square
+# No word is longer, and this bounds the cost of a URL or a hash. It is part of the file formats.
+_WORD_TOKENS = 32
 _TOKENS_AT_ONCE = 192  # enough for fast matrix products, and still within the processor's cache
 _POOLINGS: dict[str, Callable[[Array], Array]] = {
     "mean": lambda states: states.mean(axis=0),
@@ -49,17 +52,19 @@ class Encoder:
             raise
         except Exception as error:  # these libraries raise plain Exception
             raise cannot_run(files.folder, f"loading it failed ({error})") from error
-        self._words, self._texts = Memory(self.size), Memory(self.size)
+        self._words = Memory(self.size)
+        self._texts: dict[int, Memory] = defaultdict(partial(Memory, self.size))  # by longest piece
 
     def embed(self, words: Sequence[str], threads: int) -> Array:
         """In full precision, since a word's place on a map of words can turn on a small change."""
         embed = partial(self._embed, self._exact_network, _WORD_TOKENS, threads, most_pieces=1)
         return self._words.recall(words, embed)
 
-    def embed_texts(self, texts: Sequence[str], threads: int, verbose: int) -> Array:
+    def embed_texts(self, texts: Sequence[str], longest: int, threads: int, verbose: int) -> Array:
         """A text that is too long for the model is the mean of its pieces, weighted by length."""
-        embed = partial(self._embed, self._quick_network, self._usage.most_tokens, threads)
-        return self._texts.recall(texts, embed, verbose)
+        longest = min(longest, self._usage.most_tokens or longest)
+        embed = partial(self._embed, self._quick_network, longest, threads)
+        return self._texts[longest].recall(texts, embed, verbose)
 
     @cached_property
     def _quick_network(self) -> Network:

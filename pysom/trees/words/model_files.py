@@ -17,7 +17,6 @@ _SETTING_FILES = (
     *("tokenizer.json", "config.json", "modules.json", "tokenizer_config.json"),
     *("sentence_bert_config.json", "config_sentence_transformers.json"),
 )
-_MOST_TOKENS = 512  # of a piece of text, since attention costs their square
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ class Usage:
     """How a model's own library, sentence-transformers, would use it."""
 
     pooling: str  # how the states of a text's tokens become one vector
-    most_tokens: int
+    most_tokens: int | None
     lowers_case: bool
     prompt: str  # goes before each text
     size: int | None  # at which vectors are cut
@@ -75,7 +74,7 @@ def read_usage(files: ModelFiles) -> Usage:
         own.get("max_seq_length") or tokenizer.get("model_max_length"),
         files.read("config.json").get("max_position_embeddings"),
     ]
-    most_tokens = int(min([_MOST_TOKENS, *filter(None, limits)]))
+    most_tokens = min(map(int, filter(None, limits)), default=None)
     lowers_case = bool(own.get("do_lower_case"))
     return Usage(mode, most_tokens, lowers_case, prompt, whole.get("truncate_dim"))
 

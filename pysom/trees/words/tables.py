@@ -41,14 +41,14 @@ class Table:
                     break
         return vectors
 
-    def embed_texts(self, texts: Sequence[str], threads: int, verbose: int) -> Array:
+    def embed_texts(self, texts: Sequence[str], *_: int) -> Array:
         """The sum of the unit vectors of each text's distinct words."""
         known: dict[str, Array] = {}
         sums = np.zeros((len(texts), self.size))
         for total, text in zip(sums, texts, strict=True):
             for word in dict.fromkeys(_WORD.findall(text)):
                 if word not in known:
-                    vector = self.embed([word], threads)[0].astype(np.float64)
+                    vector = self.embed([word], 1)[0].astype(np.float64)
                     known[word] = vector / (np.linalg.norm(vector) or 1)
                 total += known[word]
         return sums

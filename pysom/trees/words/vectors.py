@@ -13,10 +13,10 @@ import numpy as np
 from pysom.common.errors import DataError
 from pysom.common.options import NONE, Rule
 from pysom.common.types import Array
-from pysom.trees.words.encoder import Encoder
+from pysom.trees.words.encoder import PIECE_TOKENS, Encoder
 from pysom.trees.words.model_files import ModelFiles, fetch_model, find_model
 from pysom.trees.words.tables import Table, arrays_of_mapping, read_table, table_of_arrays
-from pysom.trees.words.wrapped import Wrapped
+from pysom.trees.words.wrapped import PIECE_CHARACTERS, Wrapped
 
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 _FILE_SUFFIXES = (".txt", ".vec", ".bin", ".w2v", ".gz", ".bz2", ".xz", ".zip")
@@ -42,6 +42,7 @@ class WordVectors:
     words: list[str] | None = None  # of a mapping, with `values`
     values: Array | None = None
     probe: Array | None = None  # of an object with encode, which a model file cannot hold
+    longest_piece: int = PIECE_TOKENS  # of a long text; for an object with encode, in characters
 
     @property
     def reads_sentences(self) -> bool:
@@ -67,7 +68,7 @@ class WordVectors:
         A sentence model reads each text whole, and remembers the latest. A table of words gives
         the mean of a text's words.
         """
-        return unit_rows(self._open().embed_texts(texts, threads, verbose))
+        return unit_rows(self._open().embed_texts(texts, self.longest_piece, threads, verbose))
 
     def found_at(self, option: "VectorsOption") -> "WordVectors":
         """These vectors, where the option says that they are now. Others are refused.
@@ -203,7 +204,9 @@ def _has_encode(option: object) -> bool:
 
 def _wrap(model: Any) -> WordVectors:
     held = Wrapped(model)
-    vectors = WordVectors(held.size, held.checksum, probe=held.probe)
+    vectors = WordVectors(
+        held.size, held.checksum, probe=held.probe, longest_piece=PIECE_CHARACTERS
+    )
     vars(vectors)["_held"] = held  # no field, since fields are saved
     return vectors
 

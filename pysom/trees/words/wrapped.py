@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,7 @@ import numpy as np
 from pysom.common.types import Array
 from pysom.trees.words.memory import Memory
 
-# About the 256 tokens that the common models read. A piece ends with a word, if it can.
-_PIECE = re.compile(r"\S(?:.{0,998}\S)?(?!\S)|\S{1000}", re.DOTALL)
+PIECE_CHARACTERS = 1000  # about the 256 tokens that the common models read
 _TEXTS_AT_ONCE = 256
 _PROBE = "Which model gave these numbers? One that knows 3 rivers, a bank and a bicycle."
 
@@ -26,15 +26,17 @@ class Wrapped:
         self._memory = Memory(self.size)
 
     def embed(self, words: Sequence[str], threads: int) -> Array:
-        return self.embed_texts(words, threads, 0)
+        return self._memory.recall(words, partial(self._embed, PIECE_CHARACTERS))
 
-    def embed_texts(self, texts: Sequence[str], threads: int, verbose: int) -> Array:
+    def embed_texts(self, texts: Sequence[str], longest: int, threads: int, verbose: int) -> Array:
         """A long text is the mean of its pieces, weighted by length."""
-        return self._memory.recall(texts, self._embed, verbose)
+        return self._memory.recall(texts, partial(self._embed, longest), verbose)
 
-    def _embed(self, texts: list[str]) -> Iterator[Array]:
+    def _embed(self, longest: int, texts: list[str]) -> Iterator[Array]:
+        # A piece ends with a word, if it can.
+        pattern = re.compile(rf"\S(?:.{{0,{longest - 2}}}\S)?(?!\S)|\S{{{longest}}}", re.DOTALL)
         for first in range(0, len(texts), _TEXTS_AT_ONCE):
-            cut = [_PIECE.findall(text) for text in texts[first : first + _TEXTS_AT_ONCE]]
+            cut = [pattern.findall(text) for text in texts[first : first + _TEXTS_AT_ONCE]]
             pieces = [piece for own in cut for piece in own]
             vectors: Iterator[Array] = iter(self._encode(pieces) if pieces else [])
             for own in cut:
