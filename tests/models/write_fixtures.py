@@ -2,6 +2,7 @@
 
 Run it last before a release, or with a release's own Python to add to that release's folder. It
 replaces no model and no recorded answer, since later releases must give what earlier ones did.
+Then run tests/test_saving.py with PYSOM_SIMD=baseline too: no answer may hang on a tie.
 """
 
 import json
@@ -55,7 +56,7 @@ def documents():
 
 
 def new_documents():
-    return records([{"bank": {"note": "loan fee"}}, {"farm": {"note": "hay", "owner": "port"}}])
+    return records([{"farm": {"note": "barn w"}}, {"farm": {"note": "hay", "owner": "port"}}])
 
 
 def club():
@@ -90,7 +91,7 @@ def models():
         "TreeClassifier-sst": pysom.TreeClassifier("sst", **common).fit(TREES, CLASSES),
         "SOM-frame": pysom.SOM(scale=True, shape=(3, 3), **common).fit(FRAME),
         "GraphSOM-club": pysom.GraphSOM(**common).fit(club()),
-        "TreeSOM-documents": pysom.TreeSOM(shape=(3, 3), n_components=8, **common).fit(documents()),
+        "TreeSOM-documents": pysom.TreeSOM(shape=(3, 3), n_components=8, som=pysom.SOMSD(shape=(1, 3)), **common).fit(documents()),
         "TreeClassifier-documents": pysom.TreeClassifier(**common).fit(
             documents(), KINDS[:30] + [None] * 30
         ),

@@ -16,7 +16,7 @@ from pysom.maps.rows import unit_rows
 from pysom.maps.vector_training import nearest_units
 from pysom.saving.earlier.document_reasons import Company, find_oddities
 from pysom.saving.earlier.document_traits import Traits, describe_clusters
-from pysom.saving.earlier.documents import MOST_JUDGES, Documents, Kinds, scores_of
+from pysom.saving.earlier.documents import MOST_JUDGES, SAME_DISTANCE, Documents, Kinds, scores_of
 from pysom.saving.earlier.format1 import scores_from_units
 from pysom.saving.earlier.stand_in import StandIn, not_held
 from pysom.trees.features.space import Features, FeatureSpace
@@ -84,6 +84,7 @@ class TreeSOM(StandIn, estimator.TreeSOM):
         count, groups = min(MOST_JUDGES, len(documents.rows)), self._unit_clusters(None)
         alike = self._look_alikes
         distances, near = alike.members_at(alike.nearest(asked.vectors, count), count)
+        distances = np.where(distances < SAME_DISTANCE, 0, distances)
         names = [[documents.names[item] for item in each] for each in near[:, :2].tolist()]
         company = Company(distances, names, groups[documents.units[documents.rows[near]]])
         clusters = describe_clusters(self.traits_, documents, groups)
