@@ -3,13 +3,14 @@ import json
 import os
 import pickle
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from models.write_fixtures import POINTS, answers, models
+from models.write_fixtures import POINTS, TREES, answers, models
 
 import pysom
 from pysom import DataError, saving
@@ -47,6 +48,16 @@ def test_models_of_released_formats_give_their_old_answers(path):
             assert found[name] == expected
         else:
             np.testing.assert_allclose(found[name], expected, atol=1e-5, err_msg=name)
+
+
+def test_a_map_knows_its_documents_again_where_sums_round_differently():
+    som = pysom.TreeSOM(random_state=0).fit(TREES)
+    scores, reasons = som.score_samples(TREES), som.explain(TREES)
+    vectors = np.nextafter(som.members_.vectors, 2)
+    som._forget()
+    som.members_ = replace(som.members_, vectors=vectors)
+    np.testing.assert_allclose(som.score_samples(TREES), scores, atol=1e-5)
+    assert som.explain(TREES)[-1] == reasons[-1]
 
 
 def test_odd_but_plain_options_are_saved(tmp_path):

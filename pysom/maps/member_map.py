@@ -60,6 +60,7 @@ class MemberMap(BaseMap):
 
     members_: Members
     hierarchy_: Hierarchy
+    _rounding = 0.0  # how far from itself a training item may come out on another processor
 
     def kneighbors(self, X: Any = None, n_neighbors: int = LOOK_ALIKES) -> tuple[Array, Array]:
         """The distances and positions of the most similar training items, the nearest first.
@@ -72,7 +73,7 @@ class MemberMap(BaseMap):
         alike, extra = self._look_alikes, int(X is None)
         whole(1, len(alike.counted) - extra).check("n_neighbors", n_neighbors)
         asked, rows = self._asked_about(X)
-        distances, points = alike.nearest(asked and asked.vectors, n_neighbors + extra)
+        distances, points = self._nearest(asked, n_neighbors + extra)
         found = Neighbors(distances[rows], points[rows])
         distances, items = (alike.others_at if X is None else alike.members_at)(found, n_neighbors)
         positions = self.members_.positions
@@ -177,11 +178,12 @@ class MemberMap(BaseMap):
             asked = Asked(alike.vectors, None, members.rows, None, members.blanks())
         return asked, np.arange(asked.vectors.shape[0]) if asked.rows is None else asked.rows
 
-    def _nearest(self, asked: Asked | None) -> Neighbors:
-        return self._look_alikes.nearest(asked and asked.vectors, MOST_NEIGHBORS + 1)
+    def _nearest(self, asked: Asked | None, count: int = MOST_NEIGHBORS + 1) -> Neighbors:
+        distances, points = self._look_alikes.nearest(asked and asked.vectors, count)
+        return Neighbors(np.where(distances < self._rounding, 0, distances), points)
 
     def _scores(self, asked: Asked | None, found: Neighbors) -> Array:
-        scores = 0 - self._look_alikes.remoteness(asked and asked.vectors, found)
+        scores = 0 - self._look_alikes.remoteness(asked and asked.vectors, found, self._rounding)
         return _blanked(scores, asked, np.nan)
 
     def _hosts(self, found: Neighbors, cells: Array, communities: Array) -> Array:

@@ -138,7 +138,9 @@ class LookAlikes:
         """The same for a list of each member's, without that member."""
         return without_own(self.members_at(found, count + 1), np.arange(len(found.rows)))
 
-    def remoteness(self, queries: Array | Sparse | None, found: Neighbors) -> Array:
+    def remoteness(
+        self, queries: Array | Sparse | None, found: Neighbors, rounding: float
+    ) -> Array:
         """The mean of two mean distances: to the nearest few items, and to the nearest share."""
         # An item is no witness for itself.
         is_member = found.distances[:, :1] == 0
@@ -147,7 +149,7 @@ class LookAlikes:
         shares = np.diff(passed.clip(0, wanted), axis=1, prepend=0) / wanted
         near = (shares * found.distances).sum(axis=1)
         queries = self.points if queries is None else searchable(queries, like=self.points)
-        remoteness: Array = (near + self._wide_distances(queries)) / 2
+        remoteness: Array = (near + self._wide_distances(queries, rounding)) / 2
         return remoteness
 
     @cached_property
@@ -163,13 +165,13 @@ class LookAlikes:
         middle = np.median(squared_between(judges, few), axis=1).argmin()
         return judges[np.roll(np.arange(count), -middle)]
 
-    def _wide_distances(self, queries: Array | Sparse) -> Array:
+    def _wide_distances(self, queries: Array | Sparse, rounding: float) -> Array:
         judges = self._judges
         count = max(1, round(WIDE_SHARE * judges.shape[0]))
 
         def measure(block: slice) -> Array:
             squared = squared_between(queries[block], judges)
-            least = SAME_DISTANCE**2 * squared[:, :1]
+            least = np.maximum(SAME_DISTANCE**2 * squared[:, :1], rounding**2)
             squared.partition(count, axis=1)
             nearest = np.sort(squared[:, : count + 1], axis=1)
             nearest = np.sqrt(np.where(nearest > least, nearest, 0))

@@ -91,7 +91,9 @@ def models():
         "TreeClassifier-sst": pysom.TreeClassifier("sst", **common).fit(TREES, CLASSES),
         "SOM-frame": pysom.SOM(scale=True, shape=(3, 3), **common).fit(FRAME),
         "GraphSOM-club": pysom.GraphSOM(**common).fit(club()),
-        "TreeSOM-documents": pysom.TreeSOM(shape=(3, 3), n_components=8, som=pysom.SOMSD(shape=(1, 3)), **common).fit(documents()),
+        "TreeSOM-documents": pysom.TreeSOM(
+            shape=(3, 3), n_components=8, som=pysom.SOMSD(shape=(1, 3)), **common
+        ).fit(documents()),
         "TreeClassifier-documents": pysom.TreeClassifier(**common).fit(
             documents(), KINDS[:30] + [None] * 30
         ),

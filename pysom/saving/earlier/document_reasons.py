@@ -30,6 +30,25 @@ MERITS = {
 SHOWN_REASONS, NAMED_REASONS = 3, 12
 
 
+class _Worded(Oddity):
+    def __str__(self) -> str:
+        said = []
+        if self.rare:
+            few = "few other documents" if self.cluster is None else "few documents like it"
+            who = "no other document has" if self.is_unique else f"{few} have"
+            said.append(f"It has {_listed(self.rare)}, which {who}.")
+        if self.missing:
+            said.append(f"It lacks {_listed(self.missing)}, which most documents like it have.")
+        said = said or ["It has nothing rare, and lacks nothing usual."]
+        if self.nearest is None:
+            return " ".join([*said, "Nothing else resembles it."])
+        return " ".join([*said, f"It is most like {self.nearest}."])
+
+
+def _listed(texts: list[str]) -> str:
+    return f"{', '.join(texts[:-1])} and {texts[-1]}" if len(texts) > 1 else texts[0]
+
+
 @dataclass(frozen=True)
 class Company:
     """For each document to explain: its nearest training documents, and their clusters."""
@@ -95,12 +114,12 @@ def find_oddities(
     # Naming costs a pass over the Forest, so it is done once for all the documents.
     wanted = np.unique(np.concatenate([np.empty(0, np.intp), *(each[2] for each in findings)]))
     names = dict(zip(wanted.tolist(), features.names(columns[wanted]), strict=True))
-    oddities = []
+    oddities: list[Oddity] = []
     for nearest, name, rare, is_unique, missing in findings:
         by_name = sorted(rare.tolist(), key=names.__getitem__)
         texts = [names[column] for column in by_name]
         texts = [texts[at] for at in without_repeats(texts, merits[by_name], SHOWN_REASONS)]
-        oddities.append(Oddity(nearest, name, texts, is_unique and bool(texts), missing))
+        oddities.append(_Worded(nearest, name, texts, is_unique and bool(texts), missing))
     return oddities
 
 

@@ -3,10 +3,8 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import sparse
 
-from pysom import _core
-from pysom.common.types import Array, Sparse
+from pysom.common.types import Array
 from pysom.maps.rows import unit_rows
 from pysom.trees.features.counting import Contents, Counts
 from pysom.trees.features.fitting import fit_on_sample

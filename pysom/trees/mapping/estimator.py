@@ -81,6 +81,7 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
         "som": SOM_RULE,
         "vectors": VECTORS,
     }
+    _rounding = 1e-6
     embedding_: Embedding
     facts_: DocumentFacts
     schema_: Schema | None  # None if the labels are vectors

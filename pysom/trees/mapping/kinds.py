@@ -101,7 +101,9 @@ def _exact_view(features: Features, rows: Array, threads: int) -> Sparse:
     pairs = zip(features.space.blocks, features.counts, strict=True)
     # The words take the share of their fragments, of which too many recur for a sparse search.
     blocks = [
-        (replace(block, share=sum(TEXT.values())) if block.name == "words" else block).scaled(counts)
+        (replace(block, share=sum(TEXT.values())) if block.name == "words" else block).scaled(
+            counts
+        )
         for block, counts in pairs
         if block.name not in ("fragments", "sentence")
     ]
