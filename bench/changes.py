@@ -163,6 +163,7 @@ def trial(format, documents, kinds, is_new, rng, n_edits, counts):
             expected.append((how, format.join(path, key + NEW * (how == "added"))))
     for (how, path), changes in zip(expected, som.changes(as_forest(format, edited)), strict=True):
         counts[how].append(any(change.path == path for change in changes))
+        counts["flagged"] += [bool(changes)] * (how != "added")
 
 
 def _xml(archive):
@@ -199,7 +200,13 @@ def share(flags):
 
 def documents():
     edits = ["removed", "renamed", "retyped", "repeated"]
-    header = "Single changes found", "Added keys found", "Untouched flagged", "In smaller kinds"
+    header = (
+        "Changes flagged",
+        "With the path",
+        "Added keys found",
+        "Untouched flagged",
+        "In smaller kinds",
+    )
     table("Documents whose kind has 20 or more in training", "Collection", *header)
     for name, format, items, kinds, n_folds in collections():
         rng, counts = np.random.default_rng(0), defaultdict(list)
@@ -207,7 +214,12 @@ def documents():
         for fold in range(n_folds):
             trial(format, items, kinds, folds == fold, rng, EDITS // n_folds, counts)
         found = [flag for how in edits for flag in counts[how]]
-        row(name, share(found), *(share(counts[key]) for key in ("added", "large", "small")))
+        row(
+            name,
+            share(counts["flagged"]),
+            share(found),
+            *(share(counts[key]) for key in ("added", "large", "small")),
+        )
 
 
 def tables():

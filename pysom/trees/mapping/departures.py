@@ -1,7 +1,8 @@
 """Where documents depart from their kind, and which departures are sure enough for an alarm.
 
-A departure is sure if ENOUGH_ITEMS documents of the kind are witnesses against it, and none does
-the same. In a regular kind FEWEST_WITNESSES of any kind will do, if no kind shows that it varies.
+A departure is sure if no document of the kind does the same, and ENOUGH_ITEMS are witnesses against
+it. Where all kinds agree, the documents of all are witnesses. In a regular kind FEWEST_WITNESSES
+will do, if no kind shows that the link varies.
 """
 
 from collections.abc import Iterator
@@ -53,6 +54,7 @@ class Comparison:
         self.kinds, fits = schema.outlines.match(shapes)
         self._links = positions_in(shapes.links, schema.links.keys)
         kinds, known = self.kinds[shapes.owners], schema.paths_of(shapes.tree.keys)
+        self._is_unseen = known < 0
         # For each entry, its row and its parent's.
         rows = schema.rows_of(kinds, known[shapes.paths])
         above = schema.rows_of(kinds, np.append(known, -1)[shapes.tree.parents[shapes.paths]])
@@ -77,7 +79,8 @@ class Comparison:
     def _missing(self, only_sure: bool) -> Found:
         schema, usage, size = self.schema, self.schema.usage, len(self.schema.row_steps)
         parents, links = schema.row_parents, schema.row_links
-        witnesses = usage.n_having[parents]
+        is_general = schema.is_always_held[usage.paths]
+        witnesses = np.where(is_general, schema.n_having_path[usage.paths], usage.n_having[parents])
         is_firm = schema.is_regular[usage.kinds] & (schema.row_steps == Step.NAME)
         is_firm &= ~links.is_optional & (links.n_having >= FEWEST_WITNESSES)
         is_sure = (usage.n_lacking == 0) & (is_firm | (witnesses >= ENOUGH_ITEMS))
@@ -91,7 +94,7 @@ class Comparison:
         absent = (expected > self.shapes.matrix(self.shapes.lacking == 0, self._rows, size)).tocoo()
         for shape, row in sorted(zip(absent.row.tolist(), absent.col.tolist(), strict=True)):
             path, short = schema.tree.spell(usage.paths[row])
-            reason = f"it lacks {short}, which {_all(witnesses[row])} of its kind had"
+            reason = f"it lacks {short}, which {_all(witnesses[row])} like it had"
             counts = usage.n_lacking[row], witnesses[row]
             yield shape, Departure(Change("missing", path, reason), short, is_sure[row], *counts)
 
@@ -113,13 +116,20 @@ class Comparison:
             elif found := self._retyped(path, above, n_alike[entry]):
                 yield shapes.owners[entry], found
 
+    def _count_witnesses(self, path: int, above: int) -> int:
+        """If no kind has the path, all that have its parent speak against it."""
+        usage, everywhere = self.schema.usage, self.schema.n_having_path
+        return int(
+            everywhere[usage.paths[above]] if self._is_unseen[path] else usage.n_having[above]
+        )
+
     def _is_new(self, path: int, above: int) -> bool:
         schema, link, tree = self.schema, self._links[path], self.shapes.tree
-        has_enough = schema.usage.n_having[above] >= ENOUGH_ITEMS
+        has_enough = self._count_witnesses(path, above) >= ENOUGH_ITEMS
         if schema.usage.is_open[above]:
             return False
         if not schema.is_regular[schema.usage.kinds[above]]:
-            return bool(has_enough and tree.texts[tree.names[path]] not in schema.name_counts)
+            return has_enough and tree.texts[tree.names[path]] not in schema.name_counts
         if link < 0:
             return bool(schema.row_links.n_having[above] >= FEWEST_WITNESSES)
         return bool(has_enough and not schema.links.is_optional[link])
@@ -130,7 +140,7 @@ class Comparison:
             self._links[path],
             self.shapes.tree.spell(path),
         )
-        change = Change("new", full, f"it has {short}, which no document of its kind had")
+        change = Change("new", full, f"it has {short}, which no document like it had")
         n_anywhere = (
             self.schema.links.n_having[link] if link >= 0 else None if usage.is_open[above] else 0
         )
@@ -142,7 +152,7 @@ class Comparison:
         # Where there was never a value, its type is not known.
         if step == Step.ELEMENT or not set(usual) - {Step.NULL, Step.EMPTY}:
             return None
-        is_json, witnesses = schema.tree.is_json, schema.usage.n_having[above]
+        is_json, witnesses = schema.tree.is_json, self._count_witnesses(path, above)
         # In XML all is text, and only what was always a number, or never empty, can change.
         if (
             not is_json
@@ -154,6 +164,7 @@ class Comparison:
         is_firm &= schema.is_regular[schema.usage.kinds[above]]
         is_firm &= schema.row_links.n_having[above] >= FEWEST_WITNESSES
         is_sure = not n_alike and (is_firm or witnesses >= ENOUGH_ITEMS)
+        is_sure &= is_json or self._links[path] < 0
         full, short = self.shapes.tree.spell(path)
         reason = f"{short} is {_TYPES[step]}, not {' or '.join(map(_TYPES.__getitem__, usual))}"
         return Departure(Change("type", full, reason), short, bool(is_sure), n_alike, witnesses)

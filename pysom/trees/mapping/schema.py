@@ -77,6 +77,19 @@ class Schema:
         return self.rows_of(self.usage.kinds.astype(np.int64), self.tree.parents[self.usage.paths])
 
     @cached_property
+    def n_having_path(self) -> Array:
+        """For each path, the documents of any kind that have it."""
+        return np.bincount(self.usage.paths, self.usage.n_having).astype(np.int32)
+
+    @cached_property
+    def is_always_held(self) -> Array:
+        """For each path, whether the documents of every kind have it wherever they could."""
+        is_lacked = np.bincount(self.usage.paths, self.usage.n_lacking) > 0
+        return np.asarray(
+            ~is_lacked & (self.n_having_path == self.n_having_path[self.tree.parents])
+        )
+
+    @cached_property
     def row_steps(self) -> Array:
         return np.asarray(self.tree.steps[self.usage.paths])
 
