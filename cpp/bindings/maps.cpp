@@ -38,6 +38,17 @@ void register_typed(py::module_& module) {
       },
       "grid"_a, "radius"_a, "sums"_a, "weights"_a, "inertia"_a, "prototypes"_a.noconvert(),
       "threads"_a);
+  module.def(
+      "neighbourhood_energy",
+      [](const Grid& grid, double radius, In<double> tallies, In<double> sums, Exact<T> prototypes,
+         In<double> metric, int threads) {
+        return without_gil([&] {
+          return neighbourhood_energy<T>(grid, radius, matrix_of(tallies), matrix_of(sums),
+                                         matrix_of(prototypes), span_of(metric), threads);
+        });
+      },
+      "grid"_a, "radius"_a, "tallies"_a, "sums"_a, "prototypes"_a.noconvert(), "metric"_a,
+      "threads"_a);
 }
 
 // A WideSearch, with the items that it views.
@@ -59,9 +70,16 @@ void register_vectors(py::module_& module, const char* search_name) {
       },
       "items"_a.noconvert(), "has_gaps"_a, "codebook"_a, "hints"_a, "threads"_a);
   py::class_<HeldSearch<T>>(module, search_name)
-      .def("assign", [](const HeldSearch<T>& held, In<T> codebook, In<Id> hints, int threads) {
-        return without_gil(
-            [&] { return held.search.assign(matrix_of(codebook), span_of(hints), threads); });
+      .def("assign",
+           [](const HeldSearch<T>& held, In<T> codebook, In<Id> hints, int threads) {
+             return without_gil(
+                 [&] { return held.search.assign(matrix_of(codebook), span_of(hints), threads); });
+           })
+      .def("sketches", [](const HeldSearch<T>& held) {
+        const Index n_items = matrix_of(held.items).rows;
+        Exact<T> coordinates({n_items, held.search.rank()});
+        auto remainders = held.search.copy_sketches(output_of(coordinates));
+        return std::pair(coordinates, to_array(std::move(remainders)));
       });
   module.def(
       "wide_search",

@@ -1,11 +1,13 @@
 #include "maps/smoothing.hpp"
 
+#include <array>
 #include <limits>
 #include <numeric>
 
 #include "common/aligned.hpp"
 #include "common/parallel.hpp"
 #include "common/simd.hpp"
+#include "maps/assignment.hpp"
 
 namespace pysom {
 namespace {
@@ -14,6 +16,15 @@ constexpr Index kPanel = 16;  // columns smoothed together; a panel of every uni
 
 template <class T>
 constexpr double kNegligible = sizeof(T) == 4 ? 1e-15 : 1e-140;
+
+// A panel's rows lie too far apart for the processor to foresee them.
+template <class T>
+void fetch_ahead(Matrix<T> table, Index row, Index begin, Index count) {
+  constexpr Index kAhead = 16;
+  if (row + kAhead >= table.rows) return;
+  for (Index j : {Index(0), count / 2, count - 1})
+    __builtin_prefetch(table[row + kAhead] + begin + j);
+}
 
 // A dense matrix whose non-zeros lie in a band, multiplied six rows at a time within that band.
 class Band {
@@ -40,6 +51,7 @@ class Band {
 
   void multiply(Matrix<const double> right, Matrix<double> out, bool add) const {
     for (const Strip& strip : strips_) {
+      if (strip.width * right.cols > 10'000) checkpoint();
       const auto target = out.block(strip.top, 0, strip.height, out.cols);
       simd::multiply<double>({strip.values.data(), strip.height, strip.width},
                              right.block(strip.begin, 0, strip.width, right.cols), target,
@@ -74,23 +86,19 @@ class Smoother {
     }
   }
 
-  // Calls use(first column, smoothed panel) for each panel of `values`.
-  template <class Use>
-  void for_each_panel(Matrix<const double> values, int threads, Use use) const {
-    require(values.rows == grid_.size(), "smoothing needs one row for each unit");
-    const bool is_small = values.rows * values.cols < 20'000;
+  // Smooths a table of `width` columns, a panel at a time: fill(first column, panel) supplies its
+  // values, and use(first column, panel) gets them back smoothed.
+  template <class Fill, class Use>
+  void for_each_panel(Index width, int threads, Fill fill, Use use) const {
+    const bool is_small = grid_.size() * width < 20'000;
     const auto smooth_panel = [&](Index begin, Index end) {
       const Index size = grid_.size() * kPanel, line = grid_.cols * kPanel;
       // Kept between calls: fresh pages would cost as much as the arithmetic.
       thread_local Aligned<double> scratch;
       scratch.resize((1 + parities_) * size);
-      const Matrix<double> panel(scratch.data(), grid_.size(), kPanel);
-      for (Index unit = 0; unit < panel.rows; ++unit) {
-        if (unit + 8 < panel.rows) __builtin_prefetch(values[unit + 8] + begin);
-        if (unit + 8 < panel.rows) __builtin_prefetch(values[unit + 8] + end - 1);
-        std::fill(std::copy(values[unit] + begin, values[unit] + end, panel[unit]), panel[unit + 1],
-                  0);
-      }
+      if (end - begin < kPanel) std::fill_n(scratch.data(), size, 0);
+      const Matrix<double> panel(scratch.data(), grid_.size(), end - begin, kPanel);
+      fill(begin, panel);
       const auto partial = [&](Id source) { return scratch.data() + (1 + source) * size; };
       for (Id source = 0; source < parities_; ++source)
         vertical_[source].multiply(
@@ -101,13 +109,25 @@ class Smoother {
           horizontal_[source * parities_ + row % parities_].multiply(
               {partial(source) + row * line, grid_.cols, kPanel},
               {panel.data + row * line, grid_.cols, kPanel}, source > 0);
-      use(begin, panel.block(0, 0, panel.rows, end - begin));
+      use(begin, panel);
     };
     // Adjacent panels share cache lines, so a thread takes several.
-    const Index block = kPanel * ceil_div(values.cols, 16 * kPanel);
-    parallel_blocks(values.cols, block, is_small ? 1 : threads, [&](Index begin, Index end, int) {
+    const Index block = kPanel * ceil_div(width, 16 * kPanel);
+    parallel_blocks(width, block, is_small ? 1 : threads, [&](Index begin, Index end, int) {
       for (; begin < end; begin += kPanel) smooth_panel(begin, std::min(begin + kPanel, end));
     });
+  }
+
+  template <class Use>
+  void for_each_panel(Matrix<const double> values, int threads, Use use) const {
+    require(values.rows == grid_.size(), "smoothing needs one row for each unit");
+    const auto copy = [&](Index begin, Matrix<double> panel) {
+      for (Index unit = 0; unit < panel.rows; ++unit) {
+        fetch_ahead(values, unit, begin, panel.cols);
+        std::copy_n(values[unit] + begin, panel.cols, panel[unit]);
+      }
+    };
+    for_each_panel(values.cols, threads, copy, use);
   }
 
   void apply(Matrix<const double> values, Matrix<double> out, int threads) const {
@@ -146,7 +166,8 @@ void update_prototypes(const Grid& grid, double radius, Matrix<const double> sum
   for (double& share : shares)
     share = share + held >= std::numeric_limits<double>::min() ? 1 / (share + held) : 0;
   smoother.for_each_panel(sums, threads, [&](Index begin, Matrix<double> panel) {
-    for (Index unit = 0; unit < units; ++unit)
+    for (Index unit = 0; unit < units; ++unit) {
+      fetch_ahead(prototypes, unit, begin, panel.cols);
       if (const double share = shares[unit]; share > 0)
         for (Index j = 0; j < panel.cols; ++j) {
           T& value = prototypes[unit][begin + j];
@@ -154,12 +175,71 @@ void update_prototypes(const Grid& grid, double radius, Matrix<const double> sum
           // Inertia shrinks unused features geometrically, into slow subnormal numbers.
           value = held > 0 && std::abs(mean) < kNegligible<T> ? 0 : T(mean);
         }
+    }
   });
+}
+
+// For x won by v, |x - m_u|^2 = |x|^2 - 2 x.m_u + |m_u|^2, and the tallied |x - m_v|^2 gives |x|^2.
+// Taking everything from the prototypes' centre keeps the terms small.
+template <class T>
+double neighbourhood_energy(const Grid& grid, double radius, Matrix<const double> tallies,
+                            Matrix<const double> sums, Matrix<const T> prototypes,
+                            std::span<const double> metric, int threads) {
+  const Index units = grid.size(), width = prototypes.cols;
+  require(tallies.rows == units && tallies.cols == kTallies && sums.rows == units &&
+              prototypes.rows == units && sums.cols == width && std::ssize(metric) == width,
+          "prototypes, sums and tallies disagree in shape");
+  const Smoother smoother(grid, radius);
+  // For each unit, the neighbourhood's sum of ones, and of weights.
+  std::vector<std::array<double, 2>> around(units);
+  std::vector<double> centre(width), by_feature(width);
+  for (Index unit = 0; unit < units; ++unit) {
+    around[unit] = {1, tallies[unit][kWeight]};
+    for (Index j = 0; j < width; ++j) centre[j] += prototypes[unit][j];
+  }
+  for (double& sum : centre) sum /= units;
+  const Matrix<double> both(around[0].data(), units, 2);
+  smoother.apply(both, both, 1);
+
+  const auto fill = [&](Index begin, Matrix<double> panel) {
+    double terms[kPanel] = {};
+    for (Index unit = 0; unit < units; ++unit) {
+      fetch_ahead(sums, unit, begin, panel.cols);
+      fetch_ahead(prototypes, unit, begin, panel.cols);
+      const auto [reach, shared] = around[unit];
+      const double weight = tallies[unit][kWeight];
+      for (Index j = 0; j < panel.cols; ++j) {
+        const double point = prototypes[unit][begin + j] - centre[begin + j];
+        const double sum = panel[unit][j] = sums[unit][begin + j] - weight * centre[begin + j];
+        terms[j] += point * (reach * (2 * sum - weight * point) + shared * point);
+      }
+    }
+    std::copy_n(terms, panel.cols, &by_feature[begin]);
+  };
+  smoother.for_each_panel(width, threads, fill, [&](Index begin, Matrix<double> panel) {
+    double terms[kPanel] = {};
+    for (Index unit = 0; unit < units; ++unit) {
+      fetch_ahead(prototypes, unit, begin, panel.cols);
+      for (Index j = 0; j < panel.cols; ++j)
+        terms[j] += (prototypes[unit][begin + j] - centre[begin + j]) * panel[unit][j];
+    }
+    for (Index j = 0; j < panel.cols; ++j) by_feature[begin + j] -= 2 * terms[j];
+  });
+  double energy = std::inner_product(metric.begin(), metric.end(), by_feature.begin(), 0.0);
+  for (Index unit = 0; unit < units; ++unit)
+    energy += around[unit][0] * tallies[unit][kSquaredDistance];
+  return std::max(energy, 0.0);
 }
 
 template void update_prototypes(const Grid&, double, Matrix<const double>, std::span<const double>,
                                 double, Matrix<float>, int);
 template void update_prototypes(const Grid&, double, Matrix<const double>, std::span<const double>,
                                 double, Matrix<double>, int);
+template double neighbourhood_energy(const Grid&, double, Matrix<const double>,
+                                     Matrix<const double>, Matrix<const float>,
+                                     std::span<const double>, int);
+template double neighbourhood_energy(const Grid&, double, Matrix<const double>,
+                                     Matrix<const double>, Matrix<const double>,
+                                     std::span<const double>, int);
 
 }  // namespace pysom

@@ -17,4 +17,11 @@ void update_prototypes(const Grid& grid, double radius, Matrix<const double> sum
                        std::span<const double> weights, double inertia, Matrix<T> prototypes,
                        int threads);
 
+// The sum over items x and units u of weight h(winner, u) |x - prototypes[u]|^2, from the tallies
+// and sums by winner. `metric` weighs each feature's part of a squared distance.
+template <class T>
+double neighbourhood_energy(const Grid& grid, double radius, Matrix<const double> tallies,
+                            Matrix<const double> sums, Matrix<const T> prototypes,
+                            std::span<const double> metric, int threads);
+
 }  // namespace pysom

@@ -20,9 +20,11 @@ class Assignment:
 
 class WideSearch32:
     def assign(self, codebook: Array, hints: Array, threads: int) -> Assignment: ...
+    def sketches(self) -> tuple[Array, Array]: ...
 
 class WideSearch64:
     def assign(self, codebook: Array, hints: Array, threads: int) -> Assignment: ...
+    def sketches(self) -> tuple[Array, Array]: ...
 
 def smooth(grid: Grid, radius: float, values: Array, threads: int) -> Array: ...
 def update_prototypes(
@@ -34,6 +36,15 @@ def update_prototypes(
     prototypes: Array,
     threads: int,
 ) -> None: ...
+def neighbourhood_energy(
+    grid: Grid,
+    radius: float,
+    tallies: Array,
+    sums: Array,
+    prototypes: Array,
+    metric: Array,
+    threads: int,
+) -> float: ...
 def tally(grid: Grid, assignment: Assignment, weights: Array) -> Array: ...
 def assign_narrow(
     items: Array, has_gaps: bool, codebook: Array, hints: Array, threads: int

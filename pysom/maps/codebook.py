@@ -9,7 +9,7 @@ from pysom import _core
 from pysom.common.memory import require_memory
 from pysom.common.types import Array
 from pysom.maps.grid import Grid
-from pysom.maps.training import SQUARED_DISTANCE, WEIGHT, Stage
+from pysom.maps.training import WEIGHT, Stage
 
 
 class Data(Protocol):
@@ -81,15 +81,13 @@ class CodebookLearner:
         return self.sums
 
     def energy(self, radius: float) -> float:
-        # For x won by v, |x - m_u|^2 = |x|^2 - 2 x.m_u + |m_u|^2, and the tallied |x - m_v|^2
-        # gives |x|^2. Centring keeps the terms small.
-        weights = self.tallies[:, WEIGHT]
-        centre = self.codebook.mean(axis=0, dtype=np.float64)
-        points = self.codebook - centre
-        sums = self.whole_sums() - weights[:, None] * centre
-        weighted = points * self.metric
-        norms, own = (np.einsum("ij,ij->i", weighted, rows) for rows in (points, sums))
-        squares = self.tallies[:, SQUARED_DISTANCE] + 2 * own - weights * norms
-        spread = self.grid.smooth(np.column_stack([squares, weights]), radius)
-        cross = np.einsum("ij,ij->", weighted, self.grid.smooth(sums, radius, self.threads))
-        return max(0.0, float((spread[:, 0] + spread[:, 1] * norms).sum() - 2 * cross))
+        metric = np.broadcast_to(self.metric, self.codebook.shape[1])
+        return _core.neighbourhood_energy(
+            self.grid.core,
+            radius,
+            self.tallies,
+            self.whole_sums(),
+            self.codebook,
+            metric,
+            self.threads,
+        )

@@ -1,5 +1,7 @@
 """Finding each item's nearest units. Every search is exact, so they differ only in speed."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy import sparse
 
@@ -11,12 +13,29 @@ from pysom.common.types import Array, Sparse
 NARROW_COLUMNS = 16
 # The number of principal axes in a sketch, for items of at least so many columns.
 RANKS = ((384, 48), (128, 32), (64, 16))
-CENTRE_ITEMS, FIRST_ITEMS, BASIS_ITEMS = 63, 512, 8192
+CENTRE_ITEMS, FIRST_ITEMS, BASIS_ITEMS = 63, 512, 4096
 # Rows this many times as far out as the median one would claim the axes for themselves.
 FAR_FACTOR = 10
 # Sketches that hold less of the variance rule out too few units.
 LEAST_SKETCHED_SHARE = 0.45
 NO_HINTS = np.empty(0, np.int32)
+
+
+@dataclass(frozen=True)
+class Sketches:
+    """Rows as their coordinates along a few axes, and their distances from those."""
+
+    coordinates: Array
+    remainders: Array
+    centre: Array
+    basis: Array
+
+    @serial_blas()
+    def restore(self, points: Array) -> Array:
+        """From coordinates to rows."""
+        rows: Array = points @ self.basis.T
+        rows += self.centre
+        return rows
 
 
 class Search:
@@ -32,8 +51,18 @@ class Search:
         if not sparse.issparse(items) and items.shape[1] > NARROW_COLUMNS:
             centre = column_medians(spread_rows(items, CENTRE_ITEMS))
             rank = 0 if has_gaps else _rank(items.shape[0], items.shape[1], work)
-            centre, basis = _principal_axes(items, centre, rank)
-            self.wide = _core.wide_search(items, has_gaps, centre, basis, threads)
+            self.axes = _principal_axes(items, centre, rank)
+            self.wide = _core.wide_search(items, has_gaps, *self.axes, threads)
+
+    def sketches(self, is_wanted: Array, fewest_axes: int) -> Sketches | None:
+        """None if the search has none so long, or a wanted item is too far out. Others are 0."""
+        if self.wide is None or self.axes[1].shape[1] < fewest_axes:
+            return None
+        coordinates, remainders = self.wide.sketches()
+        coordinates[~is_wanted] = remainders[~is_wanted] = 0
+        if not np.isfinite(remainders).all():
+            return None
+        return Sketches(coordinates, remainders, *self.axes)
 
     def assign(self, codebook: Array, hints: Array = NO_HINTS) -> _core.Assignment:
         """``hints`` are the winners under a similar codebook."""

@@ -64,14 +64,14 @@ class Trained:
     stray_units: Array = field(default_factory=lambda: np.empty(0, np.intp))  # see repairs.py
 
 
-def _batch_radii(plan: Plan) -> Array:
+def batch_radii(plan: Plan) -> Array:
     """A single batch epoch takes the last radius."""
     return np.geomspace(plan.radii[1], plan.radii[0], plan.n_epochs)[::-1].copy()
 
 
 def make_schedule(plan: Plan) -> list[Stage]:
     """Radius and rate fall geometrically."""
-    n_epochs, learning_rate, batch = plan.n_epochs, plan.learning_rate, _batch_radii(plan)
+    n_epochs, learning_rate, batch = plan.n_epochs, plan.learning_rate, batch_radii(plan)
     radii = np.geomspace(*plan.radii, n_epochs + 1)
     rates = np.geomspace(*learning_rate, n_epochs + 1).clip(max=max(learning_rate))
     return [
@@ -102,7 +102,7 @@ def run_epochs(learner: Learner, plan: Plan) -> tuple[Array, Array]:
 
 
 def sum_up(learner: Learner, plan: Plan, totals: Array) -> Trained:
-    means, radii = totals / totals[:, [WEIGHT]], _batch_radii(plan)
+    means, radii = totals / totals[:, [WEIGHT]], batch_radii(plan)
     history = {
         "radius": radii,
         "quantization_error": means[:, DISTANCE].copy(),

@@ -38,9 +38,12 @@ class VectorData(LocalData):
 
     def accumulate(self, codebook: Array) -> tuple[Array, Array]:
         self.assignment = self.search.assign(codebook, self.hints)
-        self.hints = self.assignment.winners
+        return self.add_up(self.assignment)
+
+    def add_up(self, assignment: _core.Assignment) -> tuple[Array, Array]:
+        self.hints = assignment.winners
         add = _core.accumulate_sparse if sparse.issparse(self.items) else _core.accumulate_vectors
-        add(self.grid.core, self.items, self.assignment, self.weights, *self.totals, self.threads)
+        add(self.grid.core, self.items, assignment, self.weights, *self.totals, self.threads)
         return self.totals
 
     def winners(self) -> tuple[Array, Array]:
@@ -86,7 +89,12 @@ class LocalRows:
         return self.items.dtype
 
     def take(self, items: Array) -> Array | Sparse:
-        return self.items[items]
+        return (
+            self.items.take(items, 0) if isinstance(self.items, np.ndarray) else self.items[items]
+        )
+
+    def part(self, items: Array) -> "LocalRows":
+        return LocalRows(self.take(items), self.threads, self.has_gaps)
 
     def each_block(self, function: Callable[[Any, Array], Result], weights: Array) -> list[Result]:
         return [function(self.items, weights)]

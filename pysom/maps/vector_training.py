@@ -10,12 +10,11 @@ from pysom import _core
 from pysom.common.types import Array, Sparse
 from pysom.maps import repairs, start
 from pysom.maps.codebook import CodebookLearner, Data
+from pysom.maps.drafts import Drafts, draft_sizes, draw
 from pysom.maps.search import Search, column_medians, distances_between
 from pysom.maps.training import WEIGHT, Plan, Stage, Trained, train
-from pysom.maps.vector_data import LocalRows, Rows, VectorData
+from pysom.maps.vector_data import LocalRows, Rows
 
-# While the radius is wide, many units share each item, so fewer items serve.
-ITEMS_PER_UNIT, EARLY_SHARE, WIDE_RADIUS = 40, 0.2, 1.0
 # For a later batch. The prototypes are nearly right already, so a few epochs settle its winners.
 UPDATE_EPOCHS = 5
 
@@ -115,19 +114,21 @@ def _divide(sums: Array, weights: Array, out: Array) -> Array:
     return np.asarray(np.divide(sums, weights, out=out, where=weights >= np.finfo(float).tiny))
 
 
-class _SampleLearner(_RowLearner):
-    def __init__(
-        self, rows: Rows, stages: tuple[Data, Data, Data], codebook: Array, plan: Plan
-    ) -> None:
-        early, self.sample, self.whole = stages
-        super().__init__(rows, early, codebook, plan)
+class _DraftLearner(_RowLearner):
+    """It trains on drafts while there are any."""
 
-    def represent(self, stage: Stage) -> None:
-        super().represent(stage)
-        if stage.is_last:
-            self.data = self.whole
-        elif stage.radius <= WIDE_RADIUS:
-            self.data = self.sample
+    def __init__(self, rows: Rows, data: Data, drafts: Drafts, codebook: Array, plan: Plan) -> None:
+        super().__init__(rows, data, codebook, plan)
+        self.drafts: Drafts | None = drafts
+
+    def assign(self) -> Array:
+        if self.drafts is None:
+            return super().assign()
+        self.tallies, self.sums = self.drafts.accumulate(self.codebook)
+        if not self.drafts.epochs:
+            self.codebook, self.sums = self.drafts.in_all_columns(self.codebook)
+            self.drafts = None
+        return self.tallies
 
 
 class _UpdateLearner(_RowLearner):
@@ -165,12 +166,28 @@ def fit_codebook(data: Data, codebook: Array, plan: Plan) -> Trained:
     return train(CodebookLearner(data, codebook, plan.grid, plan.threads), plan)
 
 
+def _first_learner(rows: Rows, weights: Array, plan: Plan, rng: np.random.Generator) -> _RowLearner:
+    n_rows, n_searches = rows.shape[0], plan.n_epochs + 1
+    if not (sizes := draft_sizes(n_rows, plan)):
+        data = rows.data(weights, plan.grid, n_searches)
+        return _RowLearner(rows, data, first_codebook(rows, weights, plan, rng), plan)
+    if sizes[-1] == n_rows and isinstance(rows, LocalRows):
+        data = pool = rows.data(weights, plan.grid, n_searches)
+    else:
+        data = rows.data(weights, plan.grid, n_searches - len(sizes))
+        is_whole = sizes[-1] == n_rows
+        drawn, counts = (np.arange(n_rows), weights) if is_whole else draw(weights, sizes[-1], rng)
+        sample = LocalRows(rows.take(drawn), plan.threads, rows.has_gaps)
+        pool = sample.data(counts, plan.grid, n_searches)
+    drafts = Drafts(pool, sizes, plan, rng)
+    codebook = first_codebook(drafts.rows, pool.weights, plan, rng)
+    return _DraftLearner(rows, data, drafts, codebook, plan)
+
+
 def fit_rows(rows: Rows, weights: Array, plan: Plan, rng: np.random.Generator) -> VectorFit:
     space = _RowSpace(rows)
     strays = repairs.find_strays(space, weights, plan)
-    calm = strays.left_out_of(weights)
-    data = rows.data(calm, plan.grid, plan.n_epochs + 1)
-    learner = _RowLearner(rows, data, first_codebook(rows, calm, plan, rng), plan)
+    learner = _first_learner(rows, strays.left_out_of(weights), plan, rng)
     return learner.result(repairs.train_and_repair(learner, space, weights, strays, plan))
 
 
@@ -192,30 +209,6 @@ def fit_vectors(
     """The codebook and the other results, for finite float32 or float64 items in C order."""
     fit = fit_rows(LocalRows(items, plan.threads), weights, plan, rng)
     return fit.codebook, fit.trained
-
-
-def fit_vectors_on_sample(
-    items: Array, weights: Array, plan: Plan, rng: np.random.Generator
-) -> tuple[Array, Trained]:
-    """``fit_vectors`` on ITEMS_PER_UNIT items a unit; only the last assignment sees them all."""
-    if np.count_nonzero(weights) <= (size := max(ITEMS_PER_UNIT * plan.grid.n_units, 20_000)):
-        return fit_vectors(items, weights, plan, rng)
-    rows = LocalRows(items, plan.threads)
-    space = _RowSpace(rows)
-    strays = repairs.find_strays(space, weights, plan)
-    calm = strays.left_out_of(weights)
-    drawn = rng.choice(len(items), size, p=calm / calm.sum())
-
-    def data_of(draws: Array) -> VectorData:
-        sample, counts = np.unique(draws, return_counts=True)
-        part = LocalRows(items[sample], plan.threads)
-        return part.data(counts.astype(np.float64), plan.grid, plan.n_epochs // 2)
-
-    early = data_of(drawn[: int(EARLY_SHARE * size)])
-    codebook = first_codebook(LocalRows(early.items, plan.threads), early.weights, plan, rng)
-    stages = early, data_of(drawn), rows.data(calm, plan.grid, 1)
-    learner = _SampleLearner(rows, stages, codebook, plan)
-    return codebook, repairs.train_and_repair(learner, space, weights, strays, plan)
 
 
 def nearest_units(

@@ -10,8 +10,6 @@ from sklearn.metrics import adjusted_rand_score
 
 from pysom import SOM, KernelSOM, MedianSOM, RelationalSOM
 from pysom.maps import vector_training
-from pysom.maps.grid import Grid
-from pysom.maps.training import Plan
 from pysom.maps.vector_data import LocalRows
 
 MAPS = [
@@ -70,13 +68,10 @@ def test_strays_do_not_take_over_the_clusters(som, values):
 def test_training_on_a_sample_sets_strays_apart_too():
     X = five_blobs(25_000)[0]
     X[3, 0] = 1e9
-    plan = Plan(Grid((8, 8)), (2, 0.64), n_epochs=6)
-    _, trained = vector_training.fit_vectors_on_sample(
-        X, np.ones(len(X)), plan, np.random.default_rng(0)
-    )
-    assert trained.hits.sum() == len(X)
-    assert trained.hits[trained.labels[3]] == 1
-    assert trained.history["quantization_error"][-1] < 2.5
+    som = SOM(shape=(8, 8), n_epochs=6, random_state=0).fit(X)
+    assert som.hits_.sum() == len(X)
+    assert som.hits_[som.labels_[3]] == 1
+    assert som.quantization_error_ < 2.5
 
 
 @every_map

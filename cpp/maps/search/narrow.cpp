@@ -46,6 +46,7 @@ class BoxTree {
   // Splits across the widest column, at a power of two, so that every node is a run of places.
   void halve(std::span<Id> units) const {
     if (std::ssize(units) <= kFan) return;
+    if (units.size() > 1024) checkpoint();
     Index axis = 0;
     T widest = 0;
     for (Index j = 0; j < codebook_.cols; ++j) {

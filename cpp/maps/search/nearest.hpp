@@ -85,6 +85,7 @@ struct NearestTwo {
 
 template <class T>
 NearestTwo compare_with_all(const Ruler<T>& ruler, const T* item, Matrix<const T> codebook) {
+  checkpoint();
   NearestTwo best;
   for (Id unit = 0; unit < codebook.rows; ++unit)
     best.offer(unit, ruler.distance(item, codebook[unit]));

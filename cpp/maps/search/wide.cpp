@@ -235,6 +235,23 @@ void WideSearch<T>::sketch(Matrix<const T> rows, Matrix<float> out, int threads)
 }
 
 template <class T>
+std::vector<double> WideSearch<T>::copy_sketches(Matrix<T> coordinates) const {
+  require(rank_ > 0 && coordinates.rows == items_.rows && coordinates.cols == rank_,
+          "the coordinates do not fit the sketches");
+  std::vector<double> remainders(items_.rows);
+  const T unscale = 1 / scale_;
+  for (Index i = 0; i < items_.rows; ++i) {
+    const float* row = &sketches_[i * (rank_ + 2)];
+    for (Index j = 0; j < rank_; ++j) coordinates[i][j] = row[j] * unscale;
+    const double norm = row[rank_ + 1],
+                 outside = norm - simd::kernels<float>().dot(row, row, rank_);
+    const bool is_near = norm < kLargestNorm && std::isfinite(T(std::sqrt(norm)) * unscale);
+    remainders[i] = is_near ? std::sqrt(std::max(outside, 0.0)) * unscale : HUGE_VAL;
+  }
+  return remainders;
+}
+
+template <class T>
 Assignment WideSearch<T>::assign(Matrix<const T> codebook, std::span<const Id> hints,
                                  int threads) const {
   check_search(items_, codebook, hints);

@@ -22,6 +22,11 @@ class WideSearch {
 
   Assignment assign(Matrix<const T> codebook, std::span<const Id> hints, int threads) const;
 
+  Index rank() const { return rank_; }
+  // Writes the items' coordinates, and returns the lengths of the remainders: infinity for an item
+  // that is too far out to be sketched.
+  std::vector<double> copy_sketches(Matrix<T> coordinates) const;
+
  private:
   class Pass;
 
