@@ -21,22 +21,27 @@ plugins:
 nav:
   - index.md
   - install.md
-  - walk-throughs.md
-  - commands.md
-  - Methods:
-      - classifier.md
-      - tree-kernels.md
-      - somsd.md
-      - tree-som.md
-      - maps.md
-      - graphs.md
-  - pictures.md
-  - Files:
+  - Jobs:
+      - classify.md
+      - collections.md
+      - watch.md
+      - copies.md
+      - tables.md
+      - networks.md
+  - Reference:
       - formats.md
       - tables-and-labels.md
       - graph-files.md
-  - dask.md
-  - migrating.md
-  - benchmarks.md
-  - api.md
-  - architecture.md
+      - pictures.md
+      - commands.md
+      - dask.md
+      - api.md
+      - migrating.md
+  - The papers:
+      - tree-kernels.md
+      - somsd.md
+      - matrices.md
+  - How it works:
+      - method.md
+      - architecture.md
+      - benchmarks.md
