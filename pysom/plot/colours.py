@@ -19,6 +19,7 @@ PALETTE = [
 COLOUR_BLIND = 12
 MINOR = "#c4c4c4"
 TOUCHING, NEAR = 1.5, 3.1  # on the grid; units that meet at a corner touch
+MOST_COMPARED = 1000  # their contacts take the square in memory; smaller groups take turns
 _GOLDEN = (5**0.5 - 1) / 2
 
 
@@ -29,21 +30,28 @@ def colour(index: int) -> str:
     return to_hex(colorsys.hls_to_rgb(index * _GOLDEN % 1, 0.35 + 0.15 * (index % 3), 0.6))
 
 
-def choose_colours(
-    members: Sparse, of_units: Array, grid: Grid, wishes: dict[int, str]
-) -> list[str]:
+def choose_colours(members: Sparse, of_units: Array, grid: Grid) -> list[str]:
     """A colour for each group. ``members`` is (units, groups), and counts their items.
 
-    While the palette lasts no two groups share a colour. After that, groups whose units touch never
-    do, and groups that lie close seldom. ``wishes`` are granted first, where these rules allow.
+    The largest groups each have a colour of the palette to themselves. After that, groups whose
+    units touch never share one, and groups that lie close seldom do.
     """
+    sizes = np.asarray(members.sum(axis=0)).ravel()
+    largest = np.argsort(-sizes, kind="stable")[:MOST_COMPARED]
+    places = np.full(len(sizes) + 1, -1)
+    places[largest] = np.arange(len(largest))
+    colours = np.resize(np.array(PALETTE, object), len(sizes))
+    colours[largest] = _colours_in_turn(members[:, largest], places[of_units], grid)
+    return [*colours]
+
+
+def _colours_in_turn(members: Sparse, of_units: Array, grid: Grid) -> list[str]:
     count = members.shape[1]
-    owned = np.flatnonzero((of_units >= 0) & (of_units < count))
+    owned = np.flatnonzero(of_units >= 0)
     owners = sparse.csr_matrix((np.ones(len(owned)), (owned, of_units[owned])), members.shape)
     touching = _contacts(owners, grid, TOUCHING)
     near = _contacts(members.astype(bool).astype(float), grid, NEAR)
     offered = [*map(colour, range(COLOUR_BLIND if count <= COLOUR_BLIND else len(PALETTE)))]
-    offered += sorted(set(wishes.values()) - set(offered))
     chosen, uses = np.full(count, -1), np.zeros(len(offered))
 
     def around(contacts: Sparse, group: int) -> Array:
@@ -52,18 +60,10 @@ def choose_colours(
         totals = np.bincount(chosen[contacts.indices[row]] + 1, contacts.data[row], len(uses) + 1)
         return totals[1:]
 
-    for group, wish in wishes.items():
-        index = offered.index(wish)
-        if not uses[index] or (count > len(PALETTE) and not around(touching, group)[index]):
-            chosen[group] = index
-            uses[index] += 1
-    sizes = np.asarray(members.sum(axis=0)).ravel()
-    largest_first = np.argsort(-sizes, kind="stable")
-    for group in largest_first[chosen[largest_first] < 0]:
+    for group in range(count):
         is_barred = around(touching, group) > 0
         if is_barred.all():
-            unused = (new for new in map(colour, range(len(offered) + 1)) if new not in offered)
-            offered.append(next(unused))
+            offered.append(colour(len(offered)))
             chosen[group], uses = len(uses), np.append(uses, 0)
         else:
             chosen[group] = np.lexsort((uses, around(near, group), is_barred))[0]

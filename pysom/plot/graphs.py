@@ -1,5 +1,6 @@
 """Pictures of a graph on its map."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,8 @@ from pysom.common.options import one_of
 from pysom.graphs.graph import as_graph
 from pysom.graphs.graph_som import GraphSOM
 from pysom.plot import cells, labels, networks, regions
-from pysom.plot.groups import Groups, class_groups, cluster_groups, map_of
+from pysom.plot.groups import Groups, class_groups, cluster_groups
+from pysom.plot.holdings import has_edges, map_of
 from pysom.plot.legends import Legend
 
 MAP_INCHES, LEGEND_ENTRIES = 8.5, 33
@@ -26,30 +28,26 @@ BACKGROUND = 0.13  # the strength of the regions' colours behind the discs
 
 def _begin(
     model: Any, y: Any, n_clusters: int | None, ax: Axes | None
-) -> tuple[GraphSOM, Groups, Groups, Axes]:
-    """The map, its communities, the groups that give the colours, and axes with their legend."""
+) -> tuple[Any, Groups, Groups | None, Axes]:
+    """The map, its communities, its classes, and axes with the legend of the colours."""
     som = map_of(model)
-    if not isinstance(som, GraphSOM):
+    if not has_edges(som):
         raise TypeError(f"Expected a fitted GraphSOM; got a {type(model).__name__}.")
-    clusters = cluster_groups(som, n_clusters)
-    groups = clusters if y is None else class_groups(y, som.labels_, som.grid_, clusters)
-    legend = _legend(groups)
+    clusters = replace(cluster_groups(som, n_clusters, named=NAMED_COMMUNITIES), title="community")
+    classes = None if y is None else class_groups(y, som.labels_, som.grid_)
+    legend = Legend.of(classes or clusters, LEGEND_ENTRIES, has_marks=classes is None)
     ax = cells.new_axes(ax, (MAP_INCHES + legend.inches_beside, MAP_INCHES))
-    regions.fill_regions(ax, som.grid_, groups, strength=BACKGROUND)
     legend.draw(ax)
-    return som, clusters, groups, ax
+    return som, clusters, classes, ax
 
 
-def _legend(groups: Groups) -> Legend:
-    title = "community (vertices)" if groups.are_clusters else "class (vertices)"
-    return Legend.of(groups, title, LEGEND_ENTRIES, has_marks=groups.are_clusters)
-
-
-def figure_size(ax: Axes) -> tuple[float, float]:
-    """In inches, for a picture of a graph and its legend."""
-    legend = ax.get_legend()
-    assert legend is not None
-    return MAP_INCHES + legend.get_window_extent().width / ax.figure.dpi, MAP_INCHES
+def _draw_background(
+    ax: Axes, som: GraphSOM, n_clusters: int | None, clusters: Groups, classes: Groups | None
+) -> None:
+    if classes is None:
+        regions.fill_regions(ax, som.grid_, clusters, strength=BACKGROUND)
+    else:
+        regions.outline_regions(ax, som.grid_, clusters, som.unit_clusters(n_clusters))
 
 
 def graph(
@@ -65,7 +63,7 @@ def graph(
 
     A disc's area is in proportion to its vertices, and a line's width to the summed weight between
     two discs (between communities, to its square root). Colours show the communities or, given
-    ``y``, the classes.
+    ``y``, the classes, and lines then part the communities.
 
     With ``discs="units"`` each unit has a disc, as Villa and Rossi draw it, which bears the names
     of up to ``n_names`` best-connected members where there is room. With ``"communities"`` each
@@ -73,21 +71,40 @@ def graph(
     and fills over 200 units.
     """
     one_of("auto", "units", "communities").check("discs", discs)
-    som, clusters, groups, ax = _begin(model, y, n_clusters, ax)
-    count = len(clusters.names) - clusters.has_rest
-    is_large = len(np.unique(som.labels_)) > MANY_UNITS and count > FEW_COMMUNITIES
-    if count and (discs == "communities" or (discs == "auto" and is_large)):
-        _draw_communities(ax, som, n_clusters, clusters, groups, is_named=n_names > 0)
-    else:
-        _draw_units(ax, som, groups, n_names)
+    som, clusters, classes, ax = _begin(model, y, n_clusters, ax)
+    note = draw_graph(ax, som, n_clusters, clusters, clusters, classes, n_names, discs)
+    counts = plural(len(som.labels_), "vertex", "vertices")
+    counts += f" in {plural(clusters.count, 'community', 'communities')}"
+    ax.set_title(f"{counts}\n{note}", fontsize=9)
     return ax
+
+
+def draw_graph(
+    ax: Axes,
+    som: Any,
+    n_clusters: int | None,
+    clusters: Groups,
+    listed: Groups,
+    classes: Groups | None,
+    n_names: int = 2,
+    discs: str = "auto",
+) -> str:
+    """Of the ``clusters``, those that are ``listed`` have colours. Returns a note for the reader."""
+    is_large = len(np.unique(som.labels_)) > MANY_UNITS and clusters.count > FEW_COMMUNITIES
+    if clusters.count and (discs == "communities" or (discs == "auto" and is_large)):
+        cells.frame(ax, som.grid_)
+        return _draw_communities(ax, som, n_clusters, clusters, listed, classes, n_names > 0)
+    _draw_background(ax, som, n_clusters, listed, classes)
+    return _draw_units(ax, som, listed, classes, n_names)
 
 
 def _left_out(drawn: int, total: int, noun: str) -> str:
     return f"; {drawn:,} of {total:,} {noun} are drawn" if drawn < total else ""
 
 
-def _draw_units(ax: Axes, som: GraphSOM, groups: Groups, n_names: int) -> None:
+def _draw_units(
+    ax: Axes, som: GraphSOM, clusters: Groups, classes: Groups | None, n_names: int
+) -> str:
     grid = som.grid_
     used, owners, sizes = np.unique(som.labels_, return_inverse=True, return_counts=True)
     places, widest = grid.positions[used], min(9, 70 / max(grid.shape))
@@ -95,10 +112,10 @@ def _draw_units(ax: Axes, som: GraphSOM, groups: Groups, n_names: int) -> None:
     # A unit full of small components must not dwarf the others.
     largest = np.bincount(som.labels_[som.is_mapped_], minlength=1).max() or sizes.max()
     radii = np.sqrt(sizes / largest).clip(0.15, 1) * 0.36
-    networks.draw_discs(ax, places, radii, owners, groups)
+    networks.draw_discs(ax, places, radii, owners, classes or clusters)
     members, starts = np.lexsort((-som.degrees_, owners)), np.cumsum(sizes) - sizes
     is_crowded = max(grid.shape) > 12
-    names = []
+    names = regions.number_regions(grid, clusters)[:LEGEND_ENTRIES]
     best_connected = np.argsort(-som.degrees_[members[starts]], kind="stable")
     for disc in best_connected[: MOST_NAMED_IF_CROWDED if is_crowded else MOST_NAMED]:
         best = members[starts[disc] :][: min(sizes[disc], n_names, 1 if is_crowded else n_names)]
@@ -111,8 +128,8 @@ def _draw_units(ax: Axes, som: GraphSOM, groups: Groups, n_names: int) -> None:
     obstacles = np.column_stack([places, radii])
     cells.frame(ax, grid, left=0.03 * grid.shape[1], right=0.03 * grid.shape[1])
     labels.place_labels(ax, names, 7.5, labels.BELOW if is_crowded else labels.AROUND, obstacles)
-    title = f"{plural(len(owners), 'vertex', 'vertices')} on {plural(len(used), 'unit')}"
-    labels.set_title(ax, title + _left_out(*drawn, "links"))
+    note = "A disc is one unit's vertices, and a line the edges between two units"
+    return f"{note}{_left_out(*drawn, 'lines')}."
 
 
 def _draw_communities(
@@ -120,10 +137,11 @@ def _draw_communities(
     som: GraphSOM,
     n_clusters: int | None,
     clusters: Groups,
-    groups: Groups,
+    listed: Groups,
+    classes: Groups | None,
     is_named: bool,
-) -> None:
-    total = len(clusters.names) - clusters.has_rest
+) -> str:
+    total = clusters.count
     shown = np.argsort(-clusters.sizes[:total], kind="stable")[:MOST_COMMUNITIES]
     sizes, discs = clusters.sizes[shown], np.full(len(clusters.names), -1)
     discs[shown] = np.arange(len(shown))
@@ -138,20 +156,18 @@ def _draw_communities(
     ties = som.cluster_edges(n_clusters)[shown][:, shown]
     most = min(TIES_EACH * len(shown), MOST_TIES)
     drawn = networks.draw_lines(ax, ties.sqrt(), places, most, 5, keeps_own=True)
-    networks.draw_discs(ax, places, radii, owners, groups)
-    names, listed = [], LEGEND_ENTRIES - clusters.has_rest
+    networks.draw_discs(ax, places, radii, owners, classes or listed)
+    names, n_listed = [], min(listed.count, LEGEND_ENTRIES - clusters.has_rest)
     for disc, cluster in enumerate(shown[: NAMED_COMMUNITIES if is_named else 0]):
         # The legend explains a number only if it lists the community.
-        mark = str(cluster) if groups.are_clusters and disc < listed else None
-        texts = labels.wrappings(clusters.names[cluster])
+        mark = str(cluster) if disc < n_listed else None
+        texts = labels.wrappings(f"{mark}. " * bool(mark) + clusters.names[cluster])
         names.append(labels.Label(texts, places[disc], mark, radii[disc]))
     labels.place_labels(ax, names, 7.5, labels.AROUND, np.column_stack([places, radii]))
-    vertex_count = plural(len(owners), "vertex", "vertices")
-    title = f"{vertex_count} in {plural(total, 'community', 'communities')}"
+    note = "A disc is a community, and a line the edges between two"
     if len(shown) < total:
-        labels.set_title(ax, f"{title}; the {len(shown)} largest, and their strongest ties")
-    else:
-        labels.set_title(ax, title + _left_out(*drawn, "ties"))
+        return f"{note}; the {len(shown)} largest are drawn, with their strongest ties."
+    return f"{note}{_left_out(*drawn, 'lines')}."
 
 
 def vertices(
@@ -163,8 +179,9 @@ def vertices(
     ax: Axes | None = None,
 ) -> Axes:
     """Every vertex at its position and, given the graph G, its edges. Best for small graphs."""
-    som, _, groups, ax = _begin(model, y, n_clusters, ax)
-    places, degrees, note = som.positions_, som.degrees_, ""
+    som, clusters, classes, ax = _begin(model, y, n_clusters, ax)
+    _draw_background(ax, som, n_clusters, clusters, classes)
+    groups, places, degrees, note = classes or clusters, som.positions_, som.degrees_, ""
     if G is not None:
         adjacency = as_graph(G).adjacency
         if adjacency.shape[0] != len(places):

@@ -6,38 +6,24 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.validation import check_is_fitted
 
 from pysom.common.errors import NotHeldError
 from pysom.common.types import Array, Sparse
-from pysom.graphs.graph_som import GraphSOM
 from pysom.maps.base import BaseMap
 from pysom.maps.describing.cluster import Cluster
 from pysom.maps.describing.groups import number_groups
 from pysom.maps.grid import Grid
-from pysom.maps.member_map import MemberMap, Placed
-from pysom.maps.vector import SOM
-from pysom.plot.colours import MINOR, PALETTE, choose_colours
+from pysom.maps.member_map import Placed
+from pysom.plot.colours import MINOR, choose_colours
 
-__all__ = ["MINOR", "PALETTE", "Groups", "class_groups", "cluster_groups", "map_of", "wild_units"]
 FEW_CLASSES = 7  # more are hard to tell apart by colour alone
-
-
-def map_of(model: Any) -> BaseMap:
-    """The model itself, or the map inside a mask or classifier."""
-    check_is_fitted(model)
-    if isinstance(model, BaseMap):
-        return model
-    inner = getattr(model, "som_", None) or getattr(getattr(model, "model_", None), "som", None)
-    if not isinstance(inner, BaseMap):
-        raise TypeError(f"This {type(model).__name__} has no map to draw.")
-    return inner
 
 
 @dataclass(frozen=True)
 class Groups:
     """A cluster's place in these lists is its number."""
 
+    title: str  # "cluster", or the column that the classes came from
     names: list[str]
     of_units: Array  # the commonest group of its items; -1 for an empty unit
     of_items: Array
@@ -51,9 +37,14 @@ class Groups:
         return self.numbers is not None
 
     @property
+    def count(self) -> int:
+        """Without the rest."""
+        return len(self.names) - self.has_rest
+
+    @property
     def marks(self) -> list[str]:
         """What stands for each group on a crowded map: a cluster's number, or a class's letters."""
-        count = len(self.names) - self.has_rest
+        count = self.count
         if self.are_clusters:
             marks = [*map(str, range(count))]
         else:
@@ -68,6 +59,21 @@ class Groups:
     def sizes(self) -> Array:
         return np.bincount(self.of_items, minlength=len(self.names))
 
+    def keeping(self, kept: Array, rest: str) -> "Groups":
+        """With all the other groups made one, under the name ``rest``."""
+        if len(kept) == self.count:
+            return self
+        places = np.full(len(self.names), len(kept))
+        places[kept] = np.arange(len(kept))
+        return replace(
+            self,
+            names=[*(self.names[group] for group in kept), rest],
+            of_units=np.where(self.of_units < 0, -1, places[self.of_units]),
+            of_items=places[self.of_items],
+            colours=[*(self.colours[group] for group in kept), MINOR],
+            has_rest=True,
+        )
+
 
 def _letters(number: int) -> str:
     """A to Z, then AA. Classes are often numbers themselves, so numbers would mislead."""
@@ -75,76 +81,43 @@ def _letters(number: int) -> str:
     return (_letters(rest - 1) if rest else "") + chr(ord("A") + last)
 
 
-def wild_units(som: BaseMap) -> Array:
-    """(units,): those given to a few wild rows, and their neighbours. Colour scales skip them."""
-    is_wild = np.zeros(som.grid_.n_units, bool)
-    is_wild[som.stray_units_ if isinstance(som, SOM) else []] = True
-    pairs = som.grid_.pairs()
-    is_wild[pairs[is_wild[pairs].any(axis=1)]] = True
-    return is_wild & ~is_wild.all()
-
-
-def class_groups(y: Any, units: Array, grid: Grid, like: Groups | None = None) -> Groups:
-    """Each unit goes to its commonest class.
-
-    A class takes the colour of the cluster of ``like`` with which it shares most items, so that a
-    region keeps its colour from one picture to the next.
-    """
+def class_groups(y: Any, units: Array, grid: Grid, title: str | None = None) -> Groups:
+    """Each unit goes to its commonest class. Without a title, a Series gives its name."""
     if np.shape(y) != units.shape:
         raise ValueError(
             f"y must have a class for each of the {len(units):,} items; got {np.shape(y)}."
         )
     names, codes = number_groups(y)
     codes[codes < 0] = len(names)
-    wishes = {} if like is None else _shared_colours(codes, len(names), like)
-    colours = _colours(codes, units, grid, len(names), wishes)
-    return _groups(names, colours, "(none)", codes, units, grid)
+    title = str(title or getattr(y, "name", None) or "class")
+    colours = _colours(codes, units, grid, len(names))
+    return _groups(title, names, colours, "(none)", codes, units, grid)
 
 
-def place_items(som: Any, X: Any, n_clusters: int | None) -> Placed:
-    """Only the maps that keep their training items have scores."""
-    if isinstance(som, MemberMap):
-        return som.place(X, n_clusters)
-    units = som.predict(X)
-    return Placed(units, som.unit_clusters(n_clusters)[units], np.zeros(len(units)))
-
-
-def cluster_groups(som: BaseMap, n_clusters: int | None, placed: Placed | None = None) -> Groups:
+def cluster_groups(
+    som: BaseMap, n_clusters: int | None, placed: Placed | None = None, named: int | None = None
+) -> Groups:
     """The clusters of the training items, or of others that were placed on the map.
 
     A graph's small components, which may be thousands, are shown as one grey group. So are the
-    rows of a table that have no value.
+    rows of a table that have no value. Past the first ``named``, clusters go by their numbers.
     """
     trained = som.clusters(n_clusters)
     units, numbers = (som.labels_, trained) if placed is None else (placed.units, placed.clusters)
     count, rest = int(som.unit_clusters(n_clusters).max()) + 1, "no values"
     count = max(count, int(trained.max()) + 1, int(numbers.max()) + 1)
-    if isinstance(som, GraphSOM) and (n_clusters or som.n_clusters) is None:
+    if hasattr(som, "is_mapped_") and (n_clusters or som.n_clusters) is None:
         count, rest = int(trained[som.is_mapped_].max(initial=-1)) + 1, "small components"
     described: list[Cluster] = []
     with suppress(NotHeldError):
-        described = som.describe(n_clusters, top=count)
+        described = som.describe(n_clusters, top=count if named is None else min(count, named))
     names = [cluster.name for cluster in described]
     names += [f"cluster {number}" for number in range(len(names), count)]
     # Colours come from the training items, so that they are the same whichever items are shown.
-    colours = _colours(np.where(trained < 0, count, trained), som.labels_, som.grid_, count, {})
-    groups = _groups(names, colours, rest, np.where(numbers < 0, count, numbers), units, som.grid_)
+    colours = _colours(np.where(trained < 0, count, trained), som.labels_, som.grid_, count)
+    codes = np.where(numbers < 0, count, numbers)
+    groups = _groups("cluster", names, colours, rest, codes, units, som.grid_)
     return replace(groups, numbers=numbers, descriptions=described)
-
-
-def _shared_colours(codes: Array, count: int, like: Groups) -> dict[int, str]:
-    """For each class, the colour of its main cluster; the largest overlap comes first."""
-    is_plain = (codes < count) & (like.of_items < len(like.names) - like.has_rest)
-    pairs = codes[is_plain] * len(like.names) + like.of_items[is_plain]
-    pairs, overlaps = np.unique(pairs, return_counts=True)
-    wishes: dict[int, str] = {}
-    matched: set[int] = set()
-    for pair in pairs[np.argsort(-overlaps, kind="stable")].tolist():
-        group, cluster = divmod(pair, len(like.names))
-        if group not in wishes and cluster not in matched:
-            wishes[group] = like.colours[cluster]
-            matched.add(cluster)
-    return wishes
 
 
 def _members(codes: Array, units: Array, grid: Grid, count: int) -> tuple[Sparse, Array]:
@@ -157,18 +130,22 @@ def _members(codes: Array, units: Array, grid: Grid, count: int) -> tuple[Sparse
     return members, np.where(np.diff(members.indptr), commonest, -1)
 
 
-def _colours(
-    codes: Array, units: Array, grid: Grid, count: int, wishes: dict[int, str]
-) -> list[str]:
+def _colours(codes: Array, units: Array, grid: Grid, count: int) -> list[str]:
     members, of_units = _members(codes, units, grid, count)
-    return choose_colours(members[:, :count], of_units, grid, wishes)
+    return choose_colours(members[:, :count], of_units, grid)
 
 
 def _groups(
-    names: list[str], colours: list[str], rest: str, codes: Array, units: Array, grid: Grid
+    title: str,
+    names: list[str],
+    colours: list[str],
+    rest: str,
+    codes: Array,
+    units: Array,
+    grid: Grid,
 ) -> Groups:
     count = len(names)
     of_units = _members(codes, units, grid, count)[1]
-    if (codes >= count).any():
-        return Groups([*names, rest], of_units, codes.clip(max=count), [*colours, MINOR], True)
-    return Groups(names, of_units, codes, colours, False)
+    if has_rest := bool((codes >= count).any()):
+        names, colours = [*names, rest], [*colours, MINOR]
+    return Groups(title, names, of_units, codes.clip(max=count), colours, has_rest)

@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
 
@@ -39,7 +39,7 @@ def as_text(text: str) -> dict[str, Any]:
 
 def wrappings(name: object) -> list[str]:
     """A name on one line if it is short, and then on ever narrower lines."""
-    text = printable(name)
+    text = printable(name).replace(" = ", "\xa0=\xa0")
     wrapped = [textwrap.fill(text, width, break_long_words=False) for width in (22, 15, 10)]
     if "\n" in wrapped[0] and max(map(len, text.split(", "))) <= 22:
         wrapped.insert(0, text.replace(", ", ",\n"))
@@ -58,6 +58,7 @@ class Label:
     radius: float = 0  # of a disc at the place, in the map's units, for the text to stand beside
     ring: Artist | None = None  # shown only if the text is
     own_discs: Array | None = None  # a mask of the discs that it may cover
+    style: dict[str, Any] = field(default_factory=dict)
 
 
 def place_labels(
@@ -77,7 +78,7 @@ def place_labels(
         for label in labels
     ]
     for text, label in zip(texts, labels, strict=True):
-        text.set(in_layout=False, **as_text("".join(label.texts)))
+        text.set(in_layout=False, **as_text("".join(label.texts)), **label.style)
     ax.add_artist(_Placer(labels, texts, sides, np.empty((0, 3)) if discs is None else discs))
 
 

@@ -9,17 +9,10 @@ from matplotlib.ticker import MaxNLocator
 
 from pysom.common.types import Array
 from pysom.maps.base import BaseMap
-from pysom.maps.vector import SOM
 from pysom.plot import cells, labels, regions
-from pysom.plot.groups import (
-    PALETTE,
-    Groups,
-    class_groups,
-    cluster_groups,
-    map_of,
-    place_items,
-    wild_units,
-)
+from pysom.plot.colours import PALETTE
+from pysom.plot.groups import Groups, class_groups, cluster_groups
+from pysom.plot.holdings import has_columns, map_of, wild_units
 from pysom.plot.legends import Legend
 from pysom.plot.planes import find_column
 
@@ -71,11 +64,11 @@ def hits(model: Any, X: Any = None, *, ax: Axes | None = None) -> Axes:
 
 def component_plane(model: Any, feature: int | str = 0, *, ax: Axes | None = None) -> Axes:
     """One feature of the prototypes, by its position or its column's name."""
-    som = map_of(model)
+    som: Any = map_of(model)
     if not hasattr(som, "codebook_"):
         raise TypeError(f"A {type(som).__name__} has no vectors, so it has no component planes.")
     width = som.codebook_.shape[1]
-    names = som.column_names() if isinstance(som, SOM) else [f"feature {i}" for i in range(width)]
+    names = som.column_names() if has_columns(som) else [f"feature {i}" for i in range(width)]
     column = find_column(feature, names)
     title = labels.printable(names[column], 60)
     return _values(ax, som, som.codebook_[:, column], "viridis", title, "prototype's value")
@@ -86,13 +79,11 @@ def classes(
 ) -> Axes:
     """Each unit in the colour of its commonest class; ``y`` is for the training items, or for X.
 
-    A class has the colour of the cluster, out of ``clusters(n_clusters)``, that it most overlaps.
+    With ``n_clusters``, lines part that many clusters.
     """
     som = map_of(model)
-    placed = None if X is None or not hasattr(som, "predict") else place_items(som, X, n_clusters)
-    units = som.labels_ if placed is None else placed.units
-    groups = class_groups(y, units, som.grid_, cluster_groups(som, n_clusters, placed))
-    return _with_legend(ax, som, groups, n_clusters)
+    ax = _with_legend(ax, som, class_groups(y, _units(som, X), som.grid_), None)
+    return ax if n_clusters is None else cluster_borders(som, n_clusters, ax=ax)
 
 
 def clusters(model: Any, n_clusters: int | None = None, *, ax: Axes | None = None) -> Axes:
@@ -139,20 +130,12 @@ def _units(som: Any, X: Any) -> Array:
     return units
 
 
-def region_legend(groups: Groups) -> Legend:
-    return Legend.of(groups, "cluster (items)" if groups.are_clusters else "class (items)")
-
-
-def draw_regions(ax: Axes, som: BaseMap, groups: Groups, n_clusters: int | None) -> None:
+def _with_legend(ax: Axes | None, som: BaseMap, groups: Groups, n_clusters: int | None) -> Axes:
+    legend = Legend.of(groups)
+    ax = cells.new_axes(ax, (MAP_INCHES + legend.inches_beside, MAP_INCHES))
     of_empty = som.unit_clusters(n_clusters) if groups.are_clusters else None
     regions.fill_regions(ax, som.grid_, groups, of_empty)
     regions.name_regions(ax, som.grid_, groups)
     labels.set_title(ax, "Clusters" if groups.are_clusters else "Commonest class")
-
-
-def _with_legend(ax: Axes | None, som: BaseMap, groups: Groups, n_clusters: int | None) -> Axes:
-    legend = region_legend(groups)
-    ax = cells.new_axes(ax, (MAP_INCHES + legend.inches_beside, MAP_INCHES))
-    draw_regions(ax, som, groups, n_clusters)
     legend.draw(ax)
     return ax

@@ -2,13 +2,13 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection, PatchCollection
-from matplotlib.patches import Circle, Patch, Wedge
+from matplotlib.collections import LineCollection, PolyCollection
 from scipy import sparse
 
 from pysom.common.types import Array, Sparse
 from pysom.plot.groups import Groups
 
+RIM_POINTS = 41
 PUSHES = 80  # rounds in which discs that overlap move apart
 
 
@@ -50,13 +50,15 @@ def draw_discs(ax: Axes, places: Array, radii: Array, owners: Array, groups: Gro
     is_shown = owners >= 0
     cells = (owners[is_shown], groups.of_items[is_shown])
     counts = sparse.csr_matrix((np.ones(len(cells[0])), cells), (len(places), len(groups.names)))
-    slices: list[Patch] = []
-    for place, radius, row in zip(places, radii, counts, strict=True):
-        angles = -90 + 360 * np.append(0, np.cumsum(row.data)) / row.data.sum()
-        for group, start, end in zip(row.indices, angles, angles[1:], strict=False):
-            slices.append(Wedge(place, radius, start, end, color=groups.colours[group], lw=0))
-        slices.append(Circle(place, radius, fill=False, edgecolor="white", linewidth=0.7))
-    ax.add_collection(PatchCollection(slices, match_original=True, zorder=3), autolim=False)
+    discs = np.repeat(np.arange(len(places)), np.diff(counts.indptr))
+    shares = counts.data / np.bincount(discs, counts.data)[discs]
+    starts = shares.cumsum() - shares - discs  # every disc has items, so its shares add up to 1
+    angles = 2 * np.pi * (starts[:, None] + shares[:, None] * np.linspace(0, 1, RIM_POINTS))
+    rims = np.stack([np.sin(angles), -np.cos(angles)], axis=2) * radii[discs, None, None]
+    outlines = np.pad(rims, ((0, 0), (1, 0), (0, 0))) + places[discs, None]
+    colours = np.array(groups.colours)[counts.indices]
+    slices = PolyCollection(outlines, facecolors=colours, linewidths=0, zorder=3)
+    ax.add_collection(slices, autolim=False)
 
 
 def pushed_apart(places: Array, radii: Array, low: Array, high: Array) -> Array:

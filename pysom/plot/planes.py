@@ -10,9 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from pysom.common.types import Array
-from pysom.maps.vector import SOM
 from pysom.plot import cells, labels
-from pysom.plot.groups import map_of
+from pysom.plot.holdings import has_columns, map_of
 
 MOST_PLANES = 100
 PLANE_INCHES = 2.3
@@ -24,8 +23,8 @@ def component_planes(model: Any, features: Sequence[int | str] | None = None) ->
     ``features`` chooses columns by name or position. Without it all are drawn or, of more than
     100, those that vary most over the map. Columns that look alike rise and fall together.
     """
-    som = map_of(model)
-    if not isinstance(som, SOM):
+    som: Any = map_of(model)
+    if not has_columns(som):
         raise TypeError(f"A {type(som).__name__} has no columns, so it has no component planes.")
     names, grid = som.column_names(), som.grid_
     # Strays would take up the whole range of colours.
@@ -53,7 +52,7 @@ def component_planes(model: Any, features: Sequence[int | str] | None = None) ->
     return figure
 
 
-def _most_varied(som: SOM, prototypes: Array) -> list[int]:
+def _most_varied(som: Any, prototypes: Array) -> list[int]:
     spreads = np.ptp(prototypes, axis=0) / (1 if som.scale_ is None else som.scale_)
     return sorted(np.argsort(-spreads, kind="stable")[:MOST_PLANES].tolist())
 

@@ -11,9 +11,17 @@ from pysom.plot import cells, labels
 from pysom.plot.groups import Groups
 
 MOST_LABELS = 250
+FEWEST_MARKED = 3  # units of a further patch; in a smaller one the mark would hide the discs
 EMPTY_STRENGTH = 0.3  # of its region's colour, for a unit without items
 CORE_RADIUS = 0.2  # a name may run this close to the middle of another region's unit
-NAME_BOX = {"boxstyle": "round,pad=0.12", "facecolor": "white", "alpha": 0.85, "linewidth": 0}
+PLAIN, SHADED = "#f7f8f9", "#dfe2e5"
+NUMBER_STYLE = {
+    "color": "white",
+    "weight": "bold",
+    "path_effects": [],
+    "bbox": {"boxstyle": "round,pad=0.2", "facecolor": cells.INK, "linewidth": 0},
+}
+NAME_BOX = {"boxstyle": "round,pad=0.12", "facecolor": "white", "alpha": 0.9, "linewidth": 0}
 
 
 def fill_regions(
@@ -31,19 +39,48 @@ def fill_regions(
     cells.draw_borders(ax, grid, of_units, "white", min(3, 55 / max(grid.shape)) * strength**0.5)
 
 
-def name_regions(ax: Axes, grid: Grid, groups: Groups) -> None:
-    """A group's largest patch bears its name where there is room, and its others its mark."""
+def outline_regions(ax: Axes, grid: Grid, groups: Groups, of_empty: Array) -> None:
+    """Without colour, which is left to the classes. The rest is shaded."""
+    of_units = np.where(groups.of_units < 0, of_empty.clip(max=groups.count), groups.of_units)
+    colours = np.where(of_units < groups.count, PLAIN, SHADED)
+    cells.draw_cells(ax, grid, facecolors=colours, edgecolors=colours)
+    cells.draw_borders(ax, grid, of_units, width=min(1.8, 50 / max(grid.shape)))
+
+
+def number_regions(grid: Grid, groups: Groups) -> list[labels.Label]:
+    """Each group's mark, at a corner in its largest patch, where it covers no unit's disc."""
+    found: dict[int, labels.Label] = {}
+    corner, marks = cells.corners(grid)[0] * 0.8, groups.marks
+    for unit, _ in patch_centres(grid, groups.of_units):
+        if (group := int(groups.of_units[unit])) not in found and marks[group]:
+            place = grid.positions[unit] + corner
+            found[group] = labels.Label([], place, marks[group], style=NUMBER_STYLE)
+    return [*found.values()]
+
+
+def name_regions(ax: Axes, grid: Grid, groups: Groups, are_coloured: bool = True) -> None:
+    """A group's largest patch bears its name where there is room.
+
+    Its other patches bear its mark, unless its colour tells them.
+    """
     named: set[int] = set()
     used = np.flatnonzero(groups.of_units >= 0)
     first, others, marks = [], [], groups.marks
-    for unit in patch_centres(grid, groups.of_units)[:MOST_LABELS]:
+    for unit, n_units in patch_centres(grid, groups.of_units)[:MOST_LABELS]:
         group, place = int(groups.of_units[unit]), grid.positions[unit]
         if group not in named:
-            texts, is_own = labels.wrappings(groups.names[group]), groups.of_units[used] == group
+            name, is_own = groups.names[group], groups.of_units[used] == group
+            if groups.are_clusters and not groups.is_numbered(group):
+                name = f"{group}. {name}" if marks[group] else name.partition(":")[0]
+            texts = labels.wrappings(name)
             if marks[group] and is_own.sum() == 1:  # more lines would hide its colour
                 texts = [text for text in texts if text.count("\n") < 2]
             first.append(labels.Label(texts, place, marks[group] or None, own_discs=is_own))
-        elif marks[group] and groups.colours.count(groups.colours[group]) > 1:
+        elif marks[group] and (
+            groups.colours.count(groups.colours[group]) > 1
+            if are_coloured
+            else n_units >= FEWEST_MARKED
+        ):
             others.append(labels.Label([], place, marks[group]))
         named.add(group)
     size = 9 if len(named) <= 12 else 7.5 if len(named) <= 30 else 6.5
@@ -51,8 +88,8 @@ def name_regions(ax: Axes, grid: Grid, groups: Groups) -> None:
     labels.place_labels(ax, first + others, size, labels.ON_TOP, cores, bbox=NAME_BOX)
 
 
-def patch_centres(grid: Grid, of_units: Array) -> list[int]:
-    """A central unit of each connected patch of one group, the largest patch first."""
+def patch_centres(grid: Grid, of_units: Array) -> list[tuple[int, int]]:
+    """A central unit and the size of each connected patch of one group, the largest patch first."""
     pairs = cells.drawn_pairs(grid, 1.5)
     pairs = pairs[of_units[pairs[:, 0]] == of_units[pairs[:, 1]]]
     patches = connected_components(grid.symmetric(pairs, np.ones(len(pairs))))[1]
@@ -62,4 +99,5 @@ def patch_centres(grid: Grid, of_units: Array) -> list[int]:
     )
     gaps = np.linalg.norm(grid.positions - means[patches], axis=1)
     centres = np.lexsort((gaps, patches))[np.cumsum(sizes) - sizes]
-    return [int(unit) for unit in centres[np.argsort(-sizes, kind="stable")] if of_units[unit] >= 0]
+    order = np.argsort(-sizes, kind="stable")
+    return [(int(centres[at]), int(sizes[at])) for at in order if of_units[centres[at]] >= 0]

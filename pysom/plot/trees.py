@@ -9,7 +9,8 @@ from matplotlib.colors import PowerNorm
 
 from pysom.common.types import Array
 from pysom.plot import cells, labels
-from pysom.plot.groups import MINOR, PALETTE, map_of
+from pysom.plot.colours import MINOR, PALETTE
+from pysom.plot.holdings import map_of
 from pysom.trees.forest.container import Forest
 from pysom.trees.forest.conversion import as_forest
 from pysom.trees.forest.outline import Outliner

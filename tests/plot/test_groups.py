@@ -21,19 +21,10 @@ def test_groups_that_touch_differ_in_colour_however_many_and_scattered(count, to
     assert count > 20 or len(set(groups.colours)) == len(groups.names)
 
 
-@pytest.mark.parametrize("count", [3, 15, 30])
-def test_a_class_has_the_colour_of_its_cluster(count):
-    X, _ = make_blobs(600, 6, centers=count, random_state=0)
-    som = pysom.SOM(random_state=0).fit(X)
-    clusters = cluster_groups(som, count)
-    classes = class_groups(-som.clusters(count), som.labels_, som.grid_, clusters)
-    assert classes.colours[::-1] == clusters.colours
-
-
 def test_other_items_see_the_clusters_in_the_same_colours():
     X, _ = make_blobs(600, 6, centers=30, random_state=0)
     som = pysom.SOM(random_state=0).fit(X)
-    few = cluster_groups(som, 30, som.labels_[:9])
+    few = cluster_groups(som, 30, som.place(X[:9], 30))
     assert few.colours == cluster_groups(som, 30).colours
     assert few.of_items.tolist() == som.clusters(30)[:9].tolist()
 

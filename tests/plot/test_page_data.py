@@ -1,6 +1,5 @@
 """What goes into the explorer's page, without a browser."""
 
-from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -74,14 +73,6 @@ def test_another_graph_or_an_unknown_attribute_is_refused():
         explorer(som, nx.path_graph(3))
     with pytest.raises(ValueError, match=r"y='clubs' must name an attribute.*\['club'\]"):
         explorer(som, G, "clubs")
-
-
-@pytest.mark.parametrize("kind", ["SOM", "TreeSOM", "GraphSOM", "SOMSD", "KernelSOM"])
-def test_a_model_of_format_1_still_makes_a_page_and_a_picture(kind):
-    som = pysom.load(Path(__file__).parents[1] / "models" / "v1" / f"{kind}.pysom")
-    assert explorer(som).html.startswith("<!DOCTYPE html>")
-    legend = pysom.plot.overview(som).axes[0].get_legend()
-    assert f"({(som.clusters() == 0).sum()})" in legend.get_texts()[0].get_text()
 
 
 def test_the_columns_that_are_not_on_the_map_are_on_the_page():

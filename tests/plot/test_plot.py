@@ -120,8 +120,9 @@ def test_names_are_whole_and_stand_clear_of_the_discs(discs):
     graph = nx.relabel_nodes(nx.ring_of_cliques(8, 6), "the rather long name of {}".format)
     som = pysom.GraphSOM(random_state=0).fit(graph)
     ax = plot.graph(som, discs=discs, n_names=1, ax=Figure(figsize=(12, 9)).subplots())
-    texts = visible_texts(ax)
-    names = som.names_ if discs == "units" else cluster_groups(som, None).names
+    texts = [text for text in visible_texts(ax) if not text.get_text().isdigit()]
+    names = [f"{at}. {name}" for at, name in enumerate(cluster_groups(som, None).names)]
+    names = som.names_ if discs == "units" else names
     assert len(texts) >= 8
     assert {" ".join(text.get_text().split()) for text in texts} <= set(names)
     outlines = [ax.transData.transform_path(path) for path in ax.collections[-1].get_paths()]
@@ -136,7 +137,7 @@ def test_a_large_graph_is_drawn_as_communities_and_their_ties():
     assert ax.get_title().startswith("2,500 vertices in 9 communities")
     ties, discs = ax.collections[-2:]
     assert len(ties.get_segments()) >= 8
-    areas = np.array([path.get_extents().width ** 2 for path in discs.get_paths()[1::2]])
+    areas = np.array([path.get_extents().width ** 2 for path in discs.get_paths()])
     assert_allclose(areas / areas.sum(), np.bincount(som.clusters(9)) / 2500, rtol=1e-3)
 
 
@@ -147,17 +148,8 @@ def test_every_region_bears_its_name_or_its_number():
     shown = {"".join(text.get_text().split()) for text in visible_texts(ax)}
     legend = [text.get_text() for text in ax.get_legend().get_texts()]
     for number, name in enumerate(cluster_groups(som, 40).names):
-        assert shown & {"".join(name.split()), str(number)}
+        assert shown & {"".join(f"{number}.{name}".split()), str(number)}
         assert name in legend[number]
-
-
-def test_the_overview_gives_a_region_one_colour_in_both_panels():
-    X, y = make_blobs(300, 4, centers=5, random_state=0)
-    som = pysom.SOM(random_state=0).fit(X)
-    clusters, classes = (
-        ax.collections[0].get_facecolors() for ax in plot.overview(som, y, n_clusters=5).axes[:2]
-    )
-    assert_allclose(clusters[som.hits_ > 0], classes[som.hits_ > 0])
 
 
 def test_characters_that_the_font_lacks_come_from_another_or_raise_one_warning():

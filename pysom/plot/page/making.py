@@ -15,7 +15,8 @@ from pysom.maps.frames import index_names
 from pysom.maps.member_map import MemberMap
 from pysom.maps.vector import SOM
 from pysom.plot import cells
-from pysom.plot.groups import Groups, class_groups, cluster_groups, map_of, place_items, wild_units
+from pysom.plot.groups import Groups, class_groups, cluster_groups
+from pysom.plot.holdings import map_of, place_items, wild_units
 from pysom.plot.page.answers import with_answers
 from pysom.plot.page.documents import tree_data
 from pysom.plot.page.file import Explorer, join_page
@@ -120,7 +121,7 @@ def _make_page(som: BaseMap, items: Items, n_clusters: int | None, title: str) -
         raise ValueError(f"The explorer shows at most {MAX_UNITS:,} units; use the pictures.")
     clusters, classes = cluster_groups(som, n_clusters, items.placed), None
     if items.classes is not None:
-        classes = class_groups(items.classes, items.units, grid, clusters)
+        classes = class_groups(items.classes, items.units, grid)
         if len(classes.names) > MAX_CLASSES:
             raise ValueError(
                 f"y has {len(classes.names):,} classes; the explorer shows at most {MAX_CLASSES:,}."
