@@ -64,7 +64,9 @@ def graphs():
     for name, X in sets.items():
         own, peer = race(own_neighbors, peer_neighbors, X)
         cells = [
-            cell for time, found in (own, peer) for cell in (duration(time), f"{recall(X, found):.3f}")
+            cell
+            for time, found in (own, peer)
+            for cell in (duration(time), f"{recall(X, found):.3f}")
         ]
         row(f"{name}, {X.shape[0]:,} x {X.shape[1]:,}", *cells, ratio(peer[0], own[0]))
 

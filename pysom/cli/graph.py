@@ -38,6 +38,7 @@ def run(arguments: Namespace) -> None:
         X=graph,
         classes=(graph.attributes | graph.ignored).get(arguments.class_attribute),
         title=os.path.basename(arguments.file),
+        class_name=arguments.class_attribute,
     )
     write_results(results, arguments)
 

@@ -19,8 +19,9 @@ def run(arguments: Namespace) -> None:
     shape, count = arguments.shape, arguments.clusters
     if shape != "auto" and count and count > shape[0] * shape[1]:
         raise UsageError(f"--clusters {count} is more than the {shape[0]} x {shape[1]} units.")
+    options = map_options(arguments)
     corpus = read_for_map(arguments)
-    mapped = corpus.fit_map(toroidal=arguments.toroidal, **map_options(arguments))
+    mapped = corpus.fit_map(toroidal=arguments.toroidal, **options)
     som, shown, candidates = mapped.som, mapped.shown, mapped.candidates
     assert shown.placed and candidates.placed
     clusters, usual = som.describe(), float(np.nanmedian(shown.placed.scores))
@@ -35,6 +36,7 @@ def run(arguments: Namespace) -> None:
         X=shown.X,
         classes=shown.classes,
         title=", ".join(os.path.basename(os.path.abspath(path)) for path in arguments.data[:3]),
+        class_name=arguments.class_attribute,
         page_options={"scores": shown.placed.scores, "names": shown.names},
     )
     write_results(results, arguments)

@@ -19,6 +19,11 @@ from pysom.saving import save
 
 def map_options(arguments: Namespace) -> dict[str, Any]:
     """Those that every map's estimator takes."""
+    outputs = [*map(suffixes.suffix_of, arguments.output or [])]
+    if arguments.shape != "auto" and suffixes.EXPLORER in outputs:
+        from pysom.plot.page import check_shape
+
+        check_shape(arguments.shape)
     return {
         "shape": arguments.shape,
         "n_clusters": arguments.clusters,
@@ -46,6 +51,7 @@ class Results:
     X: Any  # what ``shown`` was fitted to
     classes: Array | None  # of X
     title: str
+    class_name: str | None = None  # the column that the classes came from
     page_options: dict[str, Any] = field(default_factory=dict)  # of ``training_page``
 
 
@@ -71,6 +77,7 @@ def _write_explorer(results: Results, path: str) -> None:
     options = {
         "n_clusters": results.model.n_clusters,
         "title": results.title,
+        "class_name": results.class_name,
         **results.page_options,
     }
     training_page(results.shown, results.X, results.classes, **options).save(path)
@@ -79,7 +86,13 @@ def _write_explorer(results: Results, path: str) -> None:
 def _write_picture(results: Results, path: str) -> None:
     from pysom.plot import overview
 
-    figure = overview(results.shown, results.classes, n_clusters=results.model.n_clusters)
+    figure = overview(
+        results.shown,
+        results.classes,
+        n_clusters=results.model.n_clusters,
+        title=results.title,
+        class_name=results.class_name,
+    )
     with atomic_write(path) as stream:
         figure.savefig(stream, format=suffixes.suffix_of(path)[1:], dpi=130, bbox_inches="tight")
 
@@ -89,7 +102,7 @@ def _write_graph(results: Results, path: str) -> None:
     from pysom.plot.groups import cluster_groups
 
     som = results.model
-    groups = cluster_groups(som, som.n_clusters)
+    groups = cluster_groups(som, som.n_clusters, named=0)
     write_graph(
         path,
         results.X,

@@ -1,6 +1,5 @@
 """What goes into the explorer's page, without a browser."""
 
-
 import networkx as nx
 import numpy as np
 import pandas as pd

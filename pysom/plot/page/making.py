@@ -29,7 +29,7 @@ from pysom.trees.kernels.estimator import TreeKernel
 from pysom.trees.mapping.estimator import TreeSOM
 from pysom.trees.somsd.estimator import SOMSD
 
-MAX_UNITS, MAX_CLASSES = 40_000, 1000
+MAX_UNITS = 40_000
 SPARE_BITS = 40  # of the 52 in the fraction of a float64
 RAMPS = {"hits": "viridis_r", "distances": cells.U_MATRIX_COLOURS, "values": "viridis"}
 RAMPS |= {"signed": "RdBu_r", "unusual": "RdPu_r"}
@@ -76,6 +76,7 @@ def training_page(
     *,
     n_clusters: int | None = None,
     title: str = "pysom map",
+    class_name: str | None = None,
     names: list[str] | None = None,
     scores: Array | None = None,
 ) -> Explorer:
@@ -85,6 +86,14 @@ def training_page(
     """
     items = Items(index_names(X) if names is None else names, som.labels_, scores=scores)
     return _make_page(som, _with_details(items, som, X, y), n_clusters, title)
+
+
+def check_shape(shape: tuple[int, int]) -> None:
+    if shape[0] * shape[1] > MAX_UNITS:
+        raise ValueError(
+            f"The explorer shows at most {MAX_UNITS:,} units, and {shape[0]} x {shape[1]} is more. "
+            "Choose a smaller shape, or a picture."
+        )
 
 
 def _maps_trees(som: BaseMap) -> bool:
@@ -117,15 +126,10 @@ def _with_details(items: Items, som: BaseMap, X: Any, y: Any) -> Items:
 def _make_page(som: BaseMap, items: Items, n_clusters: int | None, title: str) -> Explorer:
     """The fields of the page's data are described in script/data.js."""
     grid = som.grid_
-    if grid.n_units > MAX_UNITS:
-        raise ValueError(f"The explorer shows at most {MAX_UNITS:,} units; use the pictures.")
+    check_shape(grid.shape)
     clusters, classes = cluster_groups(som, n_clusters, items.placed), None
     if items.classes is not None:
         classes = class_groups(items.classes, items.units, grid)
-        if len(classes.names) > MAX_CLASSES:
-            raise ValueError(
-                f"y has {len(classes.names):,} classes; the explorer shows at most {MAX_CLASSES:,}."
-            )
     data = {
         "noun": items.noun,
         "shape": grid.shape,

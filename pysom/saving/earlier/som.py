@@ -81,5 +81,8 @@ class SOM(StandIn, vector.SOM):
             of_units, self.hits_, sizes, self.summary_, features, self.names_
         )[:top]
 
+    def _facts(self) -> Any:
+        raise not_held("A profile", "the training rows")
+
     def _divisors(self) -> Array:
         return np.ones(self.n_features_in_) if self.scale_ is None else self.scale_

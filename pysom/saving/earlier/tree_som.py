@@ -96,6 +96,12 @@ class TreeSOM(StandIn, estimator.TreeSOM):
             raise not_held(action, "the training documents' vectors")
         return self.documents_
 
+    def _facts(self) -> Any:
+        raise not_held("A selection's traits", "the training documents' facts")
+
+    def _facts_of(self, X: Any) -> Any:
+        return self._facts()
+
     def _scores_of(self, points: Array) -> Array:
         return scores_of(points, self._documents(""), self.projection_, count_threads(self.n_jobs))
 

@@ -237,6 +237,12 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
     def _facts(self) -> Sequence[Facts]:
         return [self.facts_]
 
+    def _facts_of(self, X: Any) -> Sequence[Facts]:
+        """The same about other documents."""
+        asked, rows = self._asked_about(X)
+        assert asked is not None
+        return [find_facts(asked.given, rows, count_threads(self.n_jobs))]
+
     def _oddities(self, asked: Asked, company: Company) -> list[Oddity]:
         if self.schema_ is None or not len(forest := asked.given):
             return [*map(company.oddity, range(len(asked.given)))]
