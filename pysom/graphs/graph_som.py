@@ -208,7 +208,7 @@ class GraphSOM(BaseMap):
         shared = som.get_params().keys() & self.get_params().keys()
         som.set_params(**{name: getattr(self, name) for name in shared}).fit(matrix, None, weights)
         for name, value in vars(som).items():
-            if name.endswith("_"):
+            if name.endswith("_") and name not in ("names_", "near_items_"):
                 setattr(self, name, value)
         settings = replace(self._settings(), beta=None)
         return fitting.structure_of_map(network, self.labels_, settings, rng)

@@ -125,6 +125,7 @@ class KernelSOM(MixtureMap):
         self,
         *,
         shape: Shape = "auto",
+        n_clusters: int | None = None,
         kernel: Any = "precomputed",
         kernel_params: dict[str, Any] | None = None,
         algorithm: str = "batch",
@@ -138,6 +139,7 @@ class KernelSOM(MixtureMap):
         verbose: int = 0,
     ) -> None:
         self.shape = shape
+        self.n_clusters = n_clusters
         self.kernel = kernel
         self.kernel_params = kernel_params
         self.algorithm = algorithm

@@ -9,7 +9,10 @@ from pysom.common.threads import serial_blas
 from pysom.common.types import Array
 from pysom.maps import start
 from pysom.maps.grid import Grid
+from pysom.maps.rows import blocks_of
 from pysom.maps.training import WEIGHT, Plan
+
+MOST_COMPARED = 500
 
 
 def kernel_factor(is_kernel: bool) -> float:
@@ -35,6 +38,17 @@ class MatrixSpace:
 
     def squared_between(self, items: Array) -> Array:
         return self._squared(items, items)
+
+    def near_items(self, count: int) -> Array:
+        """(items, up to count): for each, the nearest others among some that are spread over all."""
+        size = len(self.matrix)
+        known = np.unique(np.linspace(0, size - 1, min(size, MOST_COMPARED)).astype(np.intp))
+        count, nearest = min(count, len(known) - 1), []
+        for block in blocks_of(size):
+            rows = np.arange(size)[block]
+            squared = np.where(rows[:, None] == known, np.inf, self._squared(rows, known))
+            nearest.append(known[np.argpartition(squared, count, axis=1)[:, :count]])
+        return np.concatenate(nearest).astype(np.int32)
 
     def distances_from(self, item: int) -> Array:
         return np.asarray(np.sqrt(self._squared(np.array([item]), np.arange(len(self.matrix)))[0]))

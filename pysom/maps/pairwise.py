@@ -10,15 +10,17 @@ from pysom import _core
 from pysom.common.memory import require_memory
 from pysom.common.options import NONE, TEXT, Rule, check_weights, instance_of, make_rng
 from pysom.common.threads import count_threads
-from pysom.common.types import Array, Seed
+from pysom.common.types import Array, Seed, Sparse
 from pysom.maps import frames, matrices
 from pysom.maps.base import BaseMap, Radius, Shape
+from pysom.maps.communities.ties import tie
 from pysom.maps.grid import effective_items
 from pysom.maps.matrix_training import MatrixSpace
 from pysom.maps.measures import Measure
 from pysom.maps.spaces import DistanceTable
 from pysom.maps.training import Plan
 
+NEAR_ITEMS = 8  # that draw an item to their side of its unit
 _MEASURE = TEXT | Rule(
     "a callable or a TreeKernel", lambda value: callable(value) or hasattr(value, "fit_transform")
 )
@@ -38,6 +40,7 @@ class PairwiseMap(BaseMap):
     reference_: Any  # the training items, or a kernel that was fitted on them
     learnt_params_: dict[str, Array]  # what a metric takes from the training items
     column_labels_: list[str] | None
+    near_items_: Array | None = None  # (items, a few), which an earlier model file lacks
 
     @property
     def _measure(self) -> Measure:
@@ -81,6 +84,7 @@ class PairwiseMap(BaseMap):
         space, rng = MatrixSpace(matrix, self._is_kernel), make_rng(self.random_state)
         self._fit_matrix(space, weights, self._make_plan(grid), rng)
         self.reference_, self.learnt_params_ = reference, learnt
+        self.near_items_, self.names_ = space.near_items(NEAR_ITEMS), frames.index_names(X)
         return self
 
     def _fit_matrix(
@@ -136,6 +140,15 @@ class PairwiseMap(BaseMap):
     def _unit_space(self) -> DistanceTable:
         return DistanceTable(self.prototype_distances_)
 
+    def _item_ties(self) -> Sparse:
+        near = self.near_items_
+        return super()._item_ties() if near is None else tie(near, np.ones(near.shape))
+
+    def _typicality(self, groups: Array) -> Array:
+        """How many items have each among their nearest."""
+        near = np.empty(0, np.intp) if self.near_items_ is None else self.near_items_.ravel()
+        return np.bincount(near, minlength=len(groups))
+
 
 class DissimilarityMap(PairwiseMap):
     _is_kernel: ClassVar[bool] = False
@@ -144,6 +157,7 @@ class DissimilarityMap(PairwiseMap):
         self,
         *,
         shape: Shape = "auto",
+        n_clusters: int | None = None,
         metric: Any = "precomputed",
         metric_params: dict[str, Any] | None = None,
         topology: str = "rectangular",
@@ -155,6 +169,7 @@ class DissimilarityMap(PairwiseMap):
         verbose: int = 0,
     ) -> None:
         self.shape = shape
+        self.n_clusters = n_clusters
         self.metric = metric
         self.metric_params = metric_params
         self.topology = topology

@@ -69,6 +69,7 @@ class SOMSD(BaseMap):
         self,
         *,
         shape: Shape = (40, 40),
+        n_clusters: int | None = None,
         mu: float | tuple[float, float] | str = "auto",
         encoding: str = "siblings",
         algorithm: str = "batch",
@@ -83,6 +84,7 @@ class SOMSD(BaseMap):
         verbose: int = 0,
     ) -> None:
         self.shape = shape
+        self.n_clusters = n_clusters
         self.mu = mu
         self.encoding = encoding
         self.algorithm = algorithm
