@@ -76,9 +76,9 @@ sanitize: $(VENV)/.developing
 		$(BIN)/python -S -P -m pytest --capture=sys -m 'not processes' tests
 
 # Needs Clang with libFuzzer. Run it with -j to fuzz several targets at once.
-fuzz: $(addprefix fuzz-core-,trees conllu cutter gml graphml) \
-	$(addprefix fuzz-python-,graph labels table xml html json code archive model)
-FUZZ := -max_total_time=$(FUZZ_SECONDS) -max_len=16384 -timeout=60 -dict=tests/fuzz/words.dict \
+fuzz: $(addprefix fuzz-core-,trees conllu cutter json html cells gml graphml) \
+	$(addprefix fuzz-python-,graph labels table rows xml html json code archive model)
+FUZZ := -max_total_time=$(FUZZ_SECONDS) -max_len=16384 -len_control=0 -timeout=10 -dict=tests/fuzz/words.dict \
 	-artifact_prefix=build/
 
 build/fuzz-parsers: $(CPP_FILES)

@@ -60,8 +60,8 @@ bool CellSplitter::feed(std::string_view text, std::size_t most_rows) {
       quoted_.clear();
     }
     if (start) {
-      const bool takes_rest = is_note || width_ + 1 == most_cells_;
-      while (takes_rest ? *at != '\n' : !ends_cell(*at)) ++at;
+      if (is_note || width_ + 1 == most_cells_) at = std::find(at, end, '\n');
+      while (!ends_cell(*at)) ++at;
       add_cell({start, at});
     }
     while (separator_ == ' ' && is_blank(*at) && (is_blank(at[1]) || at[1] == '\n')) ++at;

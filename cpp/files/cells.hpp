@@ -15,7 +15,10 @@ namespace pysom {
 class CellSplitter {
  public:
   // A space stands for any run of spaces and tabs. Cell `most_cells` takes the rest of its line.
-  CellSplitter(char separator, int most_cells) : separator_(separator), most_cells_(most_cells) {}
+  CellSplitter(char separator, int most_cells) : separator_(separator), most_cells_(most_cells) {
+    ends_cell_['\t'] = separator == ' ';
+    ends_cell_['\n'] = ends_cell_[std::uint8_t(separator)] = true;
+  }
 
   // `text` ends with a line. Returns false at text that follows a closing quote.
   bool feed(std::string_view text, std::size_t most_rows);
@@ -28,9 +31,7 @@ class CellSplitter {
 
  private:
   bool is_blank(char c) const { return c == ' ' || (c == '\t' && separator_ != '\t'); }
-  bool ends_cell(char c) const {
-    return c == '\n' || c == separator_ || (c == '\t' && separator_ == ' ');
-  }
+  bool ends_cell(char c) const { return ends_cell_[std::uint8_t(c)]; }
   bool is_comment(std::string_view line) const;
   void add_cell(std::string_view cell);
   void end_row(bool is_comment);
@@ -38,7 +39,7 @@ class CellSplitter {
   std::string quoted_;
   char separator_;
   std::int32_t most_cells_, line_ = 1, width_ = 0, filled_ = 0;
-  bool is_marked_ = false, has_rows_ = false;
+  bool is_marked_ = false, has_rows_ = false, ends_cell_[256] = {};
 };
 
 }  // namespace pysom

@@ -57,7 +57,7 @@ def _read(arguments: Namespace) -> Graph:
         header=arguments.header,
         decimal=arguments.decimal,
         comments=arguments.comments,
-        encoding=arguments.encoding or "utf-8",
+        encoding=arguments.encoding,
     )
     if arguments.class_attribute is not None and arguments.class_attribute not in graph.ignored:
         key = find_attribute(graph, arguments.class_attribute, arguments.vertices or arguments.file)

@@ -26,6 +26,7 @@ import pysom.trees.readers.label_file
 from pysom import saving
 from pysom.files.tables import read_table
 
+LONG_SEED = 16_000
 TREES = ["(a (b c) d)", "(a b b)", "(x (y z))"]
 
 
@@ -39,6 +40,7 @@ def _packed(kind):
 SEEDS = {
     "graph": [
         b'Title\nsource;target;weight\n"a b";c;2,5\nc;d;1\n',
+        b"0 1\n1 2\n",
         b",a,b\na,0,1\nb,1,0\n",
         b"# note\n1 2 3.5\n2 3 {'weight': 1}\n",
         b'graph [ directed 1 node [ id 1 label "a" g [ x 1.5 ] ] edge [ source 1 target 1 value 2 ] ]',
@@ -50,6 +52,7 @@ SEEDS = {
     ],
     "labels": [b"name,class\na.xml,x\nb/c.xml,y\n", b"class\nx\ny\n", b"a x\nc y z\n"],
     "table": [b'Title\n"";"a";"b"\n"1";1.234,5;NA\n"2";2;"x\ny"\n', b"# a b\n1  2\n3\t4\n"],
+    "rows": [b'id,text,k\n1,"a, b\nc",x\n2,d,y\n', b"text\na b\nc; d\n"],
     "xml": [
         b'\7<!DOCTYPE a SYSTEM "d" [<!ENTITY e "<b/>">]><a xmlns:n="u"><r k="&uuml;">&e; t</r></a>'
     ],
@@ -158,6 +161,19 @@ def fuzz_table(path, data):
     assert all(len(column.values()) == len(table) for column in table.columns)
 
 
+def fuzz_rows(path, data):
+    path.write_bytes(data)
+    X, _ = pysom.read(path, "table", n_jobs=1)
+    assert len(X.names) == len(X.texts())
+
+
+def saved_forms(seed):
+    """With every line ending, and also as long as the fuzzer may go."""
+    for ending in (b"\n", b"\r\n", b"\r"):
+        yield (text := seed.replace(b"\n", ending))
+        yield text + text.splitlines(keepends=True)[-1] * (LONG_SEED // len(text))
+
+
 def instrument():
     """One by one: an editable install is imported past Atheris's own hook."""
     for thing in gc.get_objects():
@@ -174,7 +190,8 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         corpus = Path(folder, "corpus")
         corpus.mkdir()
-        for number, seed in enumerate(SEEDS[target]):
+        seeds = [form for seed in SEEDS[target] for form in saved_forms(seed)]
+        for number, seed in enumerate(seeds):
             (corpus / str(number)).write_bytes(seed)
 
         def run(data):

@@ -144,6 +144,7 @@ def test_the_dictionaries_that_networkx_writes(tmp_path, delimiter):
         ("from,to,weight\na,b,5\n", {"ignore": "weight"}, "a-b"),
         ("user,film\n1,1\n2,1\n", {"bipartite": True}, "left_1-right_1 left_2-right_1"),
         (",e,f,g\na,1,0,2\nb,0,1,0\n", {"bipartite": True, "format": "matrix"}, "a-e a-g:2 b-f"),
+        ("SUID,interaction,name\n70,pp,A (pp) B\n71,pp,B (pp) C\n", {}, "A-B B-C"),
         ("A\tpp\tB\nB\tpp\tC\n", {}, "A-B B-C"),
         ("1 -> 2\n2 -> 3\n", {}, "1-2 2-3"),
         ("from,to,weight\na,b,NA\nb,c,\nc,d,2\n", {}, "a-b b-c c-d:2"),

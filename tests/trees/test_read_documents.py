@@ -237,6 +237,10 @@ def test_encoded_data_are_not_words(write, encode):
         assert pysom.read(write(name, content))[0].texts() == [words]
 
 
+def test_a_long_run_of_letters_is_a_word():
+    assert Forest.from_texts(["GATTACA" * 100]).texts() == ["GATTACA" * 100]
+
+
 def test_json_options(write):
     path = write("a.json", '[{"m": {"k": true, "x": 1}, "d": 1, "d": 2}]')
     X, y = pysom.read(path, class_attribute="m.k")

@@ -41,7 +41,10 @@ std::string_view without_encoded_data(std::string_view text, std::string& spare)
       if (!is_full || at == text.size() || (text[at] != '\n' && text[at] != '\r')) break;
       at = std::min(text.find_first_not_of(" \t\r\n", at), text.size());
     }
-    if (count < kEncodedRun) continue;
+    // Letters alone may be a gene or a protein.
+    if (count < kEncodedRun ||
+        text.substr(start, end - start).find_first_of("0123456789") == text.npos)
+      continue;
     spare.append(text.substr(copied, start - copied)).append(" ");
     copied = at = std::min(text.find_first_not_of('=', end), text.size());
   }

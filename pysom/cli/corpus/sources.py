@@ -104,7 +104,7 @@ class Source:
 def classes_from_file(path: str, names: Sequence[str], encoding: str | None) -> Array:
     from pysom.trees.readers.label_file import read_labels  # which loads Arrow
 
-    return read_labels(path, names, encoding=encoding or "utf-8")
+    return read_labels(path, names, encoding=encoding)
 
 
 def report_passed_over(omissions: Omissions) -> None:

@@ -7,7 +7,7 @@ than position does, the user is asked.
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, takewhile
 
 import pyarrow.compute as pc
 
@@ -152,7 +152,7 @@ def _kind(column: Column) -> str:
 
 
 def _is_id(column: Column) -> bool:
-    return words_of(column.name)[-1:] in (["id"], ["index"], ["no"], ["edge"])
+    return words_of(column.name)[-1:] in (["id"], ["suid"], ["index"], ["no"], ["edge"])
 
 
 def _overlap(one: Column, other: Column) -> float:
@@ -174,7 +174,7 @@ def choose_weight(table: Table, ends: tuple[Column, Column], choice: Choice) -> 
     for column in named + [column for column in others if is_weight_name(column.name)]:
         if "weight" in column.name.lower() or _kind(column) != "text":
             return column
-    after = table.every_column[max(map(table.every_column.index, ends)) + 1 :]
+    after = list(takewhile(lambda each: each not in ends, reversed(table.every_column)))[::-1]
     if after and is_nameless(after[0]):
         _refuse_times(after[0])
         return after[0]

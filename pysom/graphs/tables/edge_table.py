@@ -14,7 +14,7 @@ from pysom.files.tables import Column, Table
 from pysom.files.tables.columns import encode
 from pysom.files.tables.rows import Cells
 from pysom.graphs.edges import LARGEST_WEIGHT, Edges, Listing, describe_bad_weight, two_sides
-from pysom.graphs.tables.choice import Choice, choose_ends, choose_weight, is_nameless
+from pysom.graphs.tables.choice import Choice, choose_ends, choose_weight, is_nameless, named_ends
 
 # A whole number as pandas, NumPy and R write a float: 2.0, 2.000e+00 and 1e+05.
 _FLOAT = re.compile(r"-?(?:[0-9]{1,18}[.,]0+|[0-9](?:\.[0-9]{1,30})?[eE]\+[01]?[0-9])")
@@ -25,7 +25,7 @@ _EDGES_AT_ONCE = 1 << 20  # between them, Ctrl-C is noticed
 def list_edges(table: Table, choice: Choice) -> Listing:
     if not len(table):
         return Listing(Edges(0, np.zeros(0, int), np.zeros(0, int), None), [])
-    ends = choose_ends(table, choice)
+    ends = _cytoscape_ends(table, choice) or choose_ends(table, choice)
     for end in ends:
         if pc.min(lengths := pc.binary_length(end.strings)).as_py() == 0:
             cause = "an edge needs two vertices, separated as on the other lines"
@@ -38,6 +38,15 @@ def list_edges(table: Table, choice: Choice) -> Listing:
         return two_sides(Edges(0, sources, targets, weights, title), left, right, sides)
     names, sources, targets = _plain_vertices(*ends)
     return Listing(Edges(len(names), sources, targets, weights, title), names)
+
+
+def _cytoscape_ends(table: Table, choice: Choice) -> tuple[Column, Column] | None:
+    """Its table of edges has the ends only in a name such as "A (binds) B"."""
+    if choice.ends or not {"name", "interaction"} <= set(table.names) or named_ends(table.names):
+        return None
+    parts = pc.extract_regex(table.find("name").strings, r"^(?P<a>.+) \([^()]+\) (?P<b>.+)$")
+    first, second = (Column("name", pc.struct_field(parts, end), table.origin) for end in "ab")
+    return None if parts.null_count else (first, second)
 
 
 def _plain_vertices(first: Column, second: Column) -> tuple[list[str], Array, Array]:

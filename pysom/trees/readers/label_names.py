@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, repeat
 
 import numpy as np
 
@@ -53,9 +53,13 @@ class NameFinder:
     def _shortened(self, depth: int) -> dict[str, int]:
         """The names with only their last ``depth`` folders, with and without extensions."""
         if depth not in self._tails:
-            tails = [_fold("/".join(n.rsplit("/", depth + 1)[-depth - 1 :])) for n in self.names]
+            folded = map(str.lower, map(unicodedata.normalize, repeat("NFKD"), self.names))
+            if depth:
+                tails = ["/".join(name.rsplit("/", depth + 1)[-depth - 1 :]) for name in folded]
+            else:
+                tails = [name.rpartition("/")[2] for name in folded]
             plain = [t.rpartition(".")[0] if t.endswith(_COMPRESSED) else t for t in tails]
-            parts = (tail.rpartition(".") for tail in plain)
+            parts = map(str.rpartition, plain, repeat("."))
             stems = [s if s and end.isalnum() else s + dot + end for s, dot, end in parts]
             index = self._tails[depth] = self._index(stems)
             for spellings in [tails] if plain == tails else [plain, tails]:
