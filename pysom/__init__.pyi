@@ -22,6 +22,7 @@ from .trees.features.estimator import TreeFeatures as TreeFeatures
 from .trees.forest.container import Forest as Forest
 from .trees.kernels.estimator import TreeKernel as TreeKernel
 from .trees.kernels.estimator import tree_kernel as tree_kernel
+from .trees.mapping.copies import find_copies as find_copies
 from .trees.mapping.estimator import TreeSOM as TreeSOM
 from .trees.readers.functions import read as read
 from .trees.readers.functions import read_trees as read_trees

@@ -1,0 +1,131 @@
+"""Pairs of documents that are copies, or nearly."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import minimum_spanning_tree
+
+from pysom import _core
+from pysom.common.options import number
+from pysom.common.threads import count_threads
+from pysom.common.types import Array, Sparse
+from pysom.maps.neighbors import ENTRIES, Neighbors
+from pysom.maps.rows import squared_lengths, unit_rows
+from pysom.trees.features.counting import Contents, Counts
+from pysom.trees.features.space import Block, FeatureSpace
+from pysom.trees.features.text import choose_text_rule
+from pysom.trees.forest.container import Forest
+from pysom.trees.forest.conversion import as_forest
+
+STRUCTURE = ("shapes", "siblings", "paths")
+TEXT = ("words", "word_pairs")
+# What a word counts for, beside a piece of structure. The names in code are easily changed.
+WORD_WEIGHT, NAME_WEIGHT = 0.3, 0.03
+# Items that are imagined to have nothing, so that what all of a handful share still counts.
+UNSEEN_ITEMS = 3
+CANDIDATES = 3  # for each item
+
+
+class Pair(NamedTuple):
+    """Two positions, the lower first, and a distance from 0 for equal items to 1."""
+
+    item: int
+    other: int
+    distance: float
+
+
+def find_copies(X: Any, max_distance: float = 0.5, *, n_jobs: int | None = None) -> list[Pair]:
+    """The pairs ``(item, other, distance)`` of near copies in X, the most telling first.
+
+    The distance is 1 minus the cosine of two items' subtrees, paths and words, in which the rare
+    ones count most. A pair is telling if it is close, and shares much that few other items have.
+
+    A group of n copies gives n - 1 pairs that link it, and not every pair within it. Those of equal
+    items stand together, with the same ``item``. Time and memory are linear in the nodes.
+
+    Examples
+    --------
+    >>> import pysom
+    >>> texts = ["My new card has not come yet", "How do I close it?", "My new card has not come"]
+    >>> pysom.find_copies(pysom.Forest.from_texts(texts))
+    [Pair(item=0, other=2, distance=0.1257)]
+    """
+    number(0, 1).check("max_distance", max_distance)
+    forest, threads = as_forest(X), count_threads(n_jobs)
+    forest.require_text_labels("find_copies")
+    distinct, rows = forest.distinct()
+    firsts, copies = np.unique(rows, return_index=True, return_counts=True)[1:]
+    blocks = _count(distinct, threads)
+    near = _nearest(blocks, threads)
+    evidence = _evidence(blocks, copies)
+    sizes = squared_lengths(evidence)
+    shared = (
+        sizes[:, None]
+        + sizes[near.rows]
+        - _core.measure_sparse_pairs(evidence, near.rows, threads) ** 2
+    ) / 2
+
+    linked = _linking(near, max_distance)
+    repeated = np.flatnonzero(firsts[rows] != np.arange(len(rows)))
+    ends = np.column_stack([firsts[linked[0]], firsts[near.rows[linked]]])
+    ends = np.sort(np.vstack([ends, np.column_stack([firsts[rows[repeated]], repeated])]))
+    distances = np.append(near.distances[linked], np.zeros(len(repeated)))
+    worth = (1 - distances) ** 2 * np.log1p(
+        np.append(shared[linked], sizes[rows[repeated]]).clip(0)
+    )
+    order = np.lexsort((ends[:, 1], ends[:, 0], -worth))
+    return [*map(Pair, *ends[order].T.tolist(), distances[order].tolist())]
+
+
+def _count(forest: Forest, threads: int) -> list[tuple[Counts, float]]:
+    """Each block's counts, and its weight."""
+    contents = Contents(forest, tuple(map(choose_text_rule, forest.trees())))
+    word_weight = NAME_WEIGHT if forest.reading.format == "code" else WORD_WEIGHT
+    blocks = [
+        Block(name, word_weight if name in TEXT else 1.0, part)
+        for part, tree in enumerate(contents.trees)
+        for name in STRUCTURE + TEXT * tree.has_text
+    ]
+    counts = FeatureSpace(tuple(blocks), contents.rules).count(contents, threads)
+    return [(own, block.share) for own, block in zip(counts, blocks, strict=True)]
+
+
+def _weighted(blocks: list[tuple[Counts, float]], weights: list[Array]) -> Sparse:
+    """The product of two rows is about the weight of the occurrences that they share."""
+    matrix = sparse.hstack([counts.matrix for counts, _ in blocks], "csr")
+    factors = np.concatenate([share * own for (_, share), own in zip(blocks, weights, strict=True)])
+    matrix.data = np.sqrt(matrix.data * factors.astype(np.float32)[matrix.indices])
+    return matrix
+
+
+def _nearest(blocks: list[tuple[Counts, float]], threads: int) -> Neighbors:
+    """Copies share their rarest features, so the first step of a search is enough."""
+    n_items = blocks[0][0].matrix.shape[0]
+    rarities = [np.log((n_items + UNSEEN_ITEMS) / counts.n_items_with()) for counts, _ in blocks]
+    points = unit_rows(_weighted(blocks, rarities))
+    found = Neighbors.none_yet(n_items, min(CANDIDATES, n_items - 1))
+    if n_items > 1:
+        _core.Postings(points, threads).search(points, ENTRIES, found, True, threads)
+    return Neighbors((np.square(found.distances) / 2).round(4), found.rows)
+
+
+def _evidence(blocks: list[tuple[Counts, float]], copies: Array) -> Sparse:
+    """A feature says less of a pair the more other items have it."""
+    n_others = [copies @ counts.matrix.astype(bool) - 1 for counts, _ in blocks]
+    matrix = _weighted(blocks, [(own > 0) / np.sqrt(own.clip(min=1)) for own in n_others])
+    matrix.eliminate_zeros()
+    return matrix
+
+
+def _linking(near: Neighbors, max_distance: float) -> tuple[Array, Array]:
+    """The rows and places of the closest pairs that link each group, without a cycle."""
+    order = np.argsort(near.distances, axis=None, kind="stable")
+    order = order[near.distances.ravel()[order] <= max_distance]
+    items, places = np.unravel_index(order, near.rows.shape) if len(order) else (order, order)
+    # With ranks for weights there are no ties, and each edge says which pair it is.
+    ranks = sparse.csr_matrix(
+        (np.arange(1.0, len(order) + 1), (items, near.rows[items, places])), (len(near.rows),) * 2
+    )
+    kept = minimum_spanning_tree(ranks).data.astype(np.intp) - 1
+    return items[kept], places[kept]
