@@ -1,34 +1,78 @@
-"""TreeSOM on real collections, beside TF-IDF of the tags with HDBSCAN."""
+"""TreeSOM's topics, kinds and map beside their peers, and with each part of it switched off."""
 
-import csv
-import os
-import random
+from unittest.mock import patch
 
-import igraph
 import numpy as np
+from evoc import EVoC
 from sklearn.cluster import HDBSCAN
-from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.metrics import adjusted_mutual_info_score, roc_auc_score
+from sklearn.metrics import adjusted_mutual_info_score
 from sklearn.metrics.cluster import contingency_matrix
-from sklearn.neighbors import NearestNeighbors, kneighbors_graph
-from sklearn.preprocessing import normalize
+from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
+from umap import UMAP
 
 import pysom
-from bench import corpora, data
-from bench.measure import duration, one_thread, ratio, row, table, timed
+from bench import corpora, data, panels
+from bench.measure import row, table
+from bench.neighbors import leiden
+from pysom.maps import patches
 from pysom.trees.features.text import choose_text_rule
+from pysom.trees.mapping import embedding, kinds, projection
+from pysom.trees.words.items import item_vectors
+from pysom.trees.words.vectors import open_vectors
 
 SEEDS = range(3)
-MOST_ITEMS, PROBLEMS = 20_000, 15  # the peers take time in the square of the items
+MAPPED = "clinc150", "ag-news", "stackoverflow"
 
 
-def archive():
-    folder = data.folder() / "xml-archive"
-    with (folder / "kinds.csv").open() as stream:
-        kinds = dict(csv.reader(stream))
-    X, _ = pysom.read_xml(folder / "files.tar.xz", classes=False)
-    return X, np.array([kinds[os.path.basename(name)] for name in X.names])
+def _one_view(at):
+    both = kinds._neighbors_in
+    return patch.object(kinds, "_neighbors_in", lambda views, n: both([views[at]], n))
+
+
+WITHOUT = {
+    "fragments of words": lambda: patch.dict(embedding.TEXT, words=1.0, fragments=1e-9),
+    "the view of shared words": lambda: _one_view(1),
+    "the view along the main directions": lambda: _one_view(0),
+    "the sketch": lambda: patch.object(projection, "SKETCH_WEIGHT", 0),
+    "kinship": lambda: patch.multiple(kinds, KINSHIP_POWER=0, LEAST_KINSHIP=-1),
+    "joining akin groups": lambda: patch.object(kinds, "CENTRE_KINSHIP", 2),
+    "the choice by stability": lambda: patch.object(
+        kinds, "choose_clusters", lambda tied, communities, *_: communities
+    ),
+    "drawing clusters together": lambda: patch.object(patches, "COHESION", 0),
+}
+
+
+def fit(X, seed=0, **options):
+    return pysom.TreeSOM(random_state=seed, **options).fit(X)
+
+
+def tfidf(X):
+    texts = corpora.as_text(X, choose_text_rule(X), with_tags=True)
+    return TfidfVectorizer(token_pattern=r"\w+|[^\w\s]", sublinear_tf=True).fit_transform(texts)
+
+
+def with_leiden(X):
+    return leiden(NearestNeighbors(n_neighbors=15).fit(tfidf(X)).kneighbors()[1])
+
+
+def with_hdbscan(X):
+    return HDBSCAN(min_cluster_size=10, copy=True).fit_predict(tfidf(X))
+
+
+def with_bertopics_method(vectors):
+    points = UMAP(n_components=5, min_dist=0, metric="cosine").fit_transform(vectors)
+    return _without_noise(HDBSCAN(min_cluster_size=10, copy=True).fit_predict(points), points)
+
+
+def _without_noise(groups, points):
+    return KNeighborsClassifier(1).fit(points[groups >= 0], groups[groups >= 0]).predict(points)
+
+
+def ten_nearest(y, positions):
+    nearest = NearestNeighbors(n_neighbors=10).fit(positions).kneighbors()[1]
+    return np.mean(y[nearest] == y[:, None])
 
 
 def recovered(y, groups):
@@ -40,123 +84,83 @@ def recovered(y, groups):
 
 
 def strays_found(y, scores):
-    _, kinds, sizes = np.unique(y, return_inverse=True, return_counts=True)
-    return int((sizes[kinds][np.argsort(scores)[:30]] <= 2).sum())
+    """Of the documents whose kind has one or two, how many are among the 30 most unusual."""
+    _, own, sizes = np.unique(y, return_inverse=True, return_counts=True)
+    return int((sizes[own][np.argsort(scores)[:30]] <= 2).sum())
 
 
-def with_tree_som(X, seed):
-    som = pysom.TreeSOM(random_state=seed, n_jobs=1).fit(X)
-    return som.clusters(), som.score_samples()
+def panel(title, names, load, methods, measure=adjusted_mutual_info_score):
+    """Each method gives a list of results, over which the mean is taken."""
+    table(title, "Method", *names, "Mean")
+    for name, method in methods.items():
+        means = [np.mean([measure(y, each) for each in method(X)]) for X, y in map(load, names)]
+        row(name, *(f"{mean:.2f}" for mean in means), f"{np.mean(means):.3f}")
 
 
-def with_hdbscan(texts):
-    """With the best of four settings on xml-archive.
-
-    Its scores are the mean distance to the 3 nearest documents.
-    """
-    tags = TfidfVectorizer(token_pattern=r"[^\s()]+", lowercase=False, sublinear_tf=True)
-    vectors = tags.fit_transform(texts)
-    groups = HDBSCAN(min_cluster_size=10, copy=True).fit_predict(vectors)
-    return groups, -NearestNeighbors(n_neighbors=3).fit(vectors).kneighbors()[0].mean(axis=1)
+def clusters(X, **options):
+    return [fit(X, seed, **options).clusters() for seed in SEEDS]
 
 
-def spread(values, form="{}"):
-    low, high = form.format(min(values)), form.format(max(values))
-    return low if low == high else f"{low} to {high}"
+def beside_peers():
+    methods = {"`TreeSOM`": clusters, "TF-IDF, Leiden": lambda X: [with_leiden(X)]}
+    panel("Topics: AMI with the classes", panels.TOPICS, panels.topics, methods)
+    methods["TF-IDF, HDBSCAN"] = lambda X: [with_hdbscan(X)]
+    panel("Kinds: AMI with the classes", panels.KINDS, panels.kinds, methods)
+
+    def embedded(X):
+        return item_vectors(open_vectors(panels.MODEL), X, 2)
+
+    methods = {
+        "`TreeSOM(vectors=MODEL)`": lambda X: clusters(X, vectors=panels.MODEL),
+        "BERTopic's method": lambda X: [with_bertopics_method(embedded(X))],
+        "EVoC": lambda X: [_without_noise(EVoC().fit_predict(embedded(X)), embedded(X))],
+    }
+    panel("Topics with all-MiniLM-L6-v2: AMI", panels.TEXTS, panels.topics, methods)
+    methods = {
+        "`TreeSOM`": lambda X: [fit(X, seed).positions_ for seed in SEEDS],
+        "TF-IDF, UMAP": lambda X: [UMAP(metric="cosine").fit_transform(tfidf(X))],
+    }
+    title = "The share of the ten nearest on the map that have the item's class"
+    panel(title, MAPPED, panels.topics, methods, ten_nearest)
 
 
-def kinds():
-    title = "Kinds of document, on one thread; `TreeSOM` with 3 seeds"
-    figures = "Clusters", "Kinds of 10 or more recovered", "AMI", "Strays among the 30 lowest"
-    table(title, "Collection", "Method", *figures, "Time", "Speed")
-    for name, (X, y) in [
-        ("xml-archive", archive()),
-        ("xml-kinds", pysom.read_xml(data.folder() / "xml-kinds")),
-        ("INEX 2005 train", data.inex()[:2]),
-    ]:
-        sizes = np.unique(y, return_counts=True)[1]
-        n_strays = sizes[sizes <= 2].sum()
-        with one_thread():
-            peer = [timed(with_hdbscan, X.to_strings())]
-            own = [timed(with_tree_som, X, seed) for seed in SEEDS]
-        for method, runs in [("`TreeSOM`", own), ("Tag TF-IDF, HDBSCAN", peer)]:
-            seconds = np.median([time for time, _ in runs])
-            groups, scores = zip(*(result for _, result in runs), strict=True)
-            row(
-                name,
-                method,
-                spread([each.max() + 1 for each in groups]),
-                f"{spread([recovered(y, each) for each in groups])} of {(sizes >= 10).sum()}",
-                spread([adjusted_mutual_info_score(y, each) for each in groups], "{:.3f}"),
-                f"{spread([strays_found(y, s) for s in scores])} of {n_strays}" if n_strays else "",
-                duration(seconds),
-                ratio(peer[0][0], seconds),
-            )
+def _figures():
+    topics = {name: (fit(X), y) for name in panels.TOPICS for X, y in [panels.topics(name)]}
+    sorts = [(fit(X), y) for X, y in map(panels.kinds, panels.KINDS)]
+    means = [
+        np.mean([adjusted_mutual_info_score(y, som.clusters()) for som, y in fits])
+        for fits in (topics.values(), sorts)
+    ]
+    means.append(np.mean([ten_nearest(y, som.positions_) for som, y in map(topics.get, MAPPED)]))
+    som, y = sorts[0]
+    counts = recovered(y, som.clusters()), strays_found(y, som.score_samples())
+    return *(f"{mean:.3f}" for mean in means), *counts
 
 
-def with_leiden(texts):
-    """On the 15 nearest neighbours of each document, by TF-IDF reduced to 100 numbers."""
-    counts = TfidfVectorizer(token_pattern=r"\w+|[^\w\s]", sublinear_tf=True).fit_transform(texts)
-    points = normalize(TruncatedSVD(100, random_state=0).fit_transform(counts))
-    links = kneighbors_graph(points, 15).tocoo()
-    graph = igraph.Graph(len(points), np.column_stack([links.row, links.col]).tolist())
-    random.seed(0)
-    return np.array(graph.community_leiden("modularity").membership), points
-
-
-def one_kind():
-    title = "Collections of one kind, on one thread: AMI with the classes (clusters), and time"
-    table(title, "Training part of", "`TreeSOM`", "Time", "Leiden", "Time", "HDBSCAN")
-    for name in ("reuters-r8", "html-forms", "vega-lite", "ud-gum", "trec-qc", "poj104"):
-        X, y = corpora.load(name)[:2]
-        if len(X) > MOST_ITEMS:
-            is_kept = np.isin(y, np.unique(y)[-PROBLEMS:])
-            X, y, name = X[is_kept], y[is_kept], f"{name}, {PROBLEMS} problems"
-        texts = corpora.as_text(X, choose_text_rule(X), with_tags=True)
-        with one_thread():
-            seconds, som = timed(pysom.TreeSOM(random_state=0, n_jobs=1).fit, X)
-            peer_seconds, (communities, points) = timed(with_leiden, texts)
-            dense = HDBSCAN(min_cluster_size=10, copy=True).fit_predict(points)
-        own, leiden, hdbscan = (
-            f"{adjusted_mutual_info_score(y, groups):.2f} ({groups.max() + 1})"
-            for groups in (som.clusters(), communities, dense)
-        )
-        row(name, own, duration(seconds), leiden, duration(peer_seconds), hdbscan)
+def parts():
+    header = "Topics", "Kinds", "Ten nearest", "The archive's 22 kinds", "Its 20 strays"
+    table("`TreeSOM` with one part switched off; seed 0", "Without", *header)
+    row("nothing", *_figures())
+    for name, switched_off in WITHOUT.items():
+        with switched_off():
+            row(name, *_figures())
 
 
 def unit_majority():
-    table("`TreeSOM` as a classifier", "Task", "Mean of 5 seeds", "Range", "Fit")
+    table("INEX 2005 test error at 20 x 20, with units named by majority", "Map", "Mean of 3 seeds")
     X, y, X_test, y_test = data.inex()
-    errors, times = [], []
-    for seed in range(5):
-        seconds, som = timed(pysom.TreeSOM(shape=(20, 20), random_state=seed).fit, X)
-        used = np.unique(som.labels_)
-        majority = np.full(400, -1)  # an item on a unit with no name counts as an error
-        majority[used] = np.unique(y)[contingency_matrix(y, som.labels_).argmax(axis=0)]
-        errors.append(np.mean(majority[som.predict(X_test)] != y_test))
-        times.append(seconds)
-    name = "INEX 2005 test error at 20 x 20, units named by majority"
-    row(name, f"{np.mean(errors):.2%}", spread(errors, "{:.2%}"), duration(np.median(times)))
-
-
-def planted():
-    title = "`score_samples`: ROC area for a few items of each class, planted among the others"
-    table(title, "Corpus", "Planted", "Mean", "Range")
-    for name, (X, y), count in [
-        ("444 real XML files of 11 kinds", pysom.read_xml(data.folder() / "xml-kinds"), 3),
-        ("INEX 2005 train", data.inex()[:2], 10),
-    ]:
-        rng, areas = np.random.default_rng(0), []
-        for kind in np.unique(y):
-            usual, odd = np.flatnonzero(y != kind), rng.permutation(np.flatnonzero(y == kind))
-            items = X[np.r_[usual, odd[:count]]]
-            scores = pysom.TreeSOM(random_state=0).fit(items).score_samples()
-            areas.append(roc_auc_score(np.arange(len(items)) < len(usual), scores))
-        row(name, count, f"{np.mean(areas):.2f}", spread(areas, "{:.2f}"))
+    for name, node_map in [("`TreeSOM`", None), ("with `som=SOMSD()`", pysom.SOMSD())]:
+        errors = []
+        for seed in SEEDS:
+            som = fit(X, seed, shape=(20, 20), som=node_map)
+            majority = np.full(400, -1)  # an item on a unit with no name counts as an error
+            votes = contingency_matrix(y, som.labels_)
+            majority[np.unique(som.labels_)] = np.unique(y)[votes.argmax(axis=0)]
+            errors.append(np.mean(majority[som.predict(X_test)] != y_test))
+        row(name, f"{np.mean(errors):.1%}")
 
 
 def run():
-    kinds()
-    one_kind()
+    beside_peers()
+    parts()
     unit_majority()
-    planted()

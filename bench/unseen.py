@@ -12,10 +12,9 @@ import numpy as np
 from sklearn.metrics import adjusted_mutual_info_score
 
 import pysom
-from bench.corpora import as_text, best_baseline, few_labels
+from bench.corpora import best_baseline, few_labels
 from bench.documents import with_leiden
 from bench.measure import row, table
-from pysom.trees.features.text import choose_text_rule
 
 SEEDS, DRAWS, MOST_MAPPED = range(3), range(5), 6000
 
@@ -69,7 +68,7 @@ def _accuracy(corpus, draws):
 def _agreements(X, y):
     X, y = X[:: -(-len(y) // MOST_MAPPED)], y[:: -(-len(y) // MOST_MAPPED)]
     own = pysom.TreeSOM(random_state=0).fit(X).clusters()
-    peer = with_leiden(as_text(X, choose_text_rule(X), with_tags=True))[0]
+    peer = with_leiden(X)
     return (f"{adjusted_mutual_info_score(y, groups):.2f}" for groups in (own, peer))
 
 

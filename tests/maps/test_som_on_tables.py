@@ -34,7 +34,7 @@ def test_gaps_equal_the_textbook(width):
     distances = textbook.maps.present_distances(X, codebook)
     assert_allclose(som.codebook_, codebook, atol=1e-10)
     assert_allclose(som.transform(X), distances)
-    assert_allclose(som.score_samples(X), -distances.min(axis=1))
+    assert_array_equal(som.predict(X), distances.argmin(axis=1))
     assert som.quantization_error_ == pytest.approx(np.average(distances.min(1), weights=weights))
 
 

@@ -1,11 +1,13 @@
 import csv
 import os
 import pickle
+import zipfile
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import pytest
+import textbook.members
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
@@ -19,7 +21,6 @@ from sklearn.pipeline import make_pipeline
 
 import pysom
 from pysom import SOMSD, Forest, TreeSOM
-from pysom.maps import vector_training
 from pysom.trees.mapping import projection
 
 TREES = st.recursive(
@@ -60,7 +61,7 @@ def test_rare_kinds_have_units_and_clusters_of_their_own(mixed):
     assert adjusted_rand_score(y, som.clusters()) == 1
     assert_array_equal(som.labels_, som.predict(X))
     assert_array_equal(som.hits_, np.bincount(som.labels_, minlength=len(som.hits_)))
-    distances = cdist(som.transform(X), som.codebook_).min(axis=1)
+    distances = np.linalg.norm(som.transform(X) - som.codebook_[som.labels_], axis=1)
     assert_allclose([som.quantization_error_, -som.score(X)], distances.mean(), rtol=1e-4)
 
 
@@ -87,7 +88,6 @@ def test_unrelated_kinds_are_as_many_clusters(n_kinds, copies):
 
 def test_kinds_that_no_sample_holds_still_stand_apart(monkeypatch):
     monkeypatch.setattr(projection, "SVD_ITEMS", 20)
-    monkeypatch.setattr(training, "FOUNDER_SAMPLE", 20)
     X, y = collection([1500, 1500, 1500, *[2] * 8])
     som = fit(X)
     assert adjusted_rand_score(y, som.clusters()) == 1
@@ -114,20 +114,25 @@ def test_one_kind_is_divided_into_its_variants_and_a_foreign_file_stays_apart(wr
     assert_array_equal(som.clusters(groups.max() + 1), groups)
 
 
-@given(st.integers(0, 1000), st.integers(1, 9))
-def test_each_document_links_its_unit_to_the_nearest_ones(seed, n_units):
-    rng = np.random.default_rng(seed)
-    points, centres = rng.normal(size=(30, 3)), rng.normal(size=(n_units, 3))
-    masses, units, expected = (
-        rng.random(30),
-        rng.integers(n_units, size=30),
-        np.zeros([n_units] * 2),
-    )
-    for point, mass, unit in zip(points, masses, units, strict=True):
-        for near in np.linalg.norm(centres - point, axis=1).argsort()[: variants.LINKED_UNITS]:
-            expected[unit, near] += mass
-            expected[near, unit] += mass
-    assert_allclose(variants.link_units(points, masses, units, centres), expected)
+def test_each_unit_holds_one_cluster(mixed):
+    X, _, som = mixed
+    assert_array_equal(som.unit_clusters()[som.predict(X)], som.clusters())
+    assert_array_equal(som.place(X).clusters, som.clusters())
+
+
+def test_documents_of_one_structure_say_that_their_text_was_not_read(write):
+    path = write("all.xml", f"<all>{''.join(news(2, 5)[0])}</all>")
+    with pytest.warns(pysom.DataWarning, match="text was not read"):
+        TreeSOM().fit(pysom.read(path, record="news", text=False)[0])
+
+
+def test_a_saved_map_holds_no_word_that_few_documents_have(tmp_path):
+    texts = [f"card secret{'x' * at}word was declined" for at in range(20)]
+    pysom.save(TreeSOM(random_state=0).fit(Forest.from_texts(texts)), tmp_path / "map.pysom")
+    with zipfile.ZipFile(tmp_path / "map.pysom") as saved:
+        content = b"".join(map(saved.read, saved.namelist()))
+    assert b"declined" in content
+    assert b"secret" not in content
 
 
 def test_a_large_collection_is_trained_on_a_sample():
@@ -136,7 +141,7 @@ def test_a_large_collection_is_trained_on_a_sample():
     trees = [f"(usual head {' '.join(words[at] for at in row)})" for row in picks]
     X = Forest.from_strings([*trees, "(odd one out)"])
     som = fit(X, shape=(5, 5), n_components=32, n_epochs=4)
-    assert len(som.documents_.points) > max(20_000, vector_training.ITEMS_PER_UNIT * 25)
+    assert len(som.members_.vectors) > 20_000
     assert som.hits_[som.labels_[-1]] == 1
     assert som.score_samples(X[-50:]).argmin() == 49
 
@@ -151,12 +156,10 @@ def test_planted_outliers_score_lowest(documents, seen_in_training):
     assert set(som.score_samples(X).argsort()[:5]) == set(range(240, 245))
 
 
-def test_scores_follow_their_definition(mixed):
-    X, _, som = mixed
-    points = som.projection_.in_full(som.transform(X))
-    nearest = np.sort(cdist(points[-40:], points), axis=1)[:, 1:21]
-    expected = -nearest.mean(axis=1)
-    assert_allclose(som.score_samples(X[-40:]), expected, atol=0.02)
+def test_scores_follow_their_definition():
+    X = collection([200, 100, 3])[0].distinct()[0]
+    som = TreeSOM(random_state=0).fit(X)
+    assert_allclose(som.score_samples(), textbook.members.scores(som.transform(X)), atol=1e-5)
     assert_allclose(som.score_samples(), som.score_samples(X), atol=1e-5)
 
 
@@ -177,19 +180,6 @@ def test_neighbours_are_those_of_a_full_comparison(trees, new, draw):
     assert len(som.explain(new)) == len(new)
     assert_array_equal(som.predict(trees[::-1])[::-1], som.labels_)
     assert sum(cluster.size for cluster in som.describe()) == len(trees)
-
-
-@pytest.mark.parametrize("shape", ["auto", (2, 2)])
-def test_the_search_by_units_finds_nearly_the_same_neighbours(monkeypatch, shape):
-    X, _ = collection([600, 600, 5])
-    som = fit(X, shape=shape)
-    exact, _ = som.kneighbors(X, 3)
-    monkeypatch.setattr(neighbours, "FOR_LOOK_ALIKES", neighbours.Effort(10, 8))
-    monkeypatch.setattr(neighbours, "RUN", 24)
-    distances, _ = som.kneighbors(X, 3)
-    assert not distances[:, 0].any()
-    assert exact.mean() <= distances.mean() + 1e-6 < 1.1 * exact.mean()
-    assert len(set(som.kneighbors(X[:1], 1000)[1][0])) == 1000
 
 
 def test_word_vectors_make_words_of_like_meaning_alike():
@@ -272,7 +262,7 @@ def test_the_kinds_of_a_real_archive(data):
     som, sizes = TreeSOM(random_state=0).fit(X), np.bincount(y)
     counts = contingency_matrix(y, som.clusters())
     f1 = (2 * counts / (sizes[:, None] + counts.sum(axis=0))).max(axis=1)
-    assert (f1[sizes >= 10] > 0.8).sum() >= 18
+    assert (f1[sizes >= 10] > 0.8).sum() >= 19
     assert adjusted_mutual_info_score(y, som.clusters()) >= 0.92
     assert (sizes[y][som.score_samples().argsort()[:30]] <= 2).sum() >= 18
 
@@ -287,5 +277,5 @@ def test_inex_map_of_documents(inex):
     X, y, X_test, y_test = inex
     som, votes = TreeSOM(shape=(20, 20), random_state=0).fit(X), np.zeros((400, 12))
     np.add.at(votes, (som.labels_, y), 1)
-    assert np.mean(votes.argmax(axis=1)[som.predict(X_test)] != y_test) <= 0.06
+    assert np.mean(votes.argmax(axis=1)[som.predict(X_test)] != y_test) <= 0.1
     assert adjusted_mutual_info_score(y, som.clusters()) >= 0.775

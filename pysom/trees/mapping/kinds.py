@@ -29,6 +29,8 @@ KINSHIP_POWER = 4  # so that kinds which share an envelope part, though their ki
 # Without words, a kind is divided only if it is most of the collection and its documents have a
 # lower mean kinship than this, as programs or web forms do.
 LOOSE_KINSHIP = 0.6
+# Most documents share most of their features, so a sparse search gains nothing on them.
+DENSE_BLOCKS = ("fragments", "sentence", "mask")
 CENTRE_KINSHIP = 0.5  # of the mean structures of two groups that are one kind
 
 
@@ -65,9 +67,7 @@ def group_documents(
     """For these rows of the features, given their vectors along the main directions."""
     structure, exact = _structure(features, rows, threads), _exact_view(features, rows, threads)
     general = unit_rows(directions - directions.mean(axis=0))
-    count = neighbor_count(len(rows))
-    views = [view for view in (exact, general) if view.shape[1]]
-    neighbors = np.hstack([index_rows(view, count, threads)[1].rows for view in views])
+    neighbors = _neighbors_in([exact, general], threads)
     kinships = 1 - np.square(_core.measure_sparse_pairs(structure, neighbors, threads)) / 2
     ties = tie(neighbors, np.where(kinships >= LEAST_KINSHIP, kinships**KINSHIP_POWER, 0))
     tied = TiedRows(ties, general if general.shape[1] else exact, masses, threads)
@@ -81,6 +81,11 @@ def group_documents(
         is_loose = squared_lengths(group_means(structure, kinds, masses)) < LOOSE_KINSHIP
         clusters = renumbered(np.where((is_most & is_loose)[kinds], clusters, -1 - kinds))
     return Grouped(tied, clusters, kinds, repeats)
+
+
+def _neighbors_in(views: list[Array | Sparse], threads: int) -> Array:
+    count = neighbor_count(views[0].shape[0])
+    return np.hstack([index_rows(view, count, threads)[1].rows for view in views if view.shape[1]])
 
 
 def _structure(features: Features, rows: Array, threads: int) -> Sparse:
@@ -98,15 +103,15 @@ def _structure(features: Features, rows: Array, threads: int) -> Sparse:
 
 
 def _exact_view(features: Features, rows: Array, threads: int) -> Sparse:
-    pairs = zip(features.space.blocks, features.counts, strict=True)
-    # The words take the share of their fragments, of which too many recur for a sparse search.
+    """Rows of length 1. The words take the share of their fragments."""
+    shares = {"words": sum(TEXT.values())}
     blocks = [
-        (replace(block, share=sum(TEXT.values())) if block.name == "words" else block).scaled(
-            counts
-        )
-        for block, counts in pairs
-        if block.name not in ("fragments", "sentence")
+        replace(block, share=shares.get(block.name, block.share)).scaled(counts)
+        for block, counts in zip(features.space.blocks, features.counts, strict=True)
+        if block.name not in DENSE_BLOCKS
     ]
+    if not blocks:
+        return sparse.csr_matrix((len(rows), 0), dtype=np.float32)
     return unit_rows(_core.scale_blocks(blocks, threads)[rows])
 
 
