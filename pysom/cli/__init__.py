@@ -29,7 +29,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             check_outputs(arguments)
             module = importlib.import_module(f"pysom.cli.{arguments.command}")
             with _connection(getattr(arguments, "scheduler", None)):
-                module.run(arguments)
+                status = module.run(arguments)
             if sys.stdout:
                 sys.stdout.flush()
     except KeyboardInterrupt:
@@ -42,7 +42,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         tell(f"pysom: error: {_describe(error)}")
         _abandon_output()
         return 2 if isinstance(error, UsageError) else 1
-    return 0
+    return int(status or 0)
 
 
 @contextmanager

@@ -2,20 +2,24 @@
 
 import os
 from argparse import Namespace
+from collections.abc import Iterator
 
 import numpy as np
 
+from pysom.cli.map_summary import ClassShares, judge_clusters, list_clusters
 from pysom.cli.messages import printable, say
 from pysom.cli.outputs import Results, describe_map, map_options, write_results
 from pysom.cli.tables import Columns, with_fields
 from pysom.common.classes import parse_classes
 from pysom.common.errors import plural
-from pysom.common.types import Array
+from pysom.graphs.bridges import Ties
+from pysom.graphs.description import vertex_title
 from pysom.graphs.graph import Graph
 from pysom.graphs.graph_som import GraphSOM
 from pysom.graphs.readers import find_attribute, read_graph
+from pysom.maps.describing.contrast import percent
 
-MOST_LISTED = 12
+MOST_LISTED, LISTED_BRIDGES = 12, 5
 
 
 def run(arguments: Namespace) -> None:
@@ -29,14 +33,23 @@ def run(arguments: Namespace) -> None:
     say(arguments, _describe_graph(graph))
     groups = som.fit(graph).clusters(arguments.clusters)
     say(arguments, f"{describe_map(som)}, beta {som.beta_:g}")
+    ties = Ties(graph.adjacency, groups)
+    classes = (graph.attributes | graph.ignored).get(arguments.class_attribute)
     if not arguments.quiet:
-        say(arguments, _describe_clusters(som, arguments.clusters))
+        shares = (
+            None if classes is None else ClassShares(arguments.class_attribute, classes, groups)
+        )
+        lines = (
+            *_describe_clusters(som, arguments.clusters, shares),
+            *_list_bridges(ties, graph.names),
+        )
+        say(arguments, "\n".join(map(printable, lines)))
     results = Results(
         model=som,
-        tables=lambda: [_table(som, groups, graph)],
+        tables=lambda: [_table(som, ties, graph)],
         shown=som,
         X=graph,
-        classes=(graph.attributes | graph.ignored).get(arguments.class_attribute),
+        classes=classes,
         title=os.path.basename(arguments.file),
         class_name=arguments.class_attribute,
     )
@@ -71,14 +84,16 @@ def _read(arguments: Namespace) -> Graph:
     return graph
 
 
-def _table(som: GraphSOM, groups: Array, graph: Graph) -> Columns:
+def _table(som: GraphSOM, ties: Ties, graph: Graph) -> Columns:
     x, y = som.positions_.round(3).T.tolist()
     table: Columns = {
         "vertex": som.names_,
         "unit": som.labels_.tolist(),
         "x": x,
         "y": y,
-        "cluster": groups.tolist(),
+        "cluster": ties.clusters.tolist(),
+        "degree": ties.degrees.tolist(),
+        "leaving_share": ties.leaving.round(4).tolist(),
     }
     own = {
         key: [None if value != value else value for value in values.tolist()]
@@ -108,7 +123,9 @@ def _describe_graph(graph: Graph) -> str:
     )
 
 
-def _describe_clusters(som: GraphSOM, n_clusters: int | None) -> str:
+def _describe_clusters(
+    som: GraphSOM, n_clusters: int | None, shares: ClassShares | None
+) -> Iterator[str]:
     own = som.clusters()
     count = n_clusters or len(np.unique(own[som.is_mapped_]))
     outside = plural(int((~som.is_mapped_).sum()), "vertex", "vertices")
@@ -116,14 +133,23 @@ def _describe_clusters(som: GraphSOM, n_clusters: int | None) -> str:
     extra = (
         "" if som.is_mapped_.all() else f", {'with' if n_clusters else 'and'} {small} ({outside})"
     )
-    lines = [
-        f"Modularity: {som.modularity(n_clusters):.3f}, found at resolution {som.resolution_:.3g}",
-        f"Clusters: {count:,}{extra}",
-    ]
-    for cluster in som.describe(n_clusters, top=min(count, MOST_LISTED)):
-        traits = f": {'; '.join(cluster.traits[:2])}" if cluster.traits else ""
-        line = f"  {cluster.number}. {cluster.name} ({cluster.size:,}){traits}"
-        lines.append(printable(line))
+    yield f"Modularity: {som.modularity(n_clusters):.3f}, found at resolution {som.resolution_:.3g}"
+    yield f"Clusters: {count:,}{extra}"
+    clusters = som.describe(n_clusters, top=min(count, MOST_LISTED))
+    yield from list_clusters(clusters, shares)
     if count > MOST_LISTED:
-        lines.append(f"  and {count - MOST_LISTED:,} smaller ones")
-    return "\n".join(lines)
+        yield f"      and {count - MOST_LISTED:,} smaller ones"
+    yield from judge_clusters(clusters, shares)
+
+
+def _list_bridges(ties: Ties, names: list[str]) -> Iterator[str]:
+    if bridges := ties.bridges(LISTED_BRIDGES):
+        yield "Bridges:"
+    for vertex in bridges:
+        *first, last = map(str, ties.reached(vertex)[:3])
+        reached = f"clusters {', '.join(first)} and {last}" if first else f"cluster {last}"
+        share, count = percent(ties.leaving[vertex]), plural(ties.degrees[vertex], "tie")
+        yield (
+            f"  {vertex_title(names[vertex])}, in cluster {ties.clusters[vertex]}: "
+            f"{share} of its {count} leave it, most for {reached}"
+        )

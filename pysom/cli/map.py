@@ -2,14 +2,14 @@
 
 import os
 from argparse import Namespace
+from collections.abc import Iterator
 from functools import partial
 
-import numpy as np
-
 from pysom.cli.corpus import Piece, read_for_map
-from pysom.cli.map_summary import Scored, summarise
-from pysom.cli.messages import UsageError
-from pysom.cli.outputs import Results, map_options, write_results
+from pysom.cli.corpus.base import Mapped
+from pysom.cli.map_summary import ClassShares, Scored, judge_clusters, list_clusters, list_unusual
+from pysom.cli.messages import UsageError, printable, say
+from pysom.cli.outputs import Results, describe_map, map_options, write_results
 from pysom.cli.placing import placement_columns
 from pysom.cli.tables import Columns
 from pysom.maps.describing.cluster import Cluster
@@ -22,13 +22,14 @@ def run(arguments: Namespace) -> None:
     options = map_options(arguments)
     corpus = read_for_map(arguments)
     mapped = corpus.fit_map(toroidal=arguments.toroidal, **options)
-    som, shown, candidates = mapped.som, mapped.shown, mapped.candidates
-    assert shown.placed and candidates.placed
-    clusters, usual = som.describe(), float(np.nanmedian(shown.placed.scores))
-    reasons = partial(som.explain, candidates.X)
-    summarise(
-        som, clusters, Scored(candidates.names, candidates.placed.scores, reasons, usual), arguments
-    )
+    som, shown = mapped.som, mapped.shown
+    assert shown.placed
+    clusters = som.describe()
+    if not arguments.quiet:
+        say(
+            arguments,
+            "\n".join(map(printable, _summary(mapped, clusters, arguments.class_attribute))),
+        )
     results = Results(
         model=som,
         tables=partial(corpus.each, partial(_table, clusters)),
@@ -40,6 +41,21 @@ def run(arguments: Namespace) -> None:
         page_options={"scores": shown.placed.scores, "names": shown.names},
     )
     write_results(results, arguments)
+
+
+def _summary(mapped: Mapped, clusters: list[Cluster], class_name: str | None) -> Iterator[str]:
+    som, shown, candidates, shares = mapped.som, mapped.shown, mapped.candidates, None
+    assert shown.placed and candidates.placed
+    if shown.classes is not None:
+        shares = ClassShares(class_name, shown.classes, shown.placed.clusters)
+    yield describe_map(som)
+    yield f"Clusters: {len(clusters)}"
+    yield from list_clusters(clusters, shares)
+    yield from judge_clusters(clusters, shares)
+    reasons = partial(som.explain, candidates.X)
+    yield from list_unusual(
+        Scored(candidates.names, candidates.placed.scores, reasons, shown.placed.scores)
+    )
 
 
 def _table(clusters: list[Cluster], piece: Piece) -> Columns:

@@ -1,19 +1,70 @@
-"""What ``pysom map`` says about its map."""
+"""What ``pysom map`` and ``pysom graph`` say about their clusters, and about what is unusual."""
 
-from argparse import Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from pysom.cli.messages import printable, say
-from pysom.cli.outputs import describe_map
 from pysom.common.errors import plural
 from pysom.common.types import Array
-from pysom.maps.base import BaseMap
 from pysom.maps.describing.cluster import Cluster
+from pysom.maps.describing.contrast import percent
+from pysom.maps.describing.groups import number_groups
+from pysom.maps.describing.oddity import Oddity
 
-LISTED_CLUSTERS, LISTED_TRAITS, LISTED_STRAYS, TRAITS_WIDTH = 30, 5, 5, 72
+LISTED_CLUSTERS, LISTED_CLASSES, LISTED_UNUSUAL, TRAITS_WIDTH = 20, 3, 5, 94
+# Tukey's "far out" on a scale of logarithms, with limits for scores that hardly vary, or are 0.
+FAR_SPREADS, LEAST_SPREAD, MOST_SPREAD = 3, 1.1, 2.0
+
+
+class ClassShares:
+    """Of the items that have a class."""
+
+    def __init__(self, name: str | None, classes: Array, clusters: Array) -> None:
+        self.name, (self._classes, numbers) = name or "class", number_groups(classes)
+        self._numbers, self._clusters = numbers[numbers >= 0], clusters[numbers >= 0]
+
+    def of(self, cluster: int | None) -> str:
+        """Such as "Exited: 1 (97%), 0 (3%)". None stands for all items."""
+        counts = np.bincount(
+            self._numbers if cluster is None else self._numbers[self._clusters == cluster]
+        )
+        commonest = np.argsort(-counts, kind="stable")[:LISTED_CLASSES]
+        shares = [
+            f"{self._classes[at]} ({percent(counts[at] / counts.sum())})"
+            for at in commonest
+            if counts[at]
+        ]
+        return f"{self.name}: {', '.join(shares) or 'none'}"
+
+
+def list_clusters(clusters: list[Cluster], shares: ClassShares | None) -> Iterator[str]:
+    for cluster in clusters[:LISTED_CLUSTERS]:
+        stability = "" if cluster.stability is None else f", stability {cluster.stability:.2f}"
+        weak = ", weak" if cluster.is_weak else ""
+        yield f"{cluster.number:4}. {cluster.name} ({cluster.size:,}{stability}{weak})"
+        traits = cluster.traits[:3]
+        while len(traits) > 1 and len("; ".join(traits)) > TRAITS_WIDTH:
+            traits.pop()
+        for line in filter(None, [shares and shares.of(cluster.number), "; ".join(traits)]):
+            yield f"      {line}"
+    if rest := clusters[LISTED_CLUSTERS:]:
+        items = plural(sum(cluster.size for cluster in rest), "item")
+        yield f"      and {len(rest):,} more, with {items} in all"
+
+
+def judge_clusters(clusters: list[Cluster], shares: ClassShares | None) -> Iterator[str]:
+    """What to compare the clusters with, and whether to trust them."""
+    if shares is not None:
+        yield f"Overall, {shares.of(None)}"
+    if weak := [cluster.size for cluster in clusters if cluster.is_weak]:
+        share = sum(weak) / sum(cluster.size for cluster in clusters)
+        yield (
+            f"Weak: {plural(len(weak), 'cluster')}, with {percent(share)} of the items. Less than "
+            "half of each stays together when the search is repeated."
+        )
+        if share > 0.5:
+            yield "The data fall into no clear groups: read the clusters as regions of the map."
 
 
 @dataclass(frozen=True)
@@ -22,45 +73,24 @@ class Scored:
 
     names: list[str]
     scores: Array
-    reasons: Callable[[Array], Sequence[object]]  # for some of the items
-    usual_score: float
+    reasons: Callable[[Array], Sequence[Oddity]]  # for some of the items
+    usual_scores: Array  # of all items, or a fair sample
 
 
-def lowest(scores: Array) -> Array:
-    return np.argsort(scores, kind="stable")[:LISTED_STRAYS]
-
-
-def summarise(som: BaseMap, clusters: list[Cluster], scored: Scored, arguments: Namespace) -> None:
-    if not arguments.quiet:
-        summary = [describe_map(som), *_list_clusters(clusters), *_list_strays(scored)]
-        say(arguments, "\n".join(map(printable, summary)))
-
-
-def _list_clusters(clusters: list[Cluster]) -> list[str]:
-    listed = clusters[:LISTED_CLUSTERS]
-    digits, width = len(f"{listed[0].size:,}"), max(len(cluster.name) for cluster in listed)
-    lines = [f"Clusters: {len(clusters)}"]
-    for cluster in listed:
-        traits = [
-            t for t in cluster.traits[:LISTED_TRAITS] if f", {t}, " not in f", {cluster.name}, "
-        ]
-        while len(traits) > 1 and len("; ".join(traits)) > TRAITS_WIDTH:
-            traits.pop()
-        size = f"({cluster.size:,})".rjust(digits + 2)
-        line = f"{cluster.number:4}. {cluster.name:{width}} {size}  {'; '.join(traits)}"
-        lines.append(line.rstrip())
-    if rest := clusters[LISTED_CLUSTERS:]:
-        items = plural(sum(cluster.size for cluster in rest), "item")
-        lines.append(f"      and {len(rest):,} more, with {items} in all")
-    return lines
-
-
-def _list_strays(scored: Scored) -> list[str]:
-    items = lowest(scored.scores)
-    # Where all items fit alike, none is a stray.
-    items = items[scored.scores[items] < scored.usual_score - 1e-6]
-    if not len(items):
-        return []
-    pairs = zip(items.tolist(), scored.reasons(items), strict=True)
-    lines = [f"  {scored.names[item]} ({scored.scores[item]:.2f}): {why}" for item, why in pairs]
-    return ["Most unusual:", *lines]
+def list_unusual(scored: Scored) -> Iterator[str]:
+    """An item stands out if it is far from all others, or has or lacks what they do not."""
+    near, middle, far = np.nanquantile(-scored.usual_scores, [0.25, 0.5, 0.75])
+    spread = np.clip(far / near, LEAST_SPREAD, MOST_SPREAD) if near else MOST_SPREAD
+    items = np.argsort(scored.scores, kind="stable")[:LISTED_UNUSUAL]
+    items = items[-scored.scores[items] > middle + 1e-6]
+    lines = [
+        f"  {scored.names[item]} ({scored.scores[item]:.2f}): {why}"
+        for item, why in zip(
+            items.tolist(), scored.reasons(items) if len(items) else [], strict=True
+        )
+        if -scored.scores[item] > far * spread**FAR_SPREADS
+        or why.rare
+        or why.missing
+        or why.nearest is None
+    ]
+    yield from ["Most unusual:", *lines] if lines else ["No item stands out as unusual."]

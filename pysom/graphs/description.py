@@ -41,11 +41,16 @@ def vertex_facts(attributes: Mapping[str, Array]) -> list[Facts]:
 
 def name_community(traits: list[Trait], examples: list[str], taken: set[str]) -> str | None:
     """What most members have, if anything, and the members that it is gathered around."""
-    hubs = [f"vertex {name}" if is_number(name) else _short(name) for name in examples[:2]]
+    hubs = [*map(vertex_title, examples[:2])]
     name = ", ".join(hubs)
     if usual := [trait.words for trait in traits if trait.share > 0.5]:
         name = f"{usual[0]}, around {hubs[0]}"
     return None if name in taken else name
+
+
+def vertex_title(name: str) -> str:
+    """A bare number could be taken for a count."""
+    return f"vertex {name}" if is_number(name) else _short(name)
 
 
 def _short(value: object) -> str:

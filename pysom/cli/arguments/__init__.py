@@ -7,7 +7,13 @@ from pysom.cli.arguments import suffixes
 from pysom.cli.arguments.graphs import add_graph_options
 from pysom.cli.arguments.maps import add_clusters_option, add_map_options, add_mapping_options
 from pysom.cli.arguments.reading import add_reading_options
-from pysom.cli.arguments.values import encoding_name, positive_number, threads, whole_number
+from pysom.cli.arguments.values import (
+    encoding_name,
+    fraction,
+    positive_number,
+    threads,
+    whole_number,
+)
 
 _DATA = (
     "files, folders, globs, archives, URLs or - for standard input, of rows (CSV, TSV, Parquet), "
@@ -57,6 +63,18 @@ def make_parser() -> ArgumentParser:
     add_mapping_options(mapping)
     add_map_options(mapping, suffixes.OF_MAP)
 
+    check = command("check", "list how new data depart from a saved map; the status is 3 if any do")
+    check.add_argument("model", metavar="MAP", help="as written by pysom map -o MAP.pysom")
+    check.add_argument("data", metavar="DATA", nargs="+", help="read as the map's data were")
+    _add_table_output(check, ".csv, .tsv or .jsonl (default: CSV on standard output)")
+    check.add_argument("--explain", action="store_true", help="add what was expected, in words")
+    add_reading_options(check, reads_content=True, trains=False)
+    check.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    check.set_defaults(vectors=None)  # words have no say
+
+    similar = command("similar", "list the pairs of near copies, the most telling first")
+    _add_similar_options(similar)
+
     graph = command("graph", "map and cluster the vertices of a graph")
     add_graph_options(graph)
     add_map_options(graph, suffixes.OF_GRAPH)
@@ -74,7 +92,7 @@ def make_parser() -> ArgumentParser:
         each.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     for each in (train, evaluate, mapping, graph):
         each.add_argument("--seed", type=whole_number(0), default=0, help="default: 0")
-    for each in (train, evaluate, mapping, graph, predict):
+    for each in (train, evaluate, mapping, graph, predict, check, similar):
         each.add_argument(
             "-j", "--jobs", type=threads, metavar="N", help="threads (default: all cores)"
         )
@@ -85,6 +103,27 @@ def make_parser() -> ArgumentParser:
 def _add_table_output(parser: ArgumentParser, help: str) -> None:
     parser.set_defaults(suffixes=suffixes.OF_TABLE)
     parser.add_argument("-o", "--output", metavar="FILE", help=help)
+
+
+def _add_similar_options(parser: ArgumentParser) -> None:
+    parser.set_defaults(suffixes=suffixes.OF_PAIRS, scheduler=None, collapse=False)
+    parser.add_argument("data", metavar="DATA", nargs="+", help=_DATA)
+    parser.add_argument(
+        "-o",
+        "--output",
+        metavar="FILE",
+        action="append",
+        help="write the table (.csv, .tsv, .jsonl), or a page that shows each pair side by side "
+        "(.html); may be repeated (default: the table, on standard output)",
+    )
+    parser.add_argument(
+        "--max-distance",
+        type=fraction,
+        default=0.5,
+        metavar="D",
+        help="from 0 for equal items to 1 for those that share nothing (default: 0.5)",
+    )
+    add_reading_options(parser, reads_content=True, trains=False)
 
 
 def _add_classifier_options(parser: ArgumentParser) -> None:

@@ -9,6 +9,7 @@ EXPLORER, MODEL = ".html", ".pysom"
 
 # What a command takes, as its default ``suffixes``. A device such as /dev/stdout has no extension.
 OF_TABLE = (*TABLE, ".txt", "")
+OF_PAIRS = (*OF_TABLE, EXPLORER)
 OF_MAP = (*TABLE, *PICTURE, EXPLORER, MODEL)
 OF_GRAPH = (*OF_MAP, *GRAPH_FILE)
 

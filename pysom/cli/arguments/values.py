@@ -25,6 +25,13 @@ def positive_number(text: str) -> float:
     raise ArgumentTypeError(f"expected a number from 1e-12 to 1e12; got {text!r}")
 
 
+def fraction(text: str) -> float:
+    with suppress(ValueError):
+        if 0 <= float(text) <= 1:
+            return float(text)
+    raise ArgumentTypeError(f"expected a number from 0 to 1; got {text!r}")
+
+
 def threads(text: str) -> int:
     if count := whole_number(-1024, 1024)(text):
         return count

@@ -16,7 +16,15 @@ from pysom.cli.messages import UsageError
 from pysom.trees.forest.reading import Reading
 from pysom.trees.readers.detection import is_table
 
-__all__ = ["Corpus", "Documents", "Piece", "read_documents", "read_for_map", "stream"]
+__all__ = [
+    "Corpus",
+    "Documents",
+    "Piece",
+    "read_documents",
+    "read_for_map",
+    "read_unclassed",
+    "stream",
+]
 
 
 def read_documents(
@@ -39,6 +47,13 @@ def read_for_map(arguments: Namespace) -> Corpus:
             raise UsageError("--scale is for tables, but the data are documents.")
         source = Source.choose(contents, arguments.data, arguments, None, needs_classes=False)
         return _documents(source).read(arguments.labels, needs_classes=False)
+
+
+def read_unclassed(arguments: Namespace) -> Documents:
+    """The command's DATA as documents, even if it is a table. They need no classes."""
+    with open_data(arguments.data, arguments) as contents:
+        source = Source.choose(contents, arguments.data, arguments, None, needs_classes=False)
+        return _documents(source).read(None, needs_classes=False)
 
 
 def stream(work: Callable[[Piece], Result], model: Any, arguments: Namespace) -> Iterator[Result]:

@@ -23,11 +23,14 @@ class Change:
         Such as ``/book/@lang``, ``issue.labels[].name`` or a column's name.
     reason : str
         The same as a clause for people to read, with what was expected.
+    is_of_table : bool
+        Whether it is a change to a whole column, and so holds for every row.
     """
 
     change: str
     path: str
     reason: str
+    is_of_table: bool = field(default=False, repr=False)
 
 
 @dataclass(frozen=True)

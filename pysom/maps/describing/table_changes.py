@@ -105,6 +105,7 @@ class Expectations:
 def by_row(found: Found, n_rows: int) -> list[list[Change]]:
     changes: list[list[Change]] = [[] for _ in range(n_rows)]
     for row, change in found:
+        marked = replace(change, is_of_table=True) if row is None else change
         for own in changes if row is None else [changes[row]]:
-            own.append(change)
+            own.append(marked)
     return changes
