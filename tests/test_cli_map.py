@@ -132,7 +132,7 @@ def test_a_table_is_scaled_described_and_placed_again(run, animals, suffix):
     assert pairs == {("small", "0"), ("big", "1")}
     placed = rows(run("predict", "m.pysom", path, "--explain").out)
     assert placed[7].pop("reasons").startswith("height is 999")
-    assert placed[7] | {"class": "big"} == table[7]
+    assert placed[7] == table[7]
 
 
 def test_options_for_tables_reach_the_map(run, write):

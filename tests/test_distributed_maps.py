@@ -104,11 +104,20 @@ def test_every_table_has_the_ids_and_left_out_columns(where, write, tmp_path, mo
         f"evaluate data {reading} --folds 2 -o 5.csv",
     ]:
         assert main([*command.split(), *where]) == 0
+    assert (tmp_path / "1.csv").read_text() == (tmp_path / "2.csv").read_text()
     for number in range(1, 6):
         rows = csv.DictReader((tmp_path / f"{number}.csv").read_text().splitlines())
         assert {row["name"]: row["by"] for row in rows} == {
             f"n{at}": f"clerk {at}" for at in range(60)
         }
+
+
+@pytest.mark.parametrize("where", [[], REMOTE], ids=["local", "dask"])
+def test_a_misspelt_name_to_ignore_is_noted(where, write, tmp_path, capsys):
+    write("data/1.jsonl", '{"a": 1}\n{"b": 1}\n'), write("data/2.jsonl", '{"a": 1}\n{"id": 7}\n')
+    assert main(["map", str(tmp_path / "data"), "--ignore", "id,idd", "-q", *where]) == 0
+    (note,) = capsys.readouterr().err.splitlines()
+    assert "'idd'" in note
 
 
 def test_a_table_is_refused(write, capsys):

@@ -5,10 +5,10 @@ held, and sums are taken in a fixed order, so remaking them changes no bit.
 """
 
 import warnings
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
+from itertools import islice
 from typing import Any
 
 import dask
@@ -65,15 +65,12 @@ def persist(tasks: Sequence[Lazy]) -> list[Lazy]:
 
 
 def in_order(tasks: Iterable[Lazy]) -> Iterator[Any]:
-    """Their results. Only a few tasks run ahead of the reader, which bounds the memory."""
-    running: deque[Lazy] = deque()
-    ahead = 2 * _count_worker_threads()
-    for task in tasks:
-        running += persist([task])
-        if len(running) >= ahead:
-            yield from compute([running.popleft()])
+    """Their results. Only one batch runs ahead of the one being read, which bounds the memory."""
+    waiting, size = iter(tasks), 2 * _count_worker_threads()
+    running = persist([*islice(waiting, size)])
     while running:
-        yield from compute([running.popleft()])
+        current, running = running, persist([*islice(waiting, size)])
+        yield from compute(current)
 
 
 def _count_worker_threads() -> int:

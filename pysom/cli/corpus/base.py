@@ -13,6 +13,8 @@ from pysom.common.errors import DataError, plural
 from pysom.common.types import Array
 from pysom.maps.member_map import MemberMap, Placed
 from pysom.trees.forest.container import Forest
+from pysom.trees.forest.metadata import About
+from pysom.trees.readers.gathering import report_absent_fields
 from pysom.trees.readers.omissions import Omissions, some_of
 
 Result = TypeVar("Result")
@@ -33,6 +35,11 @@ class Piece:
         cls, forest: Forest, classes: Array | None = None, placed: Placed | None = None
     ) -> "Piece":
         return cls(forest, forest.names, forest.fields, classes, placed)
+
+    @classmethod
+    def of_new(cls, forest: Forest) -> "Piece":
+        """For a saved model. A piece has classes, as typed, if the model names their place."""
+        return cls.of(forest, forest.about(About.CLASS) if forest.reading.class_attribute else None)
 
     def table(self, columns: Columns) -> Columns:
         """A row for each item: its name, a command's columns, and the user's own."""
@@ -76,6 +83,8 @@ class Documents(Corpus):
     def read(self, labels: str | None, needs_classes: bool) -> Self:
         """``labels`` is a file of classes, which then replace any that the documents have."""
         omissions = self._read(labels, needs_classes)
+        if self.source.is_for_training and self.source.reader.reading.ignore:
+            report_absent_fields(Forest.concatenate(self.each(_holders_of_fields)))
         trees, nodes, classes, columns = zip(*self.each(_survey), strict=True)
         n_trees, n_nodes = sum(trees), sum(nodes)
         self.class_sizes: Counter[Any] = sum(classes, Counter())
@@ -99,7 +108,7 @@ class Documents(Corpus):
 
     @abstractmethod
     def stream(self, work: Callable[[Piece], Result]) -> Iterator[Result]:
-        """As ``each``, but the pieces are read one after another, and have no classes."""
+        """As ``each``, but the pieces are read one after another, and none is kept."""
 
     @abstractmethod
     def whole(self) -> Piece:
@@ -123,6 +132,13 @@ class Documents(Corpus):
 def _survey(piece: Piece) -> tuple[int, int, Counter[Any], tuple[str, ...]]:
     classes = Counter([] if piece.classes is None else piece.classes.tolist())
     return len(piece.X), piece.X.n_nodes, classes, piece.X.reading.column_names
+
+
+def _holders_of_fields(piece: Piece) -> Forest:
+    """For each field that is to be ignored, an item that has it, if any does."""
+    names = piece.X.reading.ignore
+    holders: Forest = piece.X[[int(piece.X.about(name).astype(bool).argmax()) for name in names]]
+    return holders
 
 
 def _no_classes(title: object, class_attribute: str | None) -> DataError:

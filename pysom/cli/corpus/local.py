@@ -8,7 +8,7 @@ from pysom.cli.corpus.sources import classes_from_file, report_passed_over
 from pysom.common.progress import progress
 from pysom.common.threads import count_threads
 from pysom.trees.forest.container import Forest
-from pysom.trees.readers.gathering import find_classes, gather, report_absent_fields
+from pysom.trees.readers.gathering import find_classes, gather
 from pysom.trees.readers.omissions import Omissions
 
 # Large enough to predict efficiently, and small enough to bound memory.
@@ -29,7 +29,7 @@ class LocalDocuments(Documents):
         def take_held() -> Piece:
             forest = Forest.concatenate(held)
             held.clear()
-            return Piece.of(self._shortened(forest))
+            return Piece.of_new(self._shortened(forest))
 
         for forest in reader.batches(self.source.contents, omissions, threads):
             held.append(forest)
@@ -57,8 +57,6 @@ class LocalDocuments(Documents):
         reader, threads = self.source.reader, count_threads(self.arguments.jobs)
         omissions = Omissions(reader.skips_errors)
         forest = gather(reader, self.source.contents, omissions, threads, self.arguments.verbose)
-        if self.source.is_for_training:
-            report_absent_fields(forest)
         classes = (
             find_classes(forest, allows_gaps=not needs_classes)
             if labels is None

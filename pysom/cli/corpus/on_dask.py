@@ -108,7 +108,7 @@ class DaskDocuments(Documents):
 
 def _apply(work: Callable[[Piece], Any], part: Partition) -> tuple[Any, int, Omissions]:
     size = len(part.forest)
-    return work(Piece.of(part.forest)) if size else None, size, part.omissions
+    return work(Piece.of_new(part.forest)) if size else None, size, part.omissions
 
 
 def _as_piece(part: Partition, classes: dict[Any, Any], placed: Placed | None) -> Piece:

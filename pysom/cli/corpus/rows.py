@@ -55,12 +55,10 @@ class TableRows(Corpus):
             if sentence.startswith("Used"):  # what was left out has been noted
                 say(arguments, printable(sentence))
         piece = _as_piece(table, som.layout_)
-        classes = (
-            classes_from_file(arguments.labels, piece.names, arguments.encoding)
-            if arguments.labels
-            else table.classes()
-        )
-        self._piece = replace(piece, classes=classes).trained_into(som)
+        if arguments.labels:
+            classes = classes_from_file(arguments.labels, piece.names, arguments.encoding)
+            piece = replace(piece, classes=classes)
+        self._piece = piece.trained_into(som)
         return Mapped.of_all(som, self._piece)
 
 
@@ -98,4 +96,5 @@ def _as_piece(table: "Table", layout: "TableLayout | None") -> Piece:
     """The rows are named by the column that named the training rows, or else numbered from 1."""
     names = layout.item_names(table) if layout else None
     fields = {column.name: column.texts() for column in layout.others(table)} if layout else {}
-    return Piece(table, names or [f"row {number}" for number in range(1, len(table) + 1)], fields)
+    names = names or [f"row {number}" for number in range(1, len(table) + 1)]
+    return Piece(table, names, fields, table.classes())

@@ -99,10 +99,6 @@ class Contents:
             return [TreeContent(self.forest, TextRule())]
         return [TreeContent(*pair) for pair in zip(self.forest.trees(), self.rules, strict=True)]
 
-    def by_rules(self, rules: tuple[TextRule, ...]) -> "Contents":
-        """The same items under these rules; itself, with its counts, if they are its own."""
-        return self if rules == self.rules else Contents(self.forest, rules)
-
     def forget_counts(self) -> None:
         for tree in self.trees:
             tree.counted.clear()
