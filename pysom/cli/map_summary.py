@@ -8,11 +8,13 @@ import numpy as np
 from pysom.common.errors import plural
 from pysom.common.types import Array
 from pysom.maps.describing.cluster import Cluster
-from pysom.maps.describing.contrast import percent
+from pysom.maps.describing.contrast import contrast, percent
 from pysom.maps.describing.groups import number_groups
 from pysom.maps.describing.oddity import Oddity
 
-LISTED_CLUSTERS, LISTED_CLASSES, LISTED_UNUSUAL, TRAITS_WIDTH = 20, 3, 5, 94
+LISTED_CLUSTERS, LISTED_STRIKING, LISTED_CLASSES, LISTED_UNUSUAL = 20, 10, 3, 5
+TRAITS_WIDTH = 94
+STRIKING = 0.25  # the strength of a contrast, such as that of 60% against 20%
 # Tukey's "far out" on a scale of logarithms, with limits for scores that hardly vary, or are 0.
 FAR_SPREADS, LEAST_SPREAD, MOST_SPREAD = 3, 1.1, 2.0
 
@@ -23,6 +25,14 @@ class ClassShares:
     def __init__(self, name: str | None, classes: Array, clusters: Array) -> None:
         self.name, (self._classes, numbers) = name or "class", number_groups(classes)
         self._numbers, self._clusters = numbers[numbers >= 0], clusters[numbers >= 0]
+
+    def is_striking(self, cluster: Cluster) -> bool:
+        """Whether some class has a far larger share of it than of all."""
+        totals = np.bincount(self._numbers)
+        own = np.bincount(self._numbers[self._clusters == cluster.number], minlength=len(totals))
+        return bool(
+            own.any() and contrast(own, own.sum(), totals, totals.sum())[2].max() > STRIKING
+        )
 
     def of(self, cluster: int | None) -> str:
         """Such as "Exited: 1 (97%), 0 (3%)". None stands for all items."""
@@ -39,16 +49,21 @@ class ClassShares:
 
 
 def list_clusters(clusters: list[Cluster], shares: ClassShares | None) -> Iterator[str]:
-    for cluster in clusters[:LISTED_CLUSTERS]:
+    listed, rest = clusters[:LISTED_CLUSTERS], clusters[LISTED_CLUSTERS:]
+    if shares is not None:
+        # A small cluster may be the one that matters.
+        listed += [cluster for cluster in rest if shares.is_striking(cluster)][:LISTED_STRIKING]
+    for cluster in listed:
         stability = "" if cluster.stability is None else f", stability {cluster.stability:.2f}"
         weak = ", weak" if cluster.is_weak else ""
         yield f"{cluster.number:4}. {cluster.name} ({cluster.size:,}{stability}{weak})"
-        traits = cluster.traits[:3]
+        said = f"{shares.name} = " if shares else ()
+        traits = [trait for trait in cluster.traits if not trait.startswith(said)][:3]
         while len(traits) > 1 and len("; ".join(traits)) > TRAITS_WIDTH:
             traits.pop()
         for line in filter(None, [shares and shares.of(cluster.number), "; ".join(traits)]):
             yield f"      {line}"
-    if rest := clusters[LISTED_CLUSTERS:]:
+    if rest := [cluster for cluster in rest if cluster not in listed]:
         items = plural(sum(cluster.size for cluster in rest), "item")
         yield f"      and {len(rest):,} more, with {items} in all"
 

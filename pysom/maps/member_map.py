@@ -1,5 +1,6 @@
 """What the maps share that keep their training items, and so can compare new ones with them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -35,6 +36,8 @@ class Asked:
     rows: Array | None = None  # each item's row, if equal ones share one
     units: Array | None = None  # if the nearest prototype decides
     is_blank: Array | None = None  # for the rows that have no value
+    names: Sequence[object] = ()  # of the items, or their positions
+    first_number: int = 0  # of items without names: the rows of a file count from 1
 
 
 @dataclass(frozen=True)
@@ -121,9 +124,10 @@ class MemberMap(BaseMap):
         clusters = self._units_and_clusters(asked, found, n_clusters)[1][rows]
         near = alike.members_at(found, min(LOOK_ALIKES + 1, len(alike.counted)))
         named = [names[at] for at in clusters.tolist()]
-        return self._oddities(
-            asked, Company(alike, self.members_, asked.vectors, near, rows, named)
+        company = Company(
+            alike, self.members_, asked.vectors, near, rows, named, asked.names, asked.first_number
         )
+        return self._oddities(asked, company)
 
     def changes(self, X: Any) -> list[list[Change]]:
         """For each item, the ways in which it departs from all the training items of its kind.

@@ -293,8 +293,12 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
         return super()._of_members(values)
 
     def _ask(self, X: Any, only: Any = None) -> Asked:
-        values = self.encode(X)
-        return self._measure(values if only is None else values[only])
+        read = self._read(X)
+        values = read.items
+        names: Sequence[object] = read.source.names or range(read.items.shape[0])
+        if only is not None:
+            values, names = values[only], [names[at] for at in np.arange(len(names))[only]]
+        return replace(self._measure(values), names=names, first_number=int(frames.is_table(X)))
 
     def _measure(self, values: Array | Sparse) -> Asked:
         rows = self._scaled(values)

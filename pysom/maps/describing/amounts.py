@@ -32,12 +32,26 @@ def figure(value: float) -> str:
     return text.replace(",", "") if abs(value) < 10_000 else text
 
 
+def against(value: float, low: float, high: float) -> str:
+    """Such as "7.213, against 1.5 to 4", with no more digits than part the value from the range."""
+    for digits in range(4, 13):
+        shown = [figure(_rounded(each, digits)) for each in (value, low, high)]
+        if shown[0] not in shown[1:]:
+            break
+    return f"{shown[0]}, against {' to '.join(dict.fromkeys(shown[1:]))}"
+
+
+def _rounded(value: float, digits: int) -> float:
+    """No digit before the point is lost."""
+    return float(f"{value:.{digits}g}" if abs(value) < 10**digits else f"{value:.0f}")
+
+
 class Amounts:
     def __init__(self, values: Array, names: Sequence[str]) -> None:
         """``values`` is (items, columns), with NaN for gaps."""
         self.values, self.names = values, names
         self.ordered = np.sort(np.array(values.T, order="C"), axis=1)
-        low, high = _quantiles(self.ordered, np.array([0.05, 0.95]))
+        low, high = quantiles(self.ordered, np.array([0.05, 0.95]))
         with np.errstate(divide="ignore", invalid="ignore"):
             self.digits = 2 - np.floor(np.log10(high.astype(np.float64) - low) + 0.5)
 
@@ -69,7 +83,7 @@ class Amounts:
         ends = []
         for side, (sign, open_end) in enumerate([(1, -np.inf), (-1, np.inf)]):
             levels = np.array([each[side] for each in RANGES], np.float64)
-            exact = _quantiles(own, np.nan_to_num(levels))
+            exact = quantiles(own, np.nan_to_num(levels))
             with np.errstate(all="ignore"):
                 scale = 10.0**self.digits
                 rounded = (sign * np.floor(sign * exact * scale + 1e-6) / scale).astype(own.dtype)
@@ -98,7 +112,7 @@ class Amounts:
         return holders
 
 
-def _quantiles(ordered: Array, levels: Array) -> Array:
+def quantiles(ordered: Array, levels: Array) -> Array:
     """(levels, columns), from sorted columns. Each is one of the values; NaN if there are none."""
     last = (np.count_nonzero(~np.isnan(ordered), axis=1) - 1).clip(min=0)
     return np.asarray(ordered[np.arange(len(ordered)), np.rint(levels[:, None] * last).astype(int)])

@@ -1,5 +1,6 @@
 """The training items that are most like some items."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +22,8 @@ class Company:
     near: Neighbors  # their nearest members
     rows: Array  # each item's row in those two
     clusters: list[str | None]  # each item's; None for a row with no value
+    names: Sequence[object]
+    first_number: int
 
     def is_member(self, item: int) -> bool:
         return bool(self.near.distances[self.rows[item], 0] == 0)
@@ -28,7 +31,11 @@ class Company:
     def others(self, item: int) -> Array:
         """Its look-alikes, the nearest first."""
         near: Array = self.near.rows[self.rows[item]]
-        return near[1:] if self.is_member(item) else near[: max(len(near) - 1, 1)]
+        if not self.is_member(item):
+            return near[: max(len(near) - 1, 1)]
+        # Of several equal members, it is the one of its name, or else the first.
+        is_own = [self.members.name(member) == str(self.names[item]) for member in near.tolist()]
+        return np.delete(near, np.argmax(is_own))
 
     def distance(self, item: int) -> float:
         """To its nearest look-alike."""
@@ -43,7 +50,9 @@ class Company:
             others = others if len(others) else self._nearest_in(item, among == group)
         if not len(others) or self.clusters[item] is None:
             return Oddity(None, None, [], False, [])
-        return Oddity(self.members.name(others[0]), self.clusters[item], [], False, [])
+        name = self.members.name(others[0])
+        name = name if self.members.names else str(int(name) + self.first_number)
+        return Oddity(name, self.clusters[item], [], False, [])
 
     def _nearest_in(self, item: int, is_wanted: Array) -> Array:
         row = self.rows[item]

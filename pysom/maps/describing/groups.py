@@ -11,7 +11,7 @@ from pysom.common.types import Array
 from pysom.maps.describing.contrast import Facts, Trait
 
 MOST_TRAITS, MOST_EXAMPLES = 10, 5
-NAME_LENGTH, NAMING_TRAITS = 36, 3
+NAME_LENGTH, NAMING_TRAITS = 44, 3
 NAMING_SHARE = 0.4  # of the strongest trait's strength, which a trait needs to be in the name
 
 

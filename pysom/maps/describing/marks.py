@@ -28,6 +28,10 @@ class Marks:
         """From 0 to 1. Of two facts that tell as much, the plainer is shown."""
         return np.ones(len(columns))
 
+    def phrase(self, column: int) -> str:
+        """The fact as a trait says it."""
+        return self.facts[column]
+
     def wording(self, column: int) -> tuple[str, frozenset[str]]:
         """The words for a name, and what they speak of."""
         return self.facts[column], frozenset([self.facts[column]])
@@ -51,7 +55,7 @@ class Marks:
         worth = strengths[near] * self.merits(columns[near]) * (1 if are_held else ABSENCE_MERIT)
         for place in strongest(worth, MOST_CANDIDATES):
             at, column = near[place], int(columns[near[place]])
-            fact, (words, subjects) = self.facts[column], self.wording(column)
+            fact, (words, subjects) = self.phrase(column), self.wording(column)
             if not are_held:
                 fact, words = f"without {fact}", f"without {words}"
             holders = partial(self._holders, items, column, are_held)

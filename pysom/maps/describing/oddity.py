@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from pysom.common.classes import is_number
+
 # What so many training items agree on is expected of a new one.
 ENOUGH_ITEMS = 20
 # A place is open to new keys or categories if this share of the items have one of their own there.
@@ -67,15 +69,18 @@ class Oddity:
     def __str__(self) -> str:
         sentences = [f"{'; '.join(_first(self.differences))}."] if self.differences else []
         if self.rare:
-            few = f"few other {self.noun}s" if self.cluster is None else f"few {self.noun}s like it"
+            few = f"few other {self.noun}s" if self.cluster is None else "few of its kind"
             who = f"no other {self.noun} has" if self.is_unique else f"{few} have"
             sentences.append(f"It has {_listed(self.rare)}, which {who}.")
         if self.missing:
-            sentences.append(f"It lacks {_listed(self.missing)}, which {self.noun}s like it have.")
+            sentences.append(
+                f"It lacks {_listed(self.missing)}, which all others of its kind have."
+            )
         if self.nearest is None:
             return " ".join([*sentences, "Nothing else resembles it."])
         sentences = sentences or ["It has nothing rare, and lacks nothing usual."]
-        return " ".join([*sentences, f"It is most like {self.nearest}."])
+        nearest = f"{self.noun} {self.nearest}" if is_number(self.nearest) else self.nearest
+        return " ".join([*sentences, f"It is most like {nearest}."])
 
 
 def _first(texts: list[str]) -> list[str]:

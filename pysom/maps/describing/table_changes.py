@@ -8,7 +8,7 @@ import numpy as np
 
 from pysom.common.classes import plain_texts
 from pysom.common.types import Array, Sparse
-from pysom.maps.describing.amounts import figure
+from pysom.maps.describing.amounts import against
 from pysom.maps.describing.oddity import ENOUGH_ITEMS, FAR, OPEN_SHARE, Change
 from pysom.maps.tables import AS_ASKED, TableLayout, columns_by_name
 
@@ -87,7 +87,7 @@ class Expectations:
             return
         is_far = (values > low + FAR * (high - low)) | (values < high - FAR * (high - low))
         for row in np.flatnonzero(is_far).tolist():
-            reason = f"{name} is {figure(values[row])}, against {figure(low)} to {figure(high)}"
+            reason = f"{name} is {against(values[row], low, high)}"
             yield row, Change("high" if values[row] > high else "low", name, reason)
 
     def _categories(self, name: str, at: int, column: "Column", categories: list[str]) -> Found:

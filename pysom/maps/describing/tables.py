@@ -1,13 +1,14 @@
 """What can be said of the rows of a table."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from pysom.common.types import Array, Sparse
-from pysom.maps.describing.amounts import Amounts, figure
+from pysom.maps.describing.amounts import Amounts, against, quantiles
 from pysom.maps.describing.company import Company
 from pysom.maps.describing.contrast import Facts
 from pysom.maps.describing.marks import Categories, Marks
@@ -17,6 +18,7 @@ from pysom.maps.tables import TableLayout
 
 # A column is a reason if it holds this share of what parts a row from its look-alikes.
 LEAST_SHARE, MOST_REASONS = 0.1, 3
+RIM_SHARE = 0.01  # at each end of a column; a few far rows are much like each other
 
 
 @dataclass(frozen=True)
@@ -57,28 +59,38 @@ class Columns:
             oddities.append(replace(oddity, changes=changes, noun="row"))
         return oddities
 
+    @cached_property
+    def _usual_ranges(self) -> Array:
+        """(2, columns): the ends between which nearly all rows lie."""
+        ends = np.full((2, self.values.shape[1]), np.nan)
+        if isinstance(self.values, np.ndarray) and len(self.values) * RIM_SHARE >= 1:
+            ends = quantiles(np.sort(self.values.T), np.array([RIM_SHARE, 1 - RIM_SHARE]))
+        return np.where(self.is_category, np.nan, ends).astype(
+            np.result_type(self.values.dtype, np.float32)
+        )
+
     def _differences(self, row: Array, alike: Array) -> list[str]:
-        """The columns in which it lies outside the values of its look-alikes."""
+        """The columns in which it lies outside the values of its look-alikes, or of nearly all rows."""
         if not len(alike):
             return []
         others = _dense(self.values[alike])
-        lows, highs = np.fmin.reduce(others), np.fmax.reduce(others)
-        gaps = np.nan_to_num(row.astype(np.float64) - row.clip(lows, highs))
+        ranges = np.array([[np.fmin.reduce(others), np.fmax.reduce(others)], self._usual_ranges])
+        both = np.nan_to_num(np.abs(row.astype(np.float64) - row.clip(ranges[:, 0], ranges[:, 1])))
         # Of a column of categories, only the one that the row has is named.
-        gaps[self.is_category & (row == 0)] = 0
+        gaps, sides = both.max(axis=0) * ~(self.is_category & (row == 0)), both.argmax(axis=0)
         if not gaps.any():
             return []
         gaps /= 1 if self.scales is None else self.scales
-        errors = np.square(gaps / np.abs(gaps).max())
+        errors = np.square(gaps / gaps.max())
         worst = np.argsort(-errors, kind="stable")[:MOST_REASONS]
         reasons = []
         for at in worst[errors[worst] >= min(LEAST_SHARE * errors.sum(), 1)].tolist():
             if self.is_category[at]:
                 reasons.append(f"{self.names[at]}, unlike all similar rows")
             else:
-                span = " to ".join(dict.fromkeys(map(figure, (lows[at], highs[at]))))
+                rows = f"{1 - 2 * RIM_SHARE:.0%} of all rows" if sides[at] else "similar rows"
                 reasons.append(
-                    f"{self.names[at]} is {figure(row[at])}, against {span} in similar rows"
+                    f"{self.names[at]} is {against(row[at], *ranges[sides[at], :, at])} in {rows}"
                 )
         return reasons
 

@@ -149,12 +149,13 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
         self._store(trained)
         self.reading_, self.embedding_, self.codebook_ = forest.reading, embedding, codebook
         self.members_, self.names_, self._look_alikes = members, members.names, alike
-        self.facts_ = find_facts(features, rows, threads)
         self.hierarchy_ = tree = self._for_members(grouped.hierarchy(trained.labels))
         self.labels_ = groups_of_parts(trained.labels, tree.cells[alike.firsts])[tree.cells]
         self.schema_ = None
         if not forest.reading.label_size:
             self.schema_ = fit_schema(self._shapes(forest), tree.communities[tree.cells])
+        tags = self.schema_.name_counts if self.schema_ else {}
+        self.facts_ = find_facts(features, rows, tags, threads)
         self.hits_ = np.bincount(self.labels_, weights, grid.n_units)
         self.positions_ = self._positions_by(grouped.tied.ties, alike)
         if len(distinct) == 1 < len(forest) and _has_unread_text(forest):
@@ -229,7 +230,7 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
         forest = forest if only is None else forest[only]
         distinct, rows = forest.distinct()
         _, vectors = self.embedding_.apply(distinct, self.vectors, count_threads(self.n_jobs))
-        return Asked(vectors, forest, rows)
+        return Asked(vectors, forest, rows, names=forest.names)
 
     def _nearest_units(self, units: Array, others: Array) -> Array:
         return self.grid_.nearest(units, others)
@@ -239,9 +240,10 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
 
     def _facts_of(self, X: Any) -> Sequence[Facts]:
         """The same about other documents."""
-        asked, rows = self._asked_about(X)
-        assert asked is not None
-        return [find_facts(asked.given, rows, count_threads(self.n_jobs))]
+        distinct, rows = as_forest(X, self.reading_).distinct()
+        threads = count_threads(self.n_jobs)
+        features = self.embedding_.space.with_vectors(self.vectors).features(distinct, threads)
+        return [find_facts(features, rows, None, threads)]
 
     def _oddities(self, asked: Asked, company: Company) -> list[Oddity]:
         if self.schema_ is None or not len(forest := asked.given):

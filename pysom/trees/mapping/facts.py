@@ -1,6 +1,8 @@
 """What can be said of documents: the tags, paths and words that each has."""
 
 import re
+from collections.abc import Collection
+from itertools import compress
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
@@ -17,6 +19,7 @@ from pysom.trees.mapping.projection import FEWEST_DOCUMENTS
 PLAINNESS = {"top": 1.0, "labels": 0.97, "words": 0.9, "paths": 0.8, "placed_words": 0.8}
 WORD_BLOCKS = ("words", "placed_words")
 PATH_MERIT = 0.85  # for each step of a path
+SCRAP_MERIT = 0.5
 LONGEST_WORDS = 32
 _WORD = re.compile(r'"([^"]*)"$')
 
@@ -33,8 +36,26 @@ class DocumentFacts(Marks):
 
     def merits(self, columns: Array) -> Array:
         plainness = np.array([*PLAINNESS.values()])[self.blocks[columns]]
-        merits: Array = plainness * [_merit(self.facts[at]) for at in columns.tolist()]
+        merits: Array = plainness * [merit_of(self.facts[at]) for at in columns.tolist()]
         return merits
+
+    def phrase(self, column: int) -> str:
+        """Such as "root book", "track in disc", "attribute lang" and '"open" in state'."""
+        fact = self.facts[column]
+        word = _WORD.search(fact)
+        steps = fact[: word and word.start()].split("/")
+        labels = [label.removesuffix("[]") for label in steps if _is_name(label)]
+        labels = [f"attribute {label[1:]}" if label[0] == "@" else label for label in labels]
+        said = " in ".join([*([word[0]] if word else []), *reversed(labels)]) or fact
+        if not fact.startswith("/"):
+            return said
+        return (
+            f"root {said}"
+            if len(steps) == 2
+            else said
+            if _is_name(steps[1])
+            else f"{said} at the top"
+        )
 
     def wording(self, column: int) -> tuple[str, frozenset[str]]:
         """Such as "isbn", "track in disc", "wheat" and "state open"."""
@@ -52,14 +73,16 @@ def _is_name(label: str) -> bool:
     return bool(label) and not label.startswith("#")
 
 
-def _merit(fact: str) -> float:
+def merit_of(fact: str) -> float:
     word = _WORD.search(fact)
     steps = fact[: word and word.start()].strip("/").split("/")
     if word and ((len(word[1]) == 1 and word[1].isascii()) or word[1] in _stop_words()):
         return float(PATH_MERIT if _is_name(steps[-1]) and word[1] in _ANSWERS else 0)
     if not word and not _is_name(steps[-1]):
         return 0.0
-    return PATH_MERIT ** (len(steps) - 1)
+    # Such words are mostly pieces of ids and of encoded data.
+    is_scrap = bool(word and word[1].isascii() and (len(word[1]) < 3 or word[1].isdigit()))
+    return (SCRAP_MERIT if is_scrap else 1) * PATH_MERIT ** max(sum(map(_is_name, steps)) - 1, 0)
 
 
 _ANSWERS = frozenset(["no", *"0123456789"])
@@ -73,8 +96,14 @@ def _stop_words() -> frozenset[str]:
     return frozenset(ENGLISH_STOP_WORDS)
 
 
-def find_facts(features: Features, rows: Array, threads: int) -> DocumentFacts:
-    """``rows`` gives each training document's row among the features."""
+def find_facts(
+    features: Features, rows: Array, tags: Collection[str] | None, threads: int
+) -> DocumentFacts:
+    """``rows`` gives each training document's row among the features.
+
+    What only a few documents have may be private, and is kept only if it is made of these ``tags``.
+    With None, all is kept.
+    """
     contents = features.contents
     blocks = [block for block in features.space.blocks if block.name in PLAINNESS]
     # Where all words stand in one place, it says nothing.
@@ -95,4 +124,12 @@ def find_facts(features: Features, rows: Array, threads: int) -> DocumentFacts:
         columns.append(start + kept)
         kinds.append(np.full(len(kept), [*PLAINNESS].index(block.name), np.int8))
     names = readable.names(np.concatenate(columns))
-    return DocumentFacts(sparse.hstack(tables, "csr"), names, rows, blocks=np.concatenate(kinds))
+    has = sparse.hstack(tables, "csr")
+    if tags is None:
+        return DocumentFacts(has, names, rows, blocks=np.concatenate(kinds))
+    is_kept = np.bincount(has.indices, minlength=len(names)) >= FEWEST_DOCUMENTS
+    for at in np.flatnonzero(~is_kept).tolist():
+        labels = filter(_is_name, names[at].split("/"))
+        is_kept[at] = all(label.removesuffix("[]") in tags for label in labels)
+    names = [*compress(names, is_kept)]
+    return DocumentFacts(has[:, is_kept], names, rows, blocks=np.concatenate(kinds)[is_kept])

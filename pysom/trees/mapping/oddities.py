@@ -11,7 +11,7 @@ from pysom.trees.features.space import Block, FeatureSpace
 from pysom.trees.features.text import TextRule
 from pysom.trees.forest.container import Forest
 from pysom.trees.mapping.departures import RARE_SHARE, Comparison, Departure
-from pysom.trees.mapping.facts import DocumentFacts
+from pysom.trees.mapping.facts import DocumentFacts, merit_of
 from pysom.trees.mapping.paths import Shapes
 from pysom.trees.mapping.schema import Schema
 
@@ -82,14 +82,14 @@ def with_rare_words(
         return oddities
     features = FeatureSpace((Block("words"),), rules).features(forest[plain], threads)
     (counts,), words = features.counts, features.names(np.arange(len(features.keys)))
-    is_rare: Array = np.array(
-        [word not in known and not word[-2].isdigit() for word in words], bool
-    )
+    is_rare: Array = np.array([word not in known and merit_of(word) == 1 for word in words], bool)
     oddities = list(oddities)
     for at, start, end in zip(plain, counts.matrix.indptr, counts.matrix.indptr[1:], strict=False):
         own = counts.matrix.indices[start:end]
         if len(own) and is_rare[own].mean() >= RARE_WORDS_SHARE:
-            times = counts.matrix.data[start:end][is_rare[own]]
-            ranked = sorted(zip(-times, (words[each] for each in own[is_rare[own]]), strict=True))
-            oddities[at] = replace(oddities[at], rare=[word for _, word in ranked[:MOST_WORDS]])
+            times = dict(zip(own.tolist(), counts.matrix.data[start:end].tolist(), strict=True))
+            ranked = sorted(
+                (-times[each], -len(words[each]), words[each]) for each in own[is_rare[own]]
+            )
+            oddities[at] = replace(oddities[at], rare=[word for *_, word in ranked[:MOST_WORDS]])
     return oddities
