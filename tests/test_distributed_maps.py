@@ -120,6 +120,17 @@ def test_a_misspelt_name_to_ignore_is_noted(where, write, tmp_path, capsys):
     assert "'idd'" in note
 
 
+def test_check_gives_the_local_departures(archive, write, tmp_path, capsys):
+    model = str(tmp_path / "m.pysom")
+    assert main(["map", str(archive), "-o", model]) == 0
+    write("new/1.xml", "<cd><track/><track/><track/><more/></cd>")
+    new = write("new/2.xml", "<book><title/><year/><more/></book>").parent
+    for where in ([], REMOTE):
+        capsys.readouterr()
+        assert main(["check", model, str(new), *where]) == 3
+        assert capsys.readouterr().out == "name,change,path\n2.xml,missing,/book/isbn\n"
+
+
 def test_a_table_is_refused(write, capsys):
     assert main(["map", str(write("t.csv", "a,b\n1,2\n3,4\n")), *REMOTE]) == 2
     assert "--scheduler is for documents" in capsys.readouterr().err
