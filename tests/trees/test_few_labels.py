@@ -116,17 +116,6 @@ def test_items_of_another_kind_are_set_aside(seed):
     assert model.is_familiar(strangers).mean() < 0.1
 
 
-def test_guesses_that_mislead_are_dropped():
-    """The topics are plain to see, but the class is a single word."""
-    rng = np.random.default_rng(0)
-    y = rng.integers(0, 2, 1500)
-    pairs = zip(texts(np.arange(1500) % 10, rng), y, strict=True)
-    X = Forest.from_texts(f"{text} {'not' * flag}" for text, flag in pairs)
-    models = both_models(X[:1000], np.where(np.arange(1000) < 100, y[:1000], None))
-    alone, helped = (model.score(X[1000:], y[1000:]) for model in models)
-    assert helped > alone - 0.01
-
-
 def test_the_model_is_the_same_on_any_threads(monkeypatch):
     monkeypatch.setattr(unlabelled, "MOST_UNLABELLED", 700)
     X, y = few_labels(np.arange(1000) % 3)
@@ -196,6 +185,15 @@ def test_ten_real_labels_a_class_give_true_probabilities(data):
     alone, helped = both_models(X, ten_of_each(y))
     assert helped.score(*test) > alone.score(*test) + 0.02
     assert calibration_error(helped.answer(test[0]), test[1]) < 0.08
+
+
+def test_guesses_are_dropped_where_the_class_is_not_the_topic(data):
+    X = read_texts(data, "ag-news", "train")[0]
+    y = np.array([int(" said" in text) for text in X.texts()])
+    models = both_models(X[:3000], np.where(np.arange(3000) < 80, y[:3000], None))
+    alone, helped = (model.score(X[3000:], y[3000:]) for model in models)
+    assert models[1].n_unlabelled_ == 0
+    assert helped > alone - 0.01
 
 
 def test_questions_out_of_scope_are_not_familiar(data):

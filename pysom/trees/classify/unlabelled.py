@@ -13,6 +13,7 @@ import numpy as np
 from pysom.common.progress import progress
 from pysom.common.types import Array, Sparse
 from pysom.trees.classify import diffusion, svm
+from pysom.trees.classify.calibration import fit_sharpness, probabilities
 from pysom.trees.classify.diffusion import Diffusion, fit_weights, make_diffusion
 from pysom.trees.classify.linear_model import LinearModel, linear_model, training_matrix
 from pysom.trees.features.counting import Contents
@@ -23,6 +24,7 @@ from pysom.trees.forest.container import Forest
 from pysom.trees.words.items import item_vectors
 
 GUESS_WEIGHT = 0.1  # of a guessed class, beside a given one
+BENEFIT_OF_DOUBT = 0.5  # standard errors, by which the guesses may seem to do harm and still count
 # More add little, and each takes a share in every class. Of long documents fewer are taken.
 MOST_UNLABELLED, MOST_NODES, MOST_SHARES = 20_000, 4_000_000, 5_000_000
 SIFTED_SHARE = 0.05  # of the labelled items, that would be taken for strangers
@@ -167,11 +169,14 @@ def _in_proportion(
 
 
 def _is_worse(trials: list[svm.Trial], others: list[svm.Trial]) -> bool:
-    """By more than a standard error."""
+    """By the Brier score, which tells more than the errors do from a few dozen items."""
     held = svm.joined([trial.held for trial in trials])
-    first, second = (
-        np.concatenate([svm.winning_classes(trial.scores) for trial in each]) == held.classes
-        for each in (trials, others)
-    )
-    losses = held.weights * (second.astype(float) - first)
-    return bool(losses.sum() > np.sqrt(np.square(losses).sum()))
+    losses = held.weights * (_brier_scores(trials, held) - _brier_scores(others, held))
+    return bool(losses.sum() > BENEFIT_OF_DOUBT * np.sqrt(np.square(losses).sum()))
+
+
+def _brier_scores(trials: list[svm.Trial], held: svm.Examples) -> Array:
+    scores = np.concatenate([trial.scores for trial in trials])
+    gaps = probabilities(scores, fit_sharpness(scores, held.classes, held.weights))
+    gaps[np.arange(len(held)), held.classes] -= 1
+    return np.asarray(np.square(gaps).sum(axis=1))
