@@ -104,6 +104,7 @@ def test_the_dictionaries_that_networkx_writes(tmp_path, delimiter):
     [
         ('"","V1","V2"\n"1",5,6\n"2",6,7\n', {}, "5-6 6-7"),
         ('"V1" "V2"\n"1" 5 6\n"2" 6 7\n', {}, "5-6 6-7"),
+        ("from,to,edgeweight\na,b,2\n", {}, "a-b:2"),
         ("weight,u,v\n2,a,b\n3,b,c\n", {}, "a-b:2 b-c:3"),
         ("source,target,timestamp\na,b,0\nb,c,5\n", {}, "a-b b-c"),
         ("source,target,key\n1,2,0\n1,2,1\n", {}, "1-2:2"),

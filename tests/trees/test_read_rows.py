@@ -168,3 +168,13 @@ def test_punctuation_below_a_single_heading_parts_no_cells(write, name, texts):
 )
 def test_prose_with_brackets_is_text(write, text):
     assert pysom.read(write("a.txt", text))[0].originals.tolist() == [text]
+
+
+@pytest.mark.parametrize("line", ["sci fi, (S a)", "7\tsci fi\t(S a)", "ask (S a)", "(S\n (a)\n)"])
+def test_trees_in_a_text_file_are_trees(write, line):
+    assert pysom.read(write("a.txt", line))[0].to_strings() == ["(S a)"]
+
+
+def test_notes_beside_a_program_do_not_rival_it(write, tmp_path):
+    write("a.py", "x = 1"), write("notes.md", "Hi"), write("usage.md", "Run it")
+    assert pysom.read(tmp_path)[0].names == ["a.py"]

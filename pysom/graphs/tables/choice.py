@@ -26,6 +26,7 @@ _NODE_SIDES, _NODE = [("start", "end"), ("1", "2"), ("a", "b")], {"node", "verte
 # ...or, if that is all of the names, one of these.
 _BARE_SIDES = [("u", "v"), ("i", "j"), ("head", "tail"), ("subject", "object"), ("row", "col")]
 _WEIGHTS = ["weight", "weights", "value", "w", "wt", "strength", "count", "frequency", "freq"]
+_WEIGHTS += ["edgeweight", "linkweight"]
 # Of columns that say when or how the ends are linked.
 _DETAILS = {"time", "timestamp", "t", "ts", "date", "year", "month", "day", "key", "index", "layer"}
 _DETAILS |= {"type", "label", "interaction", "relation", "relationship", "sign"}

@@ -17,8 +17,8 @@ _BESIDE_DATA = FORMATS["table"].suffixes | {".md", ".markdown"}
 _PAPERWORK = ("README", "LICENSE", "LICENCE", "COPYING", "CHANGELOG")
 # To find the format, a few files are looked into for each of the commonest unknown extensions.
 SUFFIXES_TRIED, FILES_TRIED = 16, 5
-# Scripts, tables and notes come with data of every kind, so it takes many to make a corpus.
-_VOTES = {"code": 0.1, "table": 0.1, "text": 0.1}
+# Tables and notes come with data of every kind, and scripts with documents, so each counts less.
+_SIDE_VOTE = 0.1
 
 
 def format_of(file: File) -> str | None:
@@ -69,7 +69,9 @@ def find_format(contents: Contents, options: Options, source: str) -> str:
     able = [name for name in FORMATS if all(name in option.formats for option in asked)]
     counts = count_formats(contents)
     names = [name for name in counts if name in able] or counts
-    match Counter({name: counts[name] * _VOTES.get(name, 1) for name in names}).most_common(2):
+    aside = {"table", "text", "code"} if {*names} - {"table", "text", "code"} else {"table", "text"}
+    votes = Counter({name: counts[name] * (_SIDE_VOTE if name in aside else 1) for name in names})
+    match votes.most_common(2):
         case []:
             is_text = all(file.suffix == ".txt" for file in contents.survey())
             likely = ["text"] * (is_text and options.header is None) + ["trees", "table"]

@@ -4,7 +4,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise, repeat
 
 import numpy as np
@@ -16,6 +16,8 @@ _DEEPEST_PATH = 256  # text with more slashes is no path, and each would cost an
 _COMPRESSED = (".gz", ".bz2", ".xz")
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"000000000")
 _RECORD = re.compile(r"[:#][0-9]+$")  # one of a file's many trees
+# macOS stores an accent apart from its letter, and a spreadsheet together with it.
+_decomposed = partial(unicodedata.normalize, "NFKD")
 
 
 class NameFinder:
@@ -53,7 +55,7 @@ class NameFinder:
     def _shortened(self, depth: int) -> dict[str, int]:
         """The names with only their last ``depth`` folders, with and without extensions."""
         if depth not in self._tails:
-            folded = map(str.lower, map(unicodedata.normalize, repeat("NFKD"), self.names))
+            folded = map(str.lower, map(_decomposed, self.names))
             if depth:
                 tails = ["/".join(name.rsplit("/", depth + 1)[-depth - 1 :]) for name in folded]
             else:
@@ -113,5 +115,4 @@ def _natural_key(name: str) -> str:
 
 
 def _fold(name: str) -> str:
-    """macOS stores an accent apart from its letter, and a spreadsheet together with it."""
-    return unicodedata.normalize("NFKD", name).lower()
+    return _decomposed(name).lower()

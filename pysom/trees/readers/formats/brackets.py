@@ -17,7 +17,7 @@ from pysom.trees.forest.reading import ONE_TREE, Reading
 from pysom.trees.readers.heads import HeadReader
 from pysom.trees.readers.items import Format, Items
 
-_TREE_LINE = re.compile(r"\)\)|\|BT|\|STD\||^(?:[^(\t]*+\t)*+(?:[^(\s]++ *+)?(?:\(.*)?\)$")
+_TREE_LINE = re.compile(r"\)\)|\|BT|\|STD\||^(?:[^(\t,;]*+[\t,;] *+)*+[^()\s]*+ *+(?:\(.*\)|\))$")
 
 
 def read(file: File, items: Items) -> Iterator[None]:
