@@ -103,6 +103,7 @@ def test_frames_are_tables():
         ("red,round\nred,flat\n", ["column 1", "column 2"], 2),
         ("c,n\n#f00,1\n#0f0,2\n", ["c", "n"], 2),
         ("x\n1,5\n2,5\n", ["x"], 2),
+        ("x\n1\n# note\n2\n", ["x"], 2),
         ("x\n1.5\n2\n", ["x"], 2),
     ],
 )

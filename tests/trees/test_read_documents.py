@@ -14,7 +14,8 @@ from selectolax.lexbor import LexborHTMLParser
 
 import pysom
 from pysom import DataError, DataWarning, Forest
-from pysom.files import streams
+from pysom.files import contents, streams
+from pysom.trees.readers import pipeline
 
 
 def strings(path, **options):
@@ -462,3 +463,20 @@ def test_paths_and_documents_are_not_taken_for_trees(item):
 def test_real_corpora(data, name, attribute, form, size, n_classes):
     X, y = pysom.read(data / name, class_attribute=attribute)
     assert (X.reading.format, len(X), len(set(y))) == (form, size, n_classes)
+
+
+@pytest.mark.parametrize("form", ["lines", "array", "json", "py", "html"])
+def test_threads_change_nothing(write, tmp_path, monkeypatch, form):
+    monkeypatch.setattr(streams, "BLOCK", 500)
+    monkeypatch.setattr(pipeline, "HELD_FILE", 1000)
+    monkeypatch.setattr(pipeline, "CHUNK_FILES", 7)
+    monkeypatch.setattr(contents, "SMALL_FILE", 1000)
+    monkeypatch.setattr(contents, "START_BYTES", 1000)
+    values = [json.dumps({"k": n % 3, "a": [f"w{n % 17} x", {"b": n}]}) for n in range(200)]
+    whole = {"lines": "\n".join(values), "array": f"[{','.join(values)}]"}
+    for number, text in enumerate([whole[form]] if form in whole else values):
+        write(f"{number}.{'json' if form in whole else form}", text)
+    options = {} if form in ("py", "html") else {"class_attribute": "k"}
+    (X, y), (other, other_y) = (pysom.read(tmp_path, n_jobs=n, **options) for n in (1, 3))
+    assert len(X) == 200
+    assert (X.to_strings(), X.names, str(y)) == (other.to_strings(), other.names, str(other_y))

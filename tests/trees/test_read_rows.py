@@ -178,3 +178,23 @@ def test_trees_in_a_text_file_are_trees(write, line):
 def test_notes_beside_a_program_do_not_rival_it(write, tmp_path):
     write("a.py", "x = 1"), write("notes.md", "Hi"), write("usage.md", "Run it")
     assert pysom.read(tmp_path)[0].names == ["a.py"]
+
+
+def test_tabs_part_the_cells_of_a_file_that_quotes_nothing(write):
+    texts = ['Go to "the point', '"Free entry', "Ok", '" so " what', 'Win "now"']
+    content = "k\ttext\n" + "".join(f"a\t{text}\n" for text in texts)
+    with pytest.warns(DataWarning, match=r"a\.tsv:3: a quote is left open, so all are text"):
+        assert pysom.read(write("a.tsv", content), class_attribute="k")[0].texts() == texts
+    with pytest.raises(DataError, match=r"b\.tsv:3: a quote is left open"):
+        pysom.read(write("b.tsv", content + "cut"))
+
+
+def test_a_text_may_start_as_a_comment_does(write):
+    path = write("a.csv", "# from the shop\ntext\n#glad\n# 1 fan\n% of none\n")
+    assert pysom.read(path)[0].texts() == ["#glad", "# 1 fan", "% of none"]
+
+
+def test_a_list_in_a_cell_gives_its_words():
+    frame = pd.DataFrame({"tokens": [["a", "b"], ["c"]], "k": [["p"], ["q"]]})
+    X, y = pysom.read(frame, class_attribute="k")
+    assert (X.texts(), y.tolist()) == (["a b", "c"], ["p", "q"])

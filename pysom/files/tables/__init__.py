@@ -16,7 +16,7 @@ from pysom.files.options import Options
 from pysom.files.sources import StorageOptions, list_files
 from pysom.files.streams import peek, plain_suffix
 from pysom.files.tables.columns import Column
-from pysom.files.tables.delimited import ONE_COLUMN, SPACES, Delimited, split
+from pysom.files.tables.delimited import ONE_COLUMN, SPACES, Delimited
 from pysom.files.tables.header import Kind
 from pysom.files.tables.layout import lay_out
 from pysom.files.tables.numbers import is_number
@@ -61,7 +61,7 @@ def parse_table(
     options = Options(**given)
     table = open_table(content, location, options.encoding)
     if isinstance(table, Delimited):
-        table = lay_out(split(table.pieces(), location, _separator(table, options)), kind, options)
+        table = lay_out(table.rows(_separator(table, options)), kind, options)
     if not len(table):
         raise DataError(location, None, "it holds no rows")
     return table.select(options, is_strict)

@@ -72,7 +72,8 @@ class Column:
         try:
             strings = cells if cells.type == pa.string() else cells.cast(pa.string())
         except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # lists, or bytes that are no text
-            texts = [None if cell is None else str(cell) for cell in cells.to_pylist()]
+            parts = (cell if isinstance(cell, list) else [cell] for cell in cells.to_pylist())
+            texts = [" ".join(str(each) for each in part if each is not None) for part in parts]
             strings = pa.chunked_array([texts], pa.string())
         return strings.fill_null("") if strings.null_count else strings
 

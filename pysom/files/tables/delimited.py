@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from pysom import _core
-from pysom.common.errors import DataError
+from pysom.common.errors import DataError, warn_of_data
 from pysom.files.tables.numbers import is_number
 from pysom.files.tables.rows import HEAD_ROWS, Rows
 
@@ -22,6 +22,7 @@ MAX_COLUMNS = 200_000  # each costs some kilobytes, however few rows there are
 # The earlier wins a tie: a file with semicolons has commas in its numbers, and seldom the reverse.
 _MARKS = "\t;,|"
 _TITLES = 3  # lines without a separator that a short table may start with
+_OPENS_QUOTE = re.compile(r'(?<![^\t\n]) *+"[^\t\n]*+')
 _EXCEL_HINT = re.compile(r'\s*+"?sep=([\t -~])"?[,;\t]*+$', re.IGNORECASE | re.MULTILINE)
 
 
@@ -39,6 +40,19 @@ class Delimited:
 
     def pieces(self) -> Iterator[str]:
         return chain([self._start], self._rest)
+
+    def rows(self, separator: str) -> Rows:
+        """All of them. Tabs need no quotes, so a file that has them may not mean its quotes."""
+        pieces = list(self.pieces()) if separator == "\t" else self.pieces()
+        try:
+            return split(pieces, self.location, separator)
+        except DataError as error:
+            lines = "".join(pieces).split("\n") if separator == "\t" else []
+            if len({line.count("\t") for line in lines if line}) != 1 or "quote" not in error.cause:
+                raise
+            warn_of_data(f"{self.location}:{error.line}: a quote is left open, so all are text")
+        quoted = (_OPENS_QUOTE.sub(lambda cell: _quoted(cell[0]), piece) for piece in pieces)
+        return split(quoted, self.location, separator)
 
     def trial(self, separator: str) -> Rows:
         """The first rows, without anything that may be a comment."""
@@ -66,6 +80,10 @@ class Delimited:
             is_numeric = all(map(is_number, words)) and not all(map(is_number, best.head[-1]))
             is_within = best.separator == "\t" and bool(is_ragged or is_numeric)
         return SPACES if is_within and _evenness(spaced) >= _evenness(best) else best.separator
+
+
+def _quoted(cell: str) -> str:
+    return '"' + cell.replace('"', '""') + '"'
 
 
 def _evenness(rows: Rows) -> tuple[float, int]:

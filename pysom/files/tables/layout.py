@@ -17,7 +17,7 @@ from pysom.common.memory import require_memory
 from pysom.files.options import Options
 from pysom.files.tables import header
 from pysom.files.tables.columns import Column, Origin, text_bytes
-from pysom.files.tables.delimited import SPACES, split
+from pysom.files.tables.delimited import ONE_COLUMN, SPACES, split
 from pysom.files.tables.header import MOST_TITLES, Kind, cells_at, number_columns
 from pysom.files.tables.numbers import is_number, is_word, shown_decimal_mark
 from pysom.files.tables.rows import HEAD_ROWS, Rows, commonest
@@ -76,6 +76,8 @@ def from_rows(rows: Rows, names: Sequence[str], decimal: str | None = None) -> T
 def _without_comments(rows: Rows) -> tuple[Rows, Rows]:
     """Those above the table, and its rows. A marked line is a row if it fits the others."""
     is_comment = rows.is_marked.copy()
+    if rows.separator == ONE_COLUMN:  # where every line below the first row has the right width
+        rows = replace(rows, widths=rows.widths | np.logical_or.accumulate(~is_comment))
     if is_comment.any():
         plain, marked = rows[~is_comment], rows[is_comment]
         fits = marked.widths == (plain if len(plain) else rows[rows.widths > 0]).usual_width
