@@ -141,6 +141,7 @@ def test_options_for_tables_reach_the_map(run, write):
     run("map", path, *options, "-o", "m.pysom", "-o", "m.csv")
     som = pysom.load("m.pysom")
     assert (som.scale, som.toroidal_, som.column_names()) == (False, True, ["column 1", "column 2"])
+    assert "for documents" in run("predict", "m.pysom", path, "--record", "x", status=2).err
     first = rows(Path("m.csv").read_text())[0]
     assert (first["name"], first["class"]) == ("row 1", "0")
 

@@ -46,7 +46,7 @@ def _without_seen(outcome: Outcome, groups: str | None) -> tuple[str, Outcome]:
         raise ValueError("The test data have no classes.")
     if not n_seen:
         return f"Tested on {plural(total, 'item')}.", outcome
-    seen = "in the training data" + (f", or of a {groups} that is" if groups else "")
+    seen = "in the training data" + (f", or shares its {groups} with them" if groups else "")
     if n_seen == total:
         return f"This is no test, and says nothing of new items: each item is {seen}.", outcome
     accuracy = np.mean(outcome.truth == outcome.answers)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _FOR_DOCUMENTS = (
     *("attributes", "record", "tree", "class_pattern"),
-    *("language", "vectors", "collapse", "skip_bad", "scheduler"),
+    *("language", "vectors", "collapse", "scheduler"),
 )
 
 
@@ -29,11 +29,7 @@ class TableRows(Corpus):
     _piece: Piece
 
     def __init__(self, contents: Contents, arguments: Namespace) -> None:
-        for name in _FOR_DOCUMENTS:
-            value = getattr(arguments, name, None)
-            if value or (name == "attributes" and value is False):
-                flag = name.replace("_", "-")
-                raise UsageError(f"--{flag} is for documents; --text maps rows as documents.")
+        _refuse_options(arguments, (*_FOR_DOCUMENTS, "skip_bad"), "--text maps rows as documents")
         if arguments.labels and arguments.class_attribute:
             raise UsageError("--labels and --class-attribute both give the classes; choose one.")
         self._table, self._arguments = _read(contents, arguments, None, is_strict=True), arguments
@@ -64,12 +60,18 @@ class TableRows(Corpus):
 
 def read_new(contents: Contents, som: Any, arguments: Namespace) -> Piece:
     """Rows for a saved map."""
-    if arguments.scheduler:
-        raise UsageError("--scheduler is for documents, but the map is of a table.")
+    _refuse_options(arguments, _FOR_DOCUMENTS, "the map is of a table")
     if not is_table(contents):
         cause = "the map is of a table, but this is not one"
         raise DataError(title_of(arguments.data), None, cause)
     return _as_piece(_read(contents, arguments, som.layout_, is_strict=False), som.layout_)
+
+
+def _refuse_options(arguments: Namespace, names: tuple[str, ...], advice: str) -> None:
+    for name in names:
+        value = getattr(arguments, name, None)
+        if value or (name == "attributes" and value is False):
+            raise UsageError(f"--{name.replace('_', '-')} is for documents; {advice}.")
 
 
 def _read(
