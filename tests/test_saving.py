@@ -50,6 +50,13 @@ def test_models_of_released_formats_give_their_old_answers(path):
             np.testing.assert_allclose(found[name], expected, atol=1e-5, err_msg=name)
 
 
+@pytest.mark.parametrize("path", FIXTURES, ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_a_released_model_can_be_saved_again(path, tmp_path):
+    model = pysom.load(path)
+    pysom.save(model, tmp_path / "again")
+    assert answers(pysom.load(tmp_path / "again")) == answers(model)
+
+
 def test_a_map_knows_its_documents_again_where_sums_round_differently():
     som = pysom.TreeSOM(random_state=0).fit(TREES)
     scores, reasons = som.score_samples(TREES), som.explain(TREES)
