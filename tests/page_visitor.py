@@ -1,6 +1,8 @@
 import csv
+import io
 
 import numpy as np
+from browsers import until
 
 MARGIN = 0.65  # around the map, in units
 
@@ -8,63 +10,119 @@ MARGIN = 0.65  # around the map, in units
 class Visitor:
     """Uses an explorer's page as a person would."""
 
-    def __init__(self, page, folder):
-        self.page, self.frame, self.folder = page, page.main_frame, folder
+    def __init__(self, browser, folder):
+        self.browser, self.run, self.key, self.folder = browser, browser.run, browser.key, folder
 
     def open(self, explorer, address=""):
         explorer.save(self.folder / "map.html")
-        self.page.goto((self.folder / "map.html").as_uri() + address)
+        return self.open_file(self.folder / "map.html", address)
+
+    def open_file(self, path, address=""):
+        self.browser.go(path.as_uri() + address)
         return self.wait()
 
     def open_in_notebook(self, explorer):
-        self.page.set_content(f"<p>A cell</p>{explorer._repr_html_()}")
-        self.frame = self.page.frames[1]
+        path = self.folder / "notebook.html"
+        path.write_text(f'<meta charset="utf-8"><p>A cell</p>{explorer._repr_html_()}', "utf-8")
+        self.browser.go(path.as_uri())
+        self.browser.enter_frame()
         return self.wait()
 
     def wait(self):
-        self.frame.wait_for_selector("#panel h2")
-        self.frame.evaluate(
-            "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
-        )
+        until(lambda: self.texts("h2"))
+        self.run("() => new Promise(on => requestAnimationFrame(() => requestAnimationFrame(on)))")
         return self
 
-    def __getitem__(self, selector):
-        return self.frame.locator(selector)
+    def each(self, selector, expression):
+        """The value of the expression for each element, which it calls ``it``."""
+        return self.run(f"s => [...document.querySelectorAll(s)].map(it => {expression})", selector)
+
+    def texts(self, selector):
+        return self.each(selector, "it.innerText")
+
+    def text(self, selector):
+        return self.texts(selector)[0]
+
+    def boxes(self, selector):
+        return self.each(selector, "it.getBoundingClientRect().toJSON()")
+
+    def click(self, selector, at=0):
+        box = self.run(
+            """([selector, at]) => {
+                const it = document.querySelectorAll(selector)[at];
+                it.scrollIntoView({ block: "nearest" });
+                return it.getBoundingClientRect().toJSON();
+            }""",
+            [selector, at],
+        )
+        self.browser.mouse((box["x"] + 6, box["y"] + min(box["height"] / 2, 9)), "down", "up")
 
     def press(self, name):
-        self.frame.get_by_role("button", name=name, exact=True).click()
+        self.click("button", self.each("button", "it.ariaLabel ?? it.textContent").index(name))
+
+    def go_back(self):
+        heading = self.heading()
+        self.press("← Back")
+        until(lambda: self.heading() != heading)
+
+    def search(self, query):
+        self.run(
+            """query => {
+                const box = document.getElementById("search");
+                box.focus();
+                box.value = query;
+                box.dispatchEvent(new Event("input"));
+            }""",
+            query,
+        )
 
     def find(self, name):
-        self["#search"].fill(name)
-        self["#search"].press("Enter")
+        self.search(name)
+        self.key("Enter")
 
-    def point(self, som, unit):
-        """Of a unit's middle on the canvas, while the whole map is shown."""
-        box, positions = self.wait()["#map"].bounding_box(), som.grid_.positions
+    def colour_by(self, column):
+        self.run(
+            """name => {
+                const list = document.getElementById("column");
+                list.value = [...list.options].find(option => option.text === name).value;
+                list.dispatchEvent(new Event("change"));
+            }""",
+            column,
+        )
+
+    def point(self, som, unit, shift=(0, 0)):
+        """Of a unit's middle in the window, while the whole map is shown."""
+        box, positions = self.wait().boxes("#map")[0], som.grid_.positions
         size, extent = np.array([box["width"], box["height"]]), positions.max(axis=0)
-        x, y = size / 2 + (positions[unit] - extent / 2) * (size / (extent + 2 * MARGIN)).min()
-        return {"x": float(x), "y": float(y)}
+        scale = (size / (extent + 2 * MARGIN)).min()
+        x, y = size / 2 + (positions[unit] + shift - extent / 2) * scale
+        return float(box["x"] + x), float(box["y"] + y)
 
-    def click_unit(self, som, unit, **options):
-        self["#map"].click(position=self.point(som, unit), **options)
+    def click_unit(self, som, unit, shift=False):
+        self.browser.mouse(self.point(som, unit), "down", "up", shift=shift)
 
     def colour_at(self, point):
-        channels = self.wait()["#map"].evaluate(
-            "(map, {x, y}) => [...map.getContext('2d').getImageData(x, y, 1, 1).data]", point
+        channels = self.run(
+            """([x, y]) => {
+                const map = document.getElementById("map"), box = map.getBoundingClientRect();
+                return [...map.getContext("2d").getImageData(x - box.x, y - box.y, 1, 1).data];
+            }""",
+            list(point),
         )
         return "#{:02x}{:02x}{:02x}".format(*channels)
 
     def picture(self):
-        return self.wait()["#map"].evaluate("map => map.toDataURL()")
+        return self.wait().each("#map", "it.toDataURL()")[0]
 
     def heading(self):
-        return self["#panel h2"].text_content()
+        return self.each("h2", "it.textContent")[0]
 
     def names(self, kind):
-        return self[f"#panel .{kind} .name"].all_text_contents()
+        return self.each(f"#panel .{kind} .name", "it.textContent")
+
+    def traits(self):
+        return self.each(".traits li", "it.textContent")
 
     def download(self):
-        with self.page.expect_download() as download:
-            self["#download"].click()
-        with open(download.value.path(), encoding="utf-8", newline="") as stream:
-            return list(csv.DictReader(stream))
+        content = self.browser.downloaded(lambda: self.click("#download"))
+        return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"), newline="")))

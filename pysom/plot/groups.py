@@ -59,6 +59,10 @@ class Groups:
     def sizes(self) -> Array:
         return np.bincount(self.of_items, minlength=len(self.names))
 
+    def with_empty_units(self, unit_clusters: Array) -> Array:
+        """``of_units``, with each empty unit in the cluster that the map gives it."""
+        return np.where(self.of_units < 0, unit_clusters.clip(max=self.count), self.of_units)
+
     def keeping(self, kept: Array, rest: str) -> "Groups":
         """With all the other groups made one, under the name ``rest``."""
         if len(kept) == self.count:

@@ -74,3 +74,13 @@ def training_facts(som: BaseMap) -> tuple[Sequence[Facts], Array]:
     with suppress(NotHeldError):
         return som._facts(), som._of_members(np.arange(len(som.labels_)))  # noqa: SLF001
     return [], np.empty(0, np.intp)
+
+
+def document_facts(som: Any, X: Any, has_same_units: bool) -> Sequence[Facts]:
+    """About every document of X. If they seem to be the training documents, the map has them."""
+    facts, items = training_facts(som)
+    if has_same_units and len(items) == len(X) and X.names == som.names_:
+        return facts
+    with suppress(NotHeldError):
+        return som._facts_of(X) if has_look_alikes(som) else []  # noqa: SLF001
+    return []

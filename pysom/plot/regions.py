@@ -41,7 +41,7 @@ def fill_regions(
 
 def outline_regions(ax: Axes, grid: Grid, groups: Groups, of_empty: Array) -> None:
     """Without colour, which is left to the classes. The rest is shaded."""
-    of_units = np.where(groups.of_units < 0, of_empty.clip(max=groups.count), groups.of_units)
+    of_units = groups.with_empty_units(of_empty)
     colours = np.where(of_units < groups.count, PLAIN, SHADED)
     cells.draw_cells(ax, grid, facecolors=colours, edgecolors=colours)
     cells.draw_borders(ax, grid, of_units, width=min(1.8, 50 / max(grid.shape)))

@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 import pysom
+from pysom.cli import main
 from pysom.files.tables import read_table
 from pysom.plot import explorer
 from pysom.plot.page import columns, documents
@@ -51,18 +52,18 @@ def test_a_tree_on_the_page_is_the_whole_tree_or_its_top(objects, most):
 
 @pytest.mark.parametrize("kind", [np.asarray, sparse.csr_matrix])
 def test_a_wide_table_keeps_the_values_of_the_columns_that_vary_most(monkeypatch, kind):
-    monkeypatch.setattr(columns, "MAX_CELLS", 0)
+    monkeypatch.setattr(columns, "MAX_BYTES", 0)
     table = np.outer([0, 2, 4, 6], [1, 9, 0, 8, 7, 6])
     kept = columns.table_columns(kind(table), [*"abcdef"], np.array([0, 0, 2, 2]), 3, np.ones(6))
-    assert [column.name for column in kept if column.values is not None] == [*"bdef"]
+    assert [column.name for column in kept if column.has_numbers] == [*"bdef"]
     assert_allclose(kept[0].of_units, [1, np.nan, 5])
 
 
 def test_long_numbers_keep_their_digits():
     attributes = {"id": np.array([2**60 + 1, 3]), "time": np.array([1_700_000_001, None])}
     identifiers, times = columns.attribute_columns(attributes, np.array([0, 0]), 1)
-    assert identifiers.values == [str(2**60 + 1), "3"]
-    assert times.values[0] == times.of_units[0] == 1_700_000_001
+    assert identifiers.levels == [str(2**60 + 1), "3"]
+    assert times.levels[0] == times.of_units[0] == 1_700_000_001
 
 
 def test_another_graph_or_an_unknown_attribute_is_refused():
@@ -79,4 +80,17 @@ def test_the_columns_that_are_not_on_the_map_are_on_the_page():
     table = read_table(frame, ignore=["tag"])
     som = pysom.SOM(shape=(1, 2)).fit(table)
     items = with_rows(Items(None, som.labels_), som, table)
-    assert (items.columns[-1].name, items.columns[-1].values) == ("tag", ["7", "8", "9", "9"])
+    assert (items.columns[-1].name, items.columns[-1].levels) == ("tag", ["7", "8", "9"])
+
+
+def test_only_the_longest_texts_lose_their_ends(monkeypatch):
+    monkeypatch.setattr(documents, "TEXT_CHARACTERS", 1000)
+    data = documents.text_data(pysom.Forest.from_texts(["a" * 100, "b" * 900, "c" * 5000]))
+    assert ([*map(len, data["originals"])], data["areCut"]) == ([100, 450, 450], True)
+
+
+def test_a_map_too_large_for_the_page_is_refused_before_any_reading(tmp_path, capsys):
+    for command in ("map", "graph"):
+        output = str(tmp_path / "map.html")
+        assert main([command, "missing.csv", "--shape", "201x200", "-o", output]) != 0
+        assert "at most 40,000 units" in capsys.readouterr().err

@@ -26,7 +26,7 @@ def figure(value: float) -> str:
     """As people write it: 1,290,000,000, 0.035 or 1998."""
     if value and not 1e-6 <= abs(value) < 1e15:
         return f"{value:.4g}"
-    shortest = float(str(value))  # a float32 has no more digits than it shows
+    shortest = float(str(value)) + 0  # a float32 has no more digits than it shows
     text = f"{shortest:,.12g}" if abs(value) < 1e12 else f"{shortest:,.0f}"
     text = f"{shortest:.12f}".rstrip("0") if "e" in text else text
     return text.replace(",", "") if abs(value) < 10_000 else text

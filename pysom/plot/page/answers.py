@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from pysom.common.errors import NotHeldError
-from pysom.maps.member_map import LOOK_ALIKES, MemberMap
+from pysom.maps.member_map import LOOK_ALIKES
 from pysom.plot.page.items import Items, most_unusual
 
 
-def with_answers(items: Items, som: MemberMap, X: Any) -> Items:
+def with_answers(items: Items, som: Any, X: Any) -> Items:
     """Without X they are the training items, as far as the map remembers them."""
     count = min(LOOK_ALIKES, len(items.units) - 1)
     scores, nearest = items.scores, None

@@ -7,7 +7,9 @@ import numpy as np
 from pysom.common.types import Array
 from pysom.trees.forest.container import Forest
 from pysom.trees.forest.outline import shorten, without_namespaces
+from pysom.trees.forest.reading import DOCUMENT_FORMATS
 
+PROSE_FORMATS = ("html", "conllu", "table", "text")  # their words read well without the tree
 # Each comes to a few megabytes of the page.
 MAX_CHILDREN, LABEL_CHARACTERS = 1_500_000, 6_000_000
 SHORTEST_LABEL, LONGEST_LABEL = 24, 500
@@ -50,6 +52,9 @@ def tree_data(forest: Forest) -> dict[str, Any]:
     labels, node_labels = np.unique(arrays["node_labels"][is_used], return_inverse=True)
     texts, is_text = _labels(forest, labels)
     return {
+        "isProse": forest.reading.format in PROSE_FORMATS and forest.has_text,
+        "lacksText": forest.reading.format in DOCUMENT_FORMATS and not forest.reading.text,
+        "columnNames": forest.reading.column_names,
         "labels": texts,
         "isText": is_text,
         "nodeLabels": node_labels,

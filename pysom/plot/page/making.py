@@ -9,25 +9,21 @@ from matplotlib.colors import to_hex
 
 from pysom.common.types import Array, PathLike
 from pysom.graphs.graph import as_graph
-from pysom.graphs.graph_som import GraphSOM
 from pysom.maps.base import BaseMap
 from pysom.maps.frames import index_names
-from pysom.maps.member_map import MemberMap
-from pysom.maps.vector import SOM
-from pysom.plot import cells
+from pysom.plot import cells, holdings
 from pysom.plot.groups import Groups, class_groups, cluster_groups
-from pysom.plot.holdings import map_of, place_items, wild_units
 from pysom.plot.page.answers import with_answers
-from pysom.plot.page.documents import tree_data
+from pysom.plot.page.columns import Column
+from pysom.plot.page.documents import text_data, tree_data
+from pysom.plot.page.facts import fact_data
 from pysom.plot.page.file import Explorer, join_page
 from pysom.plot.page.items import Items
 from pysom.plot.page.links import neighbour_data, unit_link_data
 from pysom.plot.page.rows import with_rows
 from pysom.plot.page.vertices import vertex_attributes, with_vertices
+from pysom.trees.forest.container import Forest
 from pysom.trees.forest.conversion import as_forest
-from pysom.trees.kernels.estimator import TreeKernel
-from pysom.trees.mapping.estimator import TreeSOM
-from pysom.trees.somsd.estimator import SOMSD
 
 MAX_UNITS = 40_000
 SPARE_BITS = 40  # of the 52 in the fraction of a float64
@@ -43,27 +39,29 @@ def explorer(
     path: PathLike | None = None,
     n_clusters: int | None = None,
     title: str = "pysom map",
+    class_name: str | None = None,
 ) -> Explorer:
     """Make a page on which to browse the map's clusters, search its items and open any of them.
 
     X is the documents or the table to show; a graph need not be given. Without X the page has the
     training items, but not their trees or values. ``y`` is their classes or, for a graph, an
-    attribute's name. The page is also written to ``path``, if given.
+    attribute's name. ``class_name``, or else the name of a Series, heads the classes. The page is
+    also written to ``path``, if given.
 
     Every item is on the page. In a very large collection, trees, rows and lists of neighbours are
     cut short, and the page says where.
     """
-    som: Any = map_of(model)
-    if X is None or isinstance(som, GraphSOM):
+    som = holdings.map_of(model)
+    if X is None or holdings.has_edges(som):
         items = Items(som.names_, som.labels_)
     else:
-        X = as_forest(X) if _maps_trees(som) else X
-        placed = place_items(som, X, n_clusters)
+        X = as_forest(X) if holdings.takes_trees(som) else X
+        placed = holdings.place_items(som, X, n_clusters)
         if not len(placed.units):
             raise ValueError("X is empty; leave it out to show the training items.")
-        scores = placed.scores if isinstance(som, MemberMap) else None
+        scores = placed.scores if holdings.has_look_alikes(som) else None
         items = Items(index_names(X), placed.units, placed=placed, scores=scores)
-    page = _make_page(som, _with_details(items, som, X, y), n_clusters, title)
+    page = _make_page(som, _with_details(items, som, X, y, class_name), n_clusters, title)
     if path is not None:
         page.save(path)
     return page
@@ -85,7 +83,7 @@ def training_page(
     ``names`` are for a table's rows, and ``scores`` spares a second call of ``score_samples``.
     """
     items = Items(index_names(X) if names is None else names, som.labels_, scores=scores)
-    return _make_page(som, _with_details(items, som, X, y), n_clusters, title)
+    return _make_page(som, _with_details(items, som, X, y, class_name), n_clusters, title)
 
 
 def check_shape(shape: tuple[int, int]) -> None:
@@ -96,52 +94,55 @@ def check_shape(shape: tuple[int, int]) -> None:
         )
 
 
-def _maps_trees(som: BaseMap) -> bool:
-    kernel = som.get_params(deep=False).get("kernel")
-    return isinstance(som, TreeSOM | SOMSD) or isinstance(kernel, TreeKernel)
-
-
-def _with_details(items: Items, som: BaseMap, X: Any, y: Any) -> Items:
+def _with_details(items: Items, som: Any, X: Any, y: Any, class_name: str | None) -> Items:
     attributes: dict[str, Array] = {}
-    if isinstance(som, GraphSOM):
+    if holdings.has_edges(som):
         graph = None if X is None else as_graph(X)
         items, attributes = with_vertices(items, som, graph), vertex_attributes(som, graph)
-    elif isinstance(som, SOM):
+    elif holdings.has_columns(som):
         items = with_rows(items, som, X)
-    elif _maps_trees(som):
-        items = replace(items, noun="documents")
-        if X is not None:
-            items = replace(items, names=X.names, forest=X)
-    if isinstance(som, MemberMap):
+    elif isinstance(X, Forest):
+        items = replace(
+            items,
+            names=X.names,
+            forest=X,
+            columns=[
+                Column.of_texts(name, [text or "" for text in texts.tolist()])
+                for name, texts in X.fields.items()
+            ],
+            facts=holdings.document_facts(som, X, np.array_equal(items.units, som.labels_)),
+        )
+    if holdings.has_look_alikes(som):
         items = with_answers(items, som, X)
     if isinstance(y, str):
         if y not in attributes:
             raise ValueError(
                 f"y={y!r} must name an attribute of the vertices; they have {[*attributes]}."
             )
-        y = attributes[y]
-    return replace(items, classes=y)
+        class_name, y = class_name or y, attributes[y]
+    return replace(items, classes=y, class_name=class_name)
 
 
-def _make_page(som: BaseMap, items: Items, n_clusters: int | None, title: str) -> Explorer:
+def _make_page(som: Any, items: Items, n_clusters: int | None, title: str) -> Explorer:
     """The fields of the page's data are described in script/data.js."""
     grid = som.grid_
     check_shape(grid.shape)
     clusters, classes = cluster_groups(som, n_clusters, items.placed), None
     if items.classes is not None:
-        classes = class_groups(items.classes, items.units, grid)
+        classes = class_groups(items.classes, items.units, grid, items.class_name)
     data = {
-        "noun": items.noun,
+        "nouns": holdings.nouns_of(som),
         "shape": grid.shape,
         "isToroidal": grid.toroidal,
         "corners": cells.corners(grid).round(4).tolist(),
         "positions": grid.positions.astype(np.float32),
         "distances": som.u_matrix().astype(np.float64),
-        "isWild": wild_units(som),
+        "isWild": holdings.wild_units(som),
         "ramps": {meaning: _ramp(name) for meaning, name in RAMPS.items()},
         "names": items.names,
         "units": items.units,
         "numbers": clusters.numbers,
+        "regions": clusters.with_empty_units(som.unit_clusters(n_clusters)),
         "cluster": _group_data(clusters) | _descriptions(clusters, som, items),
         "class": classes and _group_data(classes),
         "ranks": None if items.ranks is None else np.asarray(items.ranks, np.float32),
@@ -149,10 +150,12 @@ def _make_page(som: BaseMap, items: Items, n_clusters: int | None, title: str) -
         "reasons": list(items.reasons.items()),
         "alike": items.look_alikes and _alike_data(*items.look_alikes),
         "trees": items.forest and tree_data(items.forest),
+        "texts": items.forest and text_data(items.forest),
+        "facts": fact_data(items.facts, items.columns),
         "columns": [column.data() for column in items.columns],
         "columnsLeftOut": items.columns_left_out,
         "neighbours": None if items.adjacency is None else neighbour_data(items.adjacency),
-        "links": unit_link_data(som.unit_edges_) if isinstance(som, GraphSOM) else None,
+        "links": unit_link_data(som.unit_edges_) if holdings.has_edges(som) else None,
     }
     return join_page("map", title, data)
 
@@ -170,6 +173,7 @@ def _alike_data(distances: Array, nearest: Array) -> dict[str, Any]:
 
 def _group_data(groups: Groups) -> dict[str, Any]:
     return {
+        "title": groups.title,
         "names": groups.names,
         "colours": groups.colours,
         "hasRest": groups.has_rest,
@@ -178,10 +182,12 @@ def _group_data(groups: Groups) -> dict[str, Any]:
     }
 
 
-def _descriptions(clusters: Groups, som: BaseMap, items: Items) -> dict[str, list[list[str]]]:
+def _descriptions(clusters: Groups, som: BaseMap, items: Items) -> dict[str, Any]:
     # Examples are training items, and other items may bear the same names.
     exemplified = clusters.descriptions if np.array_equal(items.units, som.labels_) else []
     return {
         "traits": [cluster.traits for cluster in clusters.descriptions],
+        "stabilities": [cluster.stability for cluster in clusters.descriptions],
+        "areWeak": [cluster.is_weak for cluster in clusters.descriptions],
         "examples": [cluster.examples for cluster in exemplified],
     }

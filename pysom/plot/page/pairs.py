@@ -27,7 +27,7 @@ def write_pairs(
     items, ends = np.unique(np.array([pair[:2] for pair in shown], np.intp), return_inverse=True)
     documents = forest[items]
     data = {
-        "noun": "pairs",
+        "nouns": ("pair", "pairs"),
         "total": len(pairs),
         "names": documents.names,
         "ends": ends,

@@ -1,4 +1,4 @@
-"""What a SOM can tell the page about the rows of a table."""
+"""What a map of a table can tell the page about its rows."""
 
 from dataclasses import replace
 from typing import Any
@@ -7,31 +7,33 @@ import numpy as np
 
 from pysom.common.types import Array
 from pysom.maps import inputs
+from pysom.maps.describing.tables import Columns
 from pysom.maps.tables import TableLayout
-from pysom.maps.vector import SOM
-from pysom.plot.page.columns import Column, attribute_columns, prototype_columns, table_columns
+from pysom.plot.page.columns import Column, prototype_columns, table_columns
 from pysom.plot.page.items import Items
 
 
-def with_rows(items: Items, som: SOM, X: Any) -> Items:
-    features = som.column_names()
-    items = replace(items, noun="rows")
+def with_rows(items: Items, som: Any, X: Any) -> Items:
+    features, layout = som.column_names(), som.layout_
     if X is None:
-        columns = prototype_columns(som.codebook_, features)
-        return replace(items, columns=columns)
-    given = inputs.read_new(X, som, inputs.Source(som.column_labels_, som.layout_))
+        return replace(items, columns=prototype_columns(som.codebook_, features))
+    given = inputs.read_new(X, som, inputs.Source(som.column_labels_, layout))
     table, scales = given.items, np.ones(len(features)) if som.scale_ is None else som.scale_
     columns = table_columns(table, features, items.units, som.grid_.n_units, scales)
-    left_out = len(features) - sum(column.values is not None for column in columns)
-    if som.layout_ is not None:
-        columns = _with_categories(columns, table, som.layout_)
-    if som.layout_ is not None and given.table is not None:
-        others = {
-            each.name: np.array(each.texts(), object) for each in som.layout_.others(given.table)
-        }
-        columns += attribute_columns(others, items.units, som.grid_.n_units)
-    names = items.names or given.source.names
-    return replace(items, names=names, columns=columns, columns_left_out=left_out)
+    is_category = np.zeros(len(features), bool) if layout is None else layout.is_category
+    numbers = set(np.array(features, object)[~is_category])
+    left_out = len(numbers - {column.name for column in columns if column.has_numbers})
+    if layout is not None:
+        columns = _with_categories(columns, table, layout)
+    if layout is not None and given.table is not None:
+        columns += [Column.of_texts(each.name, each.texts()) for each in layout.others(given.table)]
+    return replace(
+        items,
+        names=items.names or given.source.names,
+        columns=columns,
+        columns_left_out=left_out,
+        facts=Columns(table, features, is_category, som.scale_).facts(),
+    )
 
 
 def _with_categories(columns: list[Column], table: Array, layout: TableLayout) -> list[Column]:
@@ -43,8 +45,8 @@ def _with_categories(columns: list[Column], table: Array, layout: TableLayout) -
         made = [by_name[features[at]] for at in places if features[at] in by_name]
         if categories:
             is_set = table[:, places] == 1
-            codes = np.where(is_set.any(axis=1), is_set.argmax(axis=1), -1)
-            texts = np.array([*categories, ""], object)[codes].tolist()
-            made = [Column(name, None, texts), *(replace(each, values=None) for each in made)]
+            codes = np.where(is_set.any(axis=1), is_set.argmax(axis=1), len(categories))
+            texts = Column(name, None, [*categories, ""], codes)
+            made = [texts, *(each.without_values() for each in made)]
         result += made
     return result

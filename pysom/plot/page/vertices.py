@@ -1,19 +1,21 @@
-"""What a GraphSOM can tell the page about its vertices."""
+"""What a map of a graph can tell the page about its vertices."""
 
 from dataclasses import replace
+from typing import Any
 
 from pysom.common.types import Array
+from pysom.graphs.description import vertex_facts
 from pysom.graphs.graph import Graph
-from pysom.graphs.graph_som import GraphSOM
 from pysom.plot.page.columns import attribute_columns
 from pysom.plot.page.items import Items
 
 
-def vertex_attributes(som: GraphSOM, graph: Graph | None) -> dict[str, Array]:
-    return som.attributes_ if graph is None else som.attributes_ | graph.attributes | graph.ignored
+def vertex_attributes(som: Any, graph: Graph | None) -> dict[str, Array]:
+    own: dict[str, Array] = som.attributes_
+    return own if graph is None else own | graph.attributes | graph.ignored
 
 
-def with_vertices(items: Items, som: GraphSOM, graph: Graph | None) -> Items:
+def with_vertices(items: Items, som: Any, graph: Graph | None) -> Items:
     if graph is not None and len(graph) != len(som.names_):
         raise ValueError(
             f"X has {len(graph):,} vertices, but the map was fitted on {len(som.names_):,}. "
@@ -25,7 +27,7 @@ def with_vertices(items: Items, som: GraphSOM, graph: Graph | None) -> Items:
         items,
         names=som.names_,
         ranks=som.degrees_,
-        noun="vertices",
+        facts=vertex_facts(som.attributes_),
         adjacency=som.adjacency_ if graph is None else graph.adjacency,
         columns=attribute_columns(vertex_attributes(som, graph), items.units, som.grid_.n_units),
     )

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Collection
-from itertools import compress
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from itertools import compress
 
 import numpy as np
 from scipy import sparse

@@ -1,11 +1,11 @@
 // Names on the map: of regions, and of items once there is room. None covers another.
-import { regionGroups } from "./colouring.js";
 import { hits, membersOf, nameOf } from "./data.js";
 import { data } from "./packed.js";
 import { byId, clamp, element, shortened } from "./dom.js";
-import { passing } from "./filter.js";
 import { discRadius, dotRadius, everyUnit, itemPlace, sides, unitPlace } from "./geometry.js";
+import { groupCounts } from "./lists.js";
 import { relatedTo } from "./relations.js";
+import { selection } from "./selection.js";
 import { state } from "./state.js";
 
 const MOST_CAPTIONS = 120;
@@ -19,60 +19,76 @@ const NAMED_CELL = 75; // pixels across, from which a unit bears the name of its
 const NAMED_DOT = 11; // pixels of radius, from which every item bears its name
 const FEW_FOUND = 12;
 const ruler = document.createElement("canvas").getContext("2d");
-const knownPatches = new Map();
+const knownRegions = new WeakMap();
 
-/** For each unit, one unit that stands for its connected patch of the same group. */
-function patchesOf(groups) {
-  if (!knownPatches.has(groups)) {
+/**
+ * For each unit, the commonest cluster among the given items there, and one unit that stands for
+ * its connected patch. A small cluster that shares its units so gets its own name once it is chosen.
+ */
+function regionsOf(subset) {
+  if (!knownRegions.has(subset)) {
+    const clusters = everyUnit.map((unit) => {
+      const items = membersOf(unit).filter((item) => subset.flags[item]);
+      return groupCounts(data.cluster, items)[0]?.[0];
+    });
     const parents = [...everyUnit];
     const top = (unit) => {
       while (parents[unit] !== unit) unit = parents[unit] = parents[parents[unit]];
       return unit;
     };
-    for (const [a, b] of sides) {
-      if (groups.ofUnits[a] === groups.ofUnits[b]) parents[top(b)] = top(a);
-    }
-    knownPatches.set(groups, everyUnit.map(top));
+    for (const [a, b] of sides) if (clusters[a] === clusters[b]) parents[top(b)] = top(a);
+    knownRegions.set(subset, { clusters, patchOf: everyUnit.map(top) });
   }
-  return knownPatches.get(groups);
+  return knownRegions.get(subset);
 }
 
-/** The middle of each group's fullest patch on the screen, the fullest first. */
+/** A name for each cluster's fullest patch on the screen, the fullest first. */
 function regionCaptions(view, units) {
-  const groups = regionGroups();
-  const [ofUnits, patches] = [patchesOf(groups), new Map()];
+  const subset = selection.onAnyUnit;
+  const [{ clusters, patchOf }, patches] = [regionsOf(subset), new Map()];
   for (const unit of units) {
-    if (!passing.hits[unit] || !view.shows(unitPlace(unit))) continue;
-    if (!patches.has(ofUnits[unit])) patches.set(ofUnits[unit], { units: [], size: 0 });
-    patches.get(ofUnits[unit]).units.push(unit);
-    patches.get(ofUnits[unit]).size += passing.hits[unit];
+    if (!subset.hits[unit] || !view.shows(unitPlace(unit))) continue;
+    if (!patches.has(patchOf[unit])) patches.set(patchOf[unit], { units: [], size: 0 });
+    patches.get(patchOf[unit]).units.push(unit);
+    patches.get(patchOf[unit]).size += subset.hits[unit];
   }
   const captions = new Map();
-  // In a large cell the name stands at the foot, clear of the dots.
-  const shifts = view.scale < NAMED_CELL ? [0, -1, 1] : [0.42 * view.scale / LINE_HEIGHT];
   for (const patch of [...patches.values()].sort((a, b) => b.size - a.size)) {
-    const group = groups.ofUnits[patch.units[0]];
-    if (captions.has(group)) continue;
-    const places = patch.units.map(unitPlace);
-    const [x, y] = [0, 1].map((axis) =>
-      places.reduce((sum, place) => sum + place[axis], 0) / places.length
-    );
-    const gap = (place) => Math.hypot(place[0] - x, place[1] - y);
-    const place = places.reduce((best, other) => gap(other) < gap(best) ? other : best);
-    const room = patches.size <= FEW_REGIONS ? Infinity : patch.units.length * view.scale ** 2;
-    const wording = regionWording(groups.names[group], room);
-    captions.set(group, wording && { ...wording, place, shifts });
+    const cluster = clusters[patch.units[0]];
+    if (captions.has(cluster)) continue;
+    const room = patch.units.length * view.scale ** 2;
+    const isWanted = patches.size <= FEW_REGIONS || state.cluster.includes(cluster);
+    const wording = regionWording(cluster, isWanted ? Infinity : room);
+    captions.set(cluster, wording && { ...wording, ...regionPlace(view, patch.units, wording) });
   }
   return [...captions.values()].filter(Boolean).slice(0, MOST_REGIONS);
 }
 
+/** In the middle of the patch or, if the name would bury what was chosen, beside it. */
+function regionPlace(view, units, wording) {
+  const [places, [width, height]] = [units.map(unitPlace), sizeOf(wording)];
+  if (selection.isFiltered && width * height > WHOLE_SHARE * units.length * view.scale ** 2) {
+    const clear = (view.scale + height) / 2 / LINE_HEIGHT + 0.2;
+    const isRoomAbove = view.toScreen(places[0])[1] > view.scale / 2 + height;
+    return { place: places.at(isRoomAbove ? 0 : -1), shifts: [isRoomAbove ? -clear : clear] };
+  }
+  const [x, y] = [0, 1].map((axis) =>
+    places.reduce((sum, place) => sum + place[axis], 0) / places.length
+  );
+  const gap = (place) => Math.hypot(place[0] - x, place[1] - y);
+  // In a large cell the name stands at the foot, clear of the dots.
+  const shifts = view.scale < NAMED_CELL ? [0, -1, 1] : [0.42 * view.scale / LINE_HEIGHT];
+  return { place: places.reduce((best, other) => gap(other) < gap(best) ? other : best), shifts };
+}
+
 /** The whole name, or its first part, or nothing: names must not bury the map. */
-function regionWording(name, room) {
+function regionWording(cluster, room) {
+  const name = data.cluster.names[cluster];
   const full = { kind: "span.region", lines: wrapped(name) };
   const first = name.split(", ")[0];
   const brief = {
     kind: "span",
-    lines: [shortened(first === name ? name : `${first} …`, LONGEST_LINE + 4)],
+    lines: [shortened(first === name ? name : `${cluster}. ${first} …`, LONGEST_LINE + 6)],
   };
   const areaOf = (caption) => sizeOf(caption).reduce((width, height) => width * height);
   if (areaOf(full) <= WHOLE_SHARE * room) return full;
@@ -111,9 +127,9 @@ function itemCaption(view, item, isFirstOfUnit) {
 
 function namedItems(view, units) {
   if (view.scale < NAMED_CELL || !data.names) return [];
-  const used = units.filter((unit) => passing.hits[unit]).sort((a, b) => hits[b] - hits[a]);
+  const used = units.filter((unit) => selection.hits[unit]).sort((a, b) => hits[b] - hits[a]);
   const lists = used.map((unit) =>
-    membersOf(unit).filter((item) => passing.flags[item] && view.shows(itemPlace(item)))
+    membersOf(unit).filter((item) => selection.flags[item] && view.shows(itemPlace(item)))
   );
   const roomy = lists.filter((_, at) => view.scale * dotRadius(used[at]) >= NAMED_DOT);
   return [
@@ -129,7 +145,7 @@ function wantedCaptions(view, units) {
     view.scale * Math.hypot(itemPlace(other)[0] - x, itemPlace(other)[1] - y) > NAMED_CELL;
   const related = state.item === null ? [] : [...relatedTo(state.item).keys()].slice(0, FEW_FOUND);
   const first = state.item === null ? [] : [state.item, ...related.filter(isApart)];
-  if (passing.isSearch && passing.items.length <= FEW_FOUND) first.push(...passing.items);
+  if (selection.isSearch && selection.items.length <= FEW_FOUND) first.push(...selection.items);
   const later = namedItems(view, units).filter((item) => !first.includes(item)).slice(
     0,
     5 * MOST_CAPTIONS,
@@ -141,6 +157,10 @@ function wantedCaptions(view, units) {
 
 export function placeCaptions(view, units) {
   const [taken, shown] = [[], []];
+  if (state.item !== null) {
+    const [x, y] = view.toScreen(itemPlace(state.item));
+    taken.push({ left: x - 5, top: y - 5, right: x + 5, bottom: y + 5 });
+  }
   for (const { kind, lines, place, shifts } of state.labels ? wantedCaptions(view, units) : []) {
     if (!view.shows(place) || shown.length === MOST_CAPTIONS) continue;
     const [width, height] = sizeOf({ kind, lines });

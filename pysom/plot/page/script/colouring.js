@@ -1,7 +1,7 @@
 // The ways to colour the map. Each has `ofUnit` and, where items have their own colours, `ofItem`.
 import { hits, membersOf } from "./data.js";
 import { data } from "./packed.js";
-import { clamp, counted, figure } from "./dom.js";
+import { clamp, counted, figure, plural, shortened } from "./dom.js";
 import { state, watch } from "./state.js";
 
 export const EMPTY_COLOUR = "#f3f4f5";
@@ -11,7 +11,11 @@ const TINT = 0.3;
 
 export const MODES = [
   { key: "cluster", label: "Cluster", isOffered: true },
-  { key: "class", label: "Class", isOffered: Boolean(data.class) },
+  {
+    key: "class",
+    label: data.class && shortened(data.class.title.replace(/^class$/, "Class"), 20),
+    isOffered: Boolean(data.class),
+  },
   { key: "unusual", label: "Unusual", isOffered: Boolean(data.scores) },
   { key: "hits", label: "Hits", isOffered: true },
   { key: "distances", label: "U-matrix", isOffered: true },
@@ -50,7 +54,7 @@ function byValues(
     [least, ramp] = [-most, "signed"];
   }
   const colours = data.ramps[ramp];
-  const colourOf = (value) => {
+  const shadeOf = (value) => {
     const share = clamp((scale(value) - scale(least)) / (scale(most) - scale(least) || 1), 0, 1);
     return colours[Math.round(share * (colours.length - 1))] ?? EMPTY_COLOUR;
   };
@@ -63,8 +67,8 @@ function byValues(
       (least > known[0] ? "≤ " : "") + figure(least),
       (most < known.at(-1) ? "≥ " : "") + figure(most),
     ],
-    ofUnit: (unit) => colourOf(values[unit]),
-    ofItem: ofItems && ((item) => colourOf(ofItems[item])),
+    ofUnit: (unit) => shadeOf(values[unit]),
+    ofItem: ofItems && ((item) => shadeOf(ofItems[item])),
   };
 }
 
@@ -80,7 +84,10 @@ function chosenColouring() {
       hits,
       (count, unit) =>
         count
-          ? membersOf(unit).reduce((least, item) => Math.min(least, scores[item]), Infinity)
+          ? membersOf(unit).reduce(
+            (least, item) => scores[item] < least ? scores[item] : least,
+            Infinity,
+          )
           : NaN,
     );
     const meaning = "a unit's lowest score; darker is more unusual";
@@ -88,7 +95,7 @@ function chosenColouring() {
   }
   if (state.colour === "hits") {
     const counts = Array.from(hits, (count) => count || NaN);
-    return byValues("hits", counts, `${data.noun} in a unit, on a log scale`, { scale: Math.log });
+    return byValues("hits", counts, `${plural} in a unit, on a log scale`, { scale: Math.log });
   }
   if (state.colour === "distances") {
     return byValues(
@@ -104,12 +111,15 @@ export const COLOUR_FIELDS = ["colour", "column"];
 export let colouring;
 watch(COLOUR_FIELDS, () => colouring = chosenColouring());
 
-/** The grouping whose regions the map outlines and names. */
-export const regionGroups = () => colouring.groups ?? data.cluster;
+/** A group's colour if the map shows it, or null: on one screen, a colour has one meaning. */
+export const colourOf = (key, group) => colouring.key === key ? data[key].colours[group] : null;
 
 export function unitSummary(unit) {
   const parts = [counted(hits[unit])];
-  if (hits[unit]) parts.push(regionGroups().names[regionGroups().ofUnits[unit]]);
+  if (hits[unit]) parts.push(data.cluster.names[data.cluster.ofUnits[unit]]);
+  if (hits[unit] && colouring.key === "class") {
+    parts.push(`mostly ${data.class.title} = ${data.class.names[data.class.ofUnits[unit]]}`);
+  }
   if (colouring.key !== "hits" && Number.isFinite(colouring.values?.[unit])) {
     parts.push(figure(colouring.values[unit]));
   }

@@ -1,10 +1,10 @@
 // The search box, the choice of colouring, and the legend.
 import { COLOUR_FIELDS, colouring, MODES } from "./colouring.js";
+import { hasContents } from "./contents.js";
 import { data } from "./packed.js";
 import { button, byId, element, shortened, swatch, whole } from "./dom.js";
-import { passing } from "./filter.js";
-import { hasContents } from "./search.js";
-import { NOTHING_OPEN, state, update, visit, watch } from "./state.js";
+import { selection } from "./selection.js";
+import { state, toggled, update, visit, watch } from "./state.js";
 
 // A short legend is always whole. A long one starts with the largest groups, in about three lines.
 const SHORT_LEGEND = 16;
@@ -13,7 +13,7 @@ const ENTRY_CHARACTERS = 12; // for the swatch and the size
 
 function legendEntry(group) {
   const { key, groups } = colouring;
-  const toggle = () => visit({ ...NOTHING_OPEN, [key]: state[key] === group ? null : group });
+  const toggle = () => visit({ item: null, [key]: toggled(state[key], group) });
   const size = element("span.note", ` (${whole(groups.sizes[group])})`);
   const entry = button(
     "",
@@ -28,7 +28,7 @@ function legendEntry(group) {
 
 function markLegend() {
   for (const entry of byId("legend").querySelectorAll("[data-group]")) {
-    entry.setAttribute("aria-pressed", Number(entry.dataset.group) === state[colouring.key]);
+    entry.setAttribute("aria-pressed", state[colouring.key].includes(Number(entry.dataset.group)));
   }
 }
 
@@ -47,7 +47,7 @@ function showLegend(isWhole = false) {
   const shown = isWhole || largest.length <= SHORT_LEGEND
     ? [...groups.names.keys()]
     : largest.filter(fits);
-  byId("legend").replaceChildren(...shown.map(legendEntry));
+  byId("legend").replaceChildren(element("b", groups.title), ...shown.map(legendEntry));
   if (shown.length < largest.length) {
     const label = `Show all ${whole(largest.length)}`;
     byId("legend").append(button("link", () => showLegend(true), label));
@@ -81,12 +81,14 @@ function startColourChoice() {
 
 function startSearchBox() {
   const box = byId("search");
-  box.addEventListener("input", () => update({ ...NOTHING_OPEN, query: box.value }));
+  box.addEventListener("input", () => update({ item: null, units: [], query: box.value }));
   box.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || event.isComposing || !passing.isSearch || !passing.items.length) {
-      return;
-    }
-    visit({ ...NOTHING_OPEN, item: passing.items[0] });
+    if (event.key !== "Enter" || event.isComposing || !selection.isSearch) return;
+    if (!selection.items.length && hasContents) update({ inside: !state.inside });
+    if (selection.items.length) visit({ item: selection.items[0] });
+  });
+  watch(["inside"], () => {
+    box.placeholder = state.inside ? 'Search for words, or "a phrase"' : "Search by name";
   });
   watch(["query"], () => {
     if (box.value !== state.query) box.value = state.query;

@@ -24,6 +24,7 @@ export function button(kind, onClick, ...children) {
 }
 
 export function swatch(colour) {
+  if (!colour) return null;
   const made = element("span.swatch");
   made.style.background = colour;
   return made;
@@ -34,7 +35,7 @@ export function gauge(from, to, colour) {
   const bar = element("span");
   bar.style.left = `${100 * Math.min(from, to)}%`;
   bar.style.width = `${100 * Math.abs(to - from)}%`;
-  bar.style.background = colour;
+  bar.style.background = colour ?? "#8a959e";
   return element("td.gauge", element("span.track", bar));
 }
 
@@ -49,6 +50,6 @@ export function figure(value, digits = 3) {
   return String(isLong ? Math.round(value) : Number(value.toPrecision(digits)));
 }
 
-export const singular = data.noun === "vertices" ? "vertex" : data.noun.slice(0, -1);
-export const counted = (count, one = singular, many = data.noun) =>
+export const [singular, plural] = data.nouns;
+export const counted = (count, one = singular, many = plural) =>
   `${whole(count)} ${count === 1 ? one : many}`;

@@ -2,6 +2,7 @@
 import { hits, membersOf, placeInUnit, unitCount } from "./data.js";
 import { data } from "./packed.js";
 import { byId, clamp } from "./dom.js";
+import { selection } from "./selection.js";
 import { state, update } from "./state.js";
 
 export const canvas = byId("map");
@@ -62,7 +63,7 @@ export function viewport() {
   const scale = fittingScale(width, height) * camera.zoom;
   const left = width / 2 - scale * (extent[0] / 2 + camera.x);
   const top = height / 2 - scale * (extent[1] / 2 + camera.y);
-  const toScreen = ([x, y]) => [left + scale * x, top + scale * y];
+  const toScreen = (place) => [left + scale * place[0], top + scale * place[1]];
   const shows = (place, margin = 0) => {
     const [x, y] = toScreen(place);
     return x >= -margin && x <= width + margin && y >= -margin && y <= height + margin;
@@ -76,8 +77,25 @@ export function panBy(right, down) {
   update(allowedCamera({ ...camera, x: camera.x - right / scale, y: camera.y - down / scale }));
 }
 
+/** The open item, or the fullest unit of the selection: one on the screen, if any is. */
+export function focusPlace() {
+  if (state.item !== null) return itemPlace(state.item);
+  if (!selection.isNarrowed || !selection.items.length) return null;
+  if (selection.items.length === 1) return itemPlace(selection.items[0]);
+  const { shows } = viewport();
+  const used = everyUnit.filter((unit) => selection.hits[unit]);
+  const shown = used.filter((unit) => shows(unitPlace(unit)));
+  const fuller = (best, unit) => selection.hits[unit] > selection.hits[best] ? unit : best;
+  return unitPlace((shown.length ? shown : used).reduce(fuller));
+}
+
+function focusPoint() {
+  const [{ width, height, shows, toScreen }, place] = [viewport(), focusPlace()];
+  return place && shows(place) ? toScreen(place) : [width / 2, height / 2];
+}
+
 /** What lies under the screen's point `fixed` stays there. */
-export function zoomBy(factor, fixed = [canvas.clientWidth / 2, canvas.clientHeight / 2]) {
+export function zoomBy(factor, fixed = focusPoint()) {
   const { camera, toMap } = viewport();
   const { zoom } = allowedCamera({ ...camera, zoom: camera.zoom * factor });
   const [x, y] = toMap(fixed).map((value, axis) => value - extent[axis] / 2);

@@ -4,11 +4,13 @@ import { membersOf, nameOf } from "./data.js";
 import { data } from "./packed.js";
 import { byId, clamp, element, isFramed, narrowScreen, shortened } from "./dom.js";
 import { bringIntoView, canvas, panBy, targetAt, unitPlace, zoomBy } from "./geometry.js";
-import { NO_FILTER, NOTHING_OPEN, state, update, visit, WHOLE_MAP } from "./state.js";
+import { selection } from "./selection.js";
+import { NO_SELECTION, state, toggled, update, visit, WHOLE_MAP } from "./state.js";
 
 const ZOOM_STEP = 1.6;
 const DRAG_DISTANCE = 5; // pixels; a shorter move is an unsteady click
 const ARROWS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
+const NOTHING_OPEN = { item: null, units: [] };
 const pointers = new Map();
 let travelled = 0;
 
@@ -39,11 +41,9 @@ function onPointerMove(event) {
 function onMapClick(event) {
   if (travelled > DRAG_DISTANCE) return;
   const { unit, item } = targetAt(pointOf(event));
-  if (unit === null) return update(NOTHING_OPEN);
-  if (event.shiftKey) {
-    const others = state.units.filter((other) => other !== unit);
-    update({ item: null, units: others.length < state.units.length ? others : [...others, unit] });
-  } else visit({ item, units: item === null ? [unit] : [] });
+  if (unit === null) update(NOTHING_OPEN);
+  else if (event.shiftKey) update({ item: null, units: toggled(state.units, unit) });
+  else visit(item === null ? { item, units: [unit] } : { item });
 }
 
 function onWheel(event) {
@@ -59,7 +59,9 @@ function showTip(point) {
   const [tip, { unit, item }] = [byId("tip"), targetAt(point)];
   tip.hidden = unit === null;
   if (unit === null) return;
-  const items = item === null ? [...membersOf(unit).slice(0, data.names ? 3 : 0)] : [item];
+  const members = membersOf(unit).filter((member) => selection.onAnyUnit.flags[member]);
+  if (selection.isUnusualFirst) members.reverse();
+  const items = item === null ? [...members.slice(0, data.names ? 3 : 0)] : [item];
   tip.replaceChildren(
     element("p", element("b", `Unit ${unit}`), ` · ${unitSummary(unit)}`),
     ...items.map((each) => element("p", shortened(nameOf(each), 80))),
@@ -90,7 +92,7 @@ function onMapKey(event) {
   else if (event.key === "0") update(WHOLE_MAP);
   else if (event.key === "Enter") byId("panel").querySelector("h2").focus();
   else if (event.key === "Escape") {
-    update(state.units.length || state.item !== null ? NOTHING_OPEN : NO_FILTER);
+    update(state.units.length || state.item !== null ? NOTHING_OPEN : NO_SELECTION);
   } else return;
   event.preventDefault();
 }

@@ -1,4 +1,6 @@
-// The panel for one item. Like every view, it gives its `parts` and the `items` to download.
+// The panel for one item.
+import { memberTable } from "./chosen.js";
+import { readableText } from "./contents.js";
 import {
   isRest,
   itemCount,
@@ -9,11 +11,11 @@ import {
   unusualFirst,
 } from "./data.js";
 import { data } from "./packed.js";
+import { documentSection } from "./document.js";
 import { button, counted, element, figure, note, singular, whole } from "./dom.js";
 import { groupLink, itemTable } from "./lists.js";
 import { degreeOf, relatedTo } from "./relations.js";
-import { NO_FILTER, visit } from "./state.js";
-import { treeElement } from "./tree.js";
+import { NO_SELECTION, visit } from "./state.js";
 import { valuesSection } from "./values.js";
 
 const ROWS_AROUND = 4;
@@ -25,9 +27,13 @@ function facts(item) {
   const rank = data.scores && unusualFirst.indexOf(item) + 1;
   return element(
     "table.facts",
-    fact("Cluster", number, groupLink("cluster", cluster, NO_FILTER)),
-    data.class && fact("Class", groupLink("class", data.class.ofItems[item], NO_FILTER)),
-    fact("Unit", button("link", () => visit({ item: null, units: [unit] }), String(unit))),
+    fact("Cluster", number, groupLink("cluster", cluster, NO_SELECTION)),
+    data.class &&
+      fact(data.class.title, groupLink("class", data.class.ofItems[item], NO_SELECTION)),
+    fact(
+      "Unit",
+      button("link", () => visit({ ...NO_SELECTION, item: null, units: [unit] }), String(unit)),
+    ),
     data.scores && fact(
       "Score",
       figure(data.scores[item], 4),
@@ -47,12 +53,15 @@ function relatedSection(item, related) {
       element("h3", counted(degreeOf(item), "neighbour", "neighbours")),
       items.length < degreeOf(item) &&
       note(`To keep the page small it has the ${whole(items.length)} strongest.`),
-      itemTable("related", items, { figureOf: data.neighbours.weights && figureOf, first: 12 }),
+      itemTable("related", items, {
+        figure: data.neighbours.weights && ["weight", figureOf],
+        first: 12,
+      }),
     ];
   }
   return items.length > 0 && [
-    element("h3", "Look-alikes, and how far they are"),
-    itemTable("related", items, { figureOf }),
+    element("h3", "Look-alikes"),
+    memberTable("related", items, { figure: ["distance", figureOf] }),
   ];
 }
 
@@ -62,21 +71,18 @@ export function itemView(item) {
     start: Math.max(placeInUnit[item] - ROWS_AROUND, 0),
     first: 2 * ROWS_AROUND + 1,
   };
-  return {
-    items: [item, ...related.keys()],
-    parts: [
-      element(
-        "h2",
-        data.names ? nameOf(item) : `${singular[0].toUpperCase()}${singular.slice(1)} ${item}`,
-      ),
-      facts(item),
-      Boolean(reasons.get(item)) &&
-      [element("h3", "What sets it apart"), element("p.reasons", reasons.get(item))],
-      relatedSection(item, related),
-      data.trees && [element("h3", "Tree"), treeElement(item)],
-      valuesSection(item),
-      element("h3", `Its unit: ${counted(membersOf(unit).length)}`),
-      itemTable("members", membersOf(unit), paging),
-    ],
-  };
+  const isReadable = Boolean(readableText(item));
+  const title = `${singular[0].toUpperCase()}${singular.slice(1)} ${item}`;
+  return [
+    element("h2", data.names ? nameOf(item) : title),
+    isReadable && documentSection(item),
+    facts(item),
+    Boolean(reasons.get(item)) &&
+    [element("h3", "What sets it apart"), element("p.reasons", reasons.get(item))],
+    data.trees && !isReadable && [element("h3", "Tree"), documentSection(item)],
+    valuesSection(item),
+    relatedSection(item, related),
+    element("h3", `Its unit: ${counted(membersOf(unit).length)}`),
+    itemTable("members", membersOf(unit), paging),
+  ];
 }

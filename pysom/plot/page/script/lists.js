@@ -1,14 +1,21 @@
 // The lists of the panel. They are tables, so that a copied row keeps its cells apart.
+import { colouring, colourOf } from "./colouring.js";
 import { nameOf } from "./data.js";
 import { data } from "./packed.js";
 import { button, element, gauge, swatch, whole } from "./dom.js";
-import { NOTHING_OPEN, state, visit } from "./state.js";
+import { percent } from "./figures.js";
+import { state, visit } from "./state.js";
 
 const PAGE_ROWS = 50;
 const SHARE_ROWS = 6;
 
 /** A table that shows some rows, from `start`, and grows on request. */
-export function pagedTable(kind, entries, makeRow, { start = 0, first = PAGE_ROWS } = {}) {
+export function pagedTable(
+  kind,
+  entries,
+  makeRow,
+  { start = 0, first = PAGE_ROWS, head = null } = {},
+) {
   const body = element("tbody");
   const rows = (from, to) => Array.from(entries.slice(from, to)).flatMap((entry) => makeRow(entry));
   let [from, to] = [start, start + first];
@@ -31,42 +38,47 @@ export function pagedTable(kind, entries, makeRow, { start = 0, first = PAGE_ROW
   });
   body.append(...rows(from, to));
   refresh();
-  return element(`div.${kind}`, earlier, element("table", body), later);
+  return element(
+    `div.${kind}`,
+    earlier,
+    element("table", head && element("thead", element("tr", head)), body),
+    later,
+  );
 }
 
-export const itemLink = (item) =>
-  button("link.name", () => visit({ ...NOTHING_OPEN, item }), nameOf(item));
+export const itemLink = (item) => button("link.name", () => visit({ item }), nameOf(item));
 
-/** With `alone`, the group replaces the filters; without, it narrows them. */
+/** With `alone`, the group replaces the selection; without, it narrows it. */
 export function groupLink(key, group, alone = {}) {
-  const open = () => visit({ ...NOTHING_OPEN, ...alone, [key]: group });
-  return button("link", open, swatch(data[key].colours[group]), data[key].names[group]);
+  const open = () => visit({ item: null, ...alone, [key]: [group] });
+  return button("link", open, swatch(colourOf(key, group)), data[key].names[group]);
 }
 
-/** Each row has the item's name and its class or, failing that, its cluster. */
+/** Each row has the item's name and its class or cluster. `figure` is a heading and a function. */
 export function itemTable(
   kind,
   items,
-  { figureOf = null, noteOf = null, isFound = null, start = 0, first = PAGE_ROWS } = {},
+  { figure = null, noteOf = null, start = 0, first = PAGE_ROWS } = {},
 ) {
-  const groups = data.class ?? data.cluster;
+  const key = data.class && colouring.key !== "cluster" ? "class" : "cluster";
+  const { title, names, ofItems } = data[key];
+  const head = [element("th"), element("th", title), figure && element("th.figure", figure[0])];
   return pagedTable(kind, items, (item) => {
-    const group = groups.ofItems[item];
-    const tag = element("td.group.tag", swatch(groups.colours[group]), groups.names[group]);
-    tag.title = groups.names[group];
-    const row = element(
-      isFound?.(item) ? "tr.found" : "tr",
-      element("td", itemLink(item)),
-      tag,
-      figureOf && element("td.figure", figureOf(item)),
-    );
+    const group = ofItems[item];
+    const tag = element("td.group.tag", swatch(colourOf(key, group)), names[group]);
+    tag.title = names[group];
+    const value = figure && element("td.figure", figure[1](item));
+    const [row, remark] = [
+      element("tr", element("td", itemLink(item)), tag, value),
+      noteOf?.(item),
+    ];
     if (item === state.item) row.setAttribute("aria-current", "true");
-    if (!noteOf?.(item)) return row;
-    const cell = element("td.note", noteOf(item));
+    if (!remark) return row;
+    const cell = element("td.note", remark);
     cell.setAttribute("colspan", "3");
     row.classList.add("noted");
     return [row, element("tr", cell)];
-  }, { start, first });
+  }, { start, first, head });
 }
 
 /** [group, count] for the groups that the items are in, the commonest first. */
@@ -84,7 +96,8 @@ export function shareTable(key, counts, alone = {}) {
     element(
       "tr",
       element("td", groupLink(key, group, alone)),
-      gauge(0, count / total, data[key].colours[group]),
+      gauge(0, count / total, colourOf(key, group)),
       element("td.figure", whole(count)),
+      element("td.figure", percent(count / total)),
     ), { first: SHARE_ROWS });
 }

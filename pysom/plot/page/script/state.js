@@ -1,19 +1,19 @@
 // What the user has chosen. It is kept in the address, so a reload or a link shows the same view.
+import { hasContents, hasText } from "./contents.js";
 import { itemCount, unitCount } from "./data.js";
 import { data } from "./packed.js";
 import { isFramed } from "./dom.js";
 
-export const NOTHING_OPEN = { item: null, units: [] };
-export const NO_FILTER = { cluster: null, class: null, query: "" };
+export const NO_SELECTION = { cluster: [], class: [], units: [], query: "" };
 export const WHOLE_MAP = { zoom: 1, x: 0, y: 0 };
 const DEFAULTS = {
-  ...NOTHING_OPEN,
-  ...NO_FILTER,
+  item: null,
+  ...NO_SELECTION,
   ...WHOLE_MAP,
   colour: data.class ? "class" : "cluster",
   column: 0,
   tab: "clusters",
-  inside: false,
+  inside: hasText || (hasContents && !data.names),
   labels: true,
   links: true,
 };
@@ -40,13 +40,14 @@ function parseState(text) {
   for (const key of ["zoom", "x", "y"]) {
     if (Number.isFinite(parseFloat(fields.get(key)))) parsed[key] = parseFloat(fields.get(key));
   }
-  for (const key of ["cluster", "class"]) {
-    parsed[key] = below(fields.get(key), data[key]?.names.length);
+  parsed.inside &&= hasContents;
+  for (const key of ["cluster", "class", "units"]) {
+    const count = key === "units" ? unitCount : data[key]?.names.length;
+    const numbers = (fields.get(key) ?? "").split(",").map((text) => below(text, count));
+    parsed[key] = [...new Set(numbers)].filter((number) => number !== null);
   }
   parsed.item = below(fields.get("item"), itemCount);
   parsed.column = below(fields.get("column"), data.columns.length) ?? 0;
-  const units = (fields.get("units") ?? "").split(",").map((unit) => below(unit, unitCount));
-  parsed.units = [...new Set(units)].filter((unit) => unit !== null);
   return parsed;
 }
 
@@ -92,9 +93,23 @@ export function visit(changes) {
 
 export const canGoBack = () => isFramed ? trail.length > 0 : history.state === "visited";
 
+/** Whether the change that is under way is one by Back or Forward. */
+export let isReturning = false;
+
+function returnTo(text) {
+  isReturning = true;
+  update(parseState(text));
+  isReturning = false;
+}
+
 export function goBack() {
-  if (isFramed) update(parseState(trail.pop()));
+  if (isFramed) returnTo(trail.pop());
   else history.back();
 }
 
-addEventListener("popstate", () => update(parseState(savedText())));
+/** The list with the number added or, if it is there, taken out. */
+export const toggled = (numbers, number) =>
+  numbers.includes(number) ? numbers.filter((other) => other !== number) : [...numbers, number];
+
+if (!isFramed) history.scrollRestoration = "manual";
+addEventListener("popstate", () => returnTo(savedText()));

@@ -5,23 +5,14 @@ import { button, element, whole } from "./dom.js";
 const OPEN_LINES = 60; // shown before any click
 const LINES_AT_ONCE = 200;
 const MOST_LINES = 20_000;
-const trees = data.trees;
+export const trees = data.trees;
 const childStarts = trees && runningTotals(trees.counts);
 export const areTreesCut = Boolean(trees?.leftOut.some(Boolean));
 
-const childrenOf = (node) => trees.children.subarray(childStarts[node], childStarts[node + 1]);
-const labelOf = (node) => trees.labels[trees.nodeLabels[node]];
-const isWord = (node) => trees.isText[trees.nodeLabels[node]];
-
-/** For each node, whether a label in its subtree passes the test. Children precede their parents. */
-export function rootsHolding(test) {
-  const labels = trees.labels.map(test);
-  const holds = new Uint8Array(trees.counts.length);
-  for (let node = 0; node < holds.length; node++) {
-    holds[node] = labels[trees.nodeLabels[node]] || childrenOf(node).some((child) => holds[child]);
-  }
-  return holds;
-}
+export const childrenOf = (node) =>
+  trees.children.subarray(childStarts[node], childStarts[node + 1]);
+export const labelOf = (node) => trees.labels[trees.nodeLabels[node]];
+export const isWord = (node) => trees.isText[trees.nodeLabels[node]];
 
 /** A run of words makes one line, and so does a run of equal siblings. */
 function linesUnder(node) {

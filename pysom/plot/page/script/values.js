@@ -1,11 +1,10 @@
 // A row's values, or a vertex's attributes.
 import { data } from "./packed.js";
-import { button, clamp, element, figure, gauge, note, whole } from "./dom.js";
+import { button, clamp, element, gauge, note, whole } from "./dom.js";
 import { pagedTable } from "./lists.js";
 import { update } from "./state.js";
 
 const FULL_BAR = 3; // standard deviations
-const [ABOVE, BELOW] = ["#c4543c", "#3a7cb8"];
 const filledColumns = data.columns.filter((column) => column.values);
 
 function momentsOf(column) {
@@ -30,8 +29,8 @@ function valueRow(column, value) {
   return element(
     "tr",
     element("td", button("link", colourByIt, column.name)),
-    Number.isNaN(offset) ? element("td") : gauge(0.5, 0.5 + offset, offset > 0 ? ABOVE : BELOW),
-    element("td.figure", figure(value, column.values instanceof Float64Array ? 15 : 6)),
+    Number.isNaN(offset) ? element("td") : gauge(0.5, 0.5 + offset, null),
+    element("td.figure", Number.isNaN(value) ? "missing" : String(column.exact(value))),
   );
 }
 
@@ -45,7 +44,7 @@ export function valuesSection(item) {
       "A bar shows how far a value is from its column's mean. Click a column to colour the map.",
     ),
     pagedTable("values", filledColumns, (column) => valueRow(column, column.values[item]), {
-      first: 20,
+      first: 40,
     }),
     leftOut > 0 &&
     note(`${whole(leftOut)} columns that vary less are left out, to keep the page small.`),
