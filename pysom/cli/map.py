@@ -45,7 +45,8 @@ def run(arguments: Namespace) -> None:
 
 def _summary(mapped: Mapped, clusters: list[Cluster], class_name: str | None) -> Iterator[str]:
     som, shown, candidates, shares = mapped.som, mapped.shown, mapped.candidates, None
-    assert shown.placed and candidates.placed
+    assert shown.placed
+    assert candidates.placed
     if shown.classes is not None:
         shares = ClassShares(class_name, shown.classes, shown.placed.clusters)
     yield describe_map(som)

@@ -40,7 +40,7 @@ class MatrixSpace:
         return self._squared(items, items)
 
     def near_items(self, count: int) -> Array:
-        """(items, up to count): for each, the nearest others among some that are spread over all."""
+        """(items, up to count): the nearest others of each, among an even sample of all."""
         size = len(self.matrix)
         known = np.unique(np.linspace(0, size - 1, min(size, MOST_COMPARED)).astype(np.intp))
         count, nearest = min(count, len(known) - 1), []
