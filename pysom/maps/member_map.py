@@ -87,17 +87,19 @@ class MemberMap(BaseMap):
 
         It is the negated mean of two distances: the mean one to the item's 15 nearest training
         items, and that to the nearest 5% of them. Without X, the training items are scored.
+
+        A document loses up to 1 more if its nearest are closer to theirs than it is to them, and
+        another 1 if it has any ``changes``.
         """
         asked, rows = self._asked_about(X)
-        scores: Array = self._scores(asked, self._nearest(asked))[rows]
-        return scores
+        return self._scores(asked, self._nearest(asked), rows)
 
     def place(self, X: Any, n_clusters: int | None = None) -> Placed:
         """Each item's unit, cluster and score. The cluster is that of its nearest neighbours."""
         n_clusters, (asked, rows) = self._asked(n_clusters), self._asked_about(X)
         found = self._nearest(asked)
         units, clusters = self._units_and_clusters(asked, found, n_clusters)
-        return Placed(units[rows], clusters[rows], self._scores(asked, found)[rows])
+        return Placed(units[rows], clusters[rows], self._scores(asked, found, rows))
 
     def neighbors_among(self, X: Any, n_neighbors: int = LOOK_ALIKES) -> tuple[Array, Array]:
         """As ``kneighbors()``, but for the items of X among themselves; fewer if X is small."""
@@ -186,9 +188,9 @@ class MemberMap(BaseMap):
         distances, points = self._look_alikes.nearest(asked and asked.vectors, count)
         return Neighbors(np.where(distances < self._rounding, 0, distances), points)
 
-    def _scores(self, asked: Asked | None, found: Neighbors) -> Array:
+    def _scores(self, asked: Asked | None, found: Neighbors, rows: Array) -> Array:
         scores = 0 - self._look_alikes.remoteness(asked and asked.vectors, found, self._rounding)
-        return _blanked(scores, asked, np.nan)
+        return np.asarray(_blanked(scores, asked, np.nan)[rows])
 
     def _hosts(self, found: Neighbors, cells: Array, communities: Array) -> Array:
         """For each query, its nearest member in the community that its neighbours vote for."""

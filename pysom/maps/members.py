@@ -16,6 +16,7 @@ MOST_SAMPLED = 50_000  # of a collection that no one process holds
 # An item is judged by its nearest neighbours, and by this share of all: a heap of outliers is
 # close only to itself. So many items stand for all.
 WIDE_SHARE, JUDGES = 0.05, 1000
+LEAST_SPACING = 0.02  # so that a hair's breadth from many equal items is no isolation
 SAME_DISTANCE = 1e-6  # of the mean distance to the judges; less is rounding
 
 
@@ -142,15 +143,30 @@ class LookAlikes:
         self, queries: Array | Sparse | None, found: Neighbors, rounding: float
     ) -> Array:
         """The mean of two mean distances: to the nearest few items, and to the nearest share."""
-        # An item is no witness for itself.
+        near = self._near_mean(found, found.distances)
+        queries = self.points if queries is None else searchable(queries, like=self.points)
+        remoteness: Array = (near + self._wide_distances(queries, rounding)) / 2
+        return remoteness
+
+    def isolation(self, found: Neighbors) -> Array:
+        """From 0 to 1: how much farther its nearest few are than theirs. For rows of length 1."""
+        own = self._near_mean(found, found.distances)
+        theirs = self._near_mean(found, self._spacings[found.rows])
+        isolation: Array = (own - theirs).clip(min=0) / (own + theirs + LEAST_SPACING)
+        return isolation
+
+    @cached_property
+    def _spacings(self) -> Array:
+        found = self.nearest(None, MOST_NEIGHBORS + 1)
+        return self._near_mean(found, found.distances)
+
+    def _near_mean(self, found: Neighbors, values: Array) -> Array:
+        """Of a value for each point found, over the nearest few items. None is its own witness."""
         is_member = found.distances[:, :1] == 0
         passed = self.masses[found.rows].cumsum(axis=1) - is_member
         wanted = np.minimum(passed[:, -1:], MOST_NEIGHBORS).clip(min=1e-9)
         shares = np.diff(passed.clip(0, wanted), axis=1, prepend=0) / wanted
-        near = (shares * found.distances).sum(axis=1)
-        queries = self.points if queries is None else searchable(queries, like=self.points)
-        remoteness: Array = (near + self._wide_distances(queries, rounding)) / 2
-        return remoteness
+        return np.asarray((shares * values).sum(axis=1))
 
     @cached_property
     def _judges(self) -> Array | Sparse:

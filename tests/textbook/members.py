@@ -11,6 +11,15 @@ def scores(points):
     return -(others[:, :15].mean(axis=1) + others[:, :share].mean(axis=1)) / 2
 
 
+def isolation(points):
+    """What a document loses besides, on the same terms."""
+    distances = cdist(points, points)
+    nearest = np.argsort(distances, axis=1, kind="stable")[:, 1:16]
+    own = np.take_along_axis(distances, nearest, 1).mean(axis=1)
+    theirs = own[nearest].mean(axis=1)
+    return (own - theirs).clip(min=0) / (own + theirs + 0.02)
+
+
 def strongest_merges(ties):
     """Pairs (kept, absorbed): always the two clusters whose tie is heaviest for their volumes."""
     members, merges = {node: [node] for node in range(len(ties))}, []

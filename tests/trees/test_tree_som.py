@@ -159,7 +159,9 @@ def test_planted_outliers_score_lowest(documents, seen_in_training):
 def test_scores_follow_their_definition():
     X = collection([200, 100, 3])[0].distinct()[0]
     som = TreeSOM(random_state=0).fit(X)
-    assert_allclose(som.score_samples(), textbook.members.scores(som.transform(X)), atol=1e-5)
+    points = som.transform(X)
+    expected = textbook.members.scores(points) - textbook.members.isolation(points)
+    assert_allclose(som.score_samples(), expected, atol=1e-5)
     assert_allclose(som.score_samples(), som.score_samples(X), atol=1e-5)
 
 

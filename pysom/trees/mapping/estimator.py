@@ -21,6 +21,7 @@ from pysom.maps.describing.oddity import Change, Oddity
 from pysom.maps.grid import Grid, automatic_shape
 from pysom.maps.member_map import Asked, MemberMap
 from pysom.maps.members import LookAlikes, Members
+from pysom.maps.neighbors import Neighbors
 from pysom.maps.patches import fit_patches
 from pysom.maps.spaces import Points
 from pysom.trees.forest.container import Forest
@@ -261,6 +262,13 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
         shapes = self._shapes(forest)
         changes = Comparison(self.schema_, shapes).changes()
         return [[*changes[shape]] for shape in shapes.of_items.tolist()]
+
+    def _scores(self, asked: Asked | None, found: Neighbors, rows: Array) -> Array:
+        """Kinds differ in how alike their documents are, and one changed key moves a vector little."""
+        scores = super()._scores(asked, found, rows) - self._look_alikes.isolation(found)[rows]
+        if asked is not None and asked.given is not None and self.schema_ is not None:
+            scores -= np.array([*map(bool, self.changes(asked.given))])
+        return np.asarray(scores)
 
     def _shapes(self, forest: Forest) -> Shapes:
         return find_shapes(forest, self.embedding_.space.text_rules[0], self.reading_)
