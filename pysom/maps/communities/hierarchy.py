@@ -83,7 +83,8 @@ def choose_clusters(
 
 def trust_in_rows(stabilities: Array) -> Array:
     """In a table, unlike among topics, a group that nearly always recurs is worth far more."""
-    return stabilities**2 + 3 * stabilities**10
+    trust: Array = stabilities**2 + 3 * stabilities**10
+    return trust
 
 
 def cluster_rows(tied: TiedRows, units: Array, rng: np.random.Generator) -> Hierarchy:
