@@ -31,6 +31,7 @@ KINSHIP_POWER = 4  # so that kinds which share an envelope part, though their ki
 LOOSE_KINSHIP = 0.6
 # Most documents share most of their features, so a sparse search gains nothing on them.
 DENSE_BLOCKS = ("fragments", "sentence", "mask")
+NEARLY_ALL = 0.99  # a feature of so many documents leads to no neighbour, and slows the search
 CENTRE_KINSHIP = 0.5  # of the mean structures of two groups that are one kind
 
 
@@ -112,7 +113,9 @@ def _exact_view(features: Features, rows: Array, threads: int) -> Sparse:
     ]
     if not blocks:
         return sparse.csr_matrix((len(rows), 0), dtype=np.float32)
-    return unit_rows(_core.scale_blocks(blocks, threads)[rows])
+    view = _core.scale_blocks(blocks, threads)[rows]
+    is_telling = np.bincount(view.indices, minlength=view.shape[1]) < NEARLY_ALL * len(rows)
+    return unit_rows(view[:, is_telling] if is_telling.any() else view)
 
 
 def _join_kin(structure: Sparse, groups: Array, threads: int) -> Array:
