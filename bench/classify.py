@@ -21,7 +21,7 @@ PYTHON_DOCS = Path("/usr/share/doc/python3/html")
 
 def accuracy(names, seeds):
     """Returns a model for each corpus."""
-    header = "`TreeClassifier()`", "Range", "Without the mask", "Best TF-IDF", "Calibration error"
+    header = "`TreeClassifier()`", "Range", "Best TF-IDF", "Calibration error"
     table(f"Test accuracy, mean of {seeds} seeds", "Data", *header)
     models = {}
     for name in names:
@@ -29,33 +29,15 @@ def accuracy(names, seeds):
         fitted = [pysom.TreeClassifier(random_state=seed).fit(X, y) for seed in range(seeds)]
         answers = [model.answer(X_test) for model in fitted]
         ours = [np.mean(each.classes == y_test) for each in answers]
-        plain = [
-            corpora.without_mask(random_state=seed).fit(X, y).score(X_test, y_test)
-            for seed in range(seeds)
-        ]
         row(
             name,
             f"{np.mean(ours):.2%}",
             f"{min(ours):.2%} to {max(ours):.2%}",
-            f"{np.mean(plain):.2%}",
             corpora.best_baseline(corpus, [slice(None)]),
             f"{np.mean([corpora.calibration_error(each, y_test) for each in answers]):.3f}",
         )
         models[name] = fitted[0]
     return models
-
-
-def few_labels(names, n_draws):
-    header = "`TreeClassifier()`", "Without the mask", "Best TF-IDF"
-    table(f"Test accuracy from 10 items a class, mean of {n_draws} draws", "Data", *header)
-    for name in names:
-        X, y, *test = corpus = corpora.load(name)
-        draws = [corpora.few_labels(y, seed) for seed in range(n_draws)]
-        means = [
-            np.mean([make(random_state=0).fit(X[draw], y[draw]).score(*test) for draw in draws])
-            for make in (pysom.TreeClassifier, corpora.without_mask)
-        ]
-        row(name, *(f"{mean:.2%}" for mean in means), corpora.best_baseline(corpus, draws))
 
 
 def familiarity(models):
@@ -122,6 +104,5 @@ def run():
     models = accuracy(NAMES, seeds=5)
     familiarity(models)
     other_pages(models["html-forms"])
-    few_labels(["reuters-r8", "html-forms", "inex2005", "trec-qc"], n_draws=10)
     with tempfile.TemporaryDirectory() as folder:
         files_to_predictions(Path(folder))
