@@ -26,19 +26,17 @@ class NameFinder:
     def __init__(self, names: Sequence[str]) -> None:
         self.names, self._files = names, getattr(names, "files", None)
         self.pairs: list[tuple[int, int]] = []  # of items that one name fits
-        self._tails: dict[int, dict[str, int]] = {}
+        self._tails: dict[tuple[int, bool], dict[str, int]] = {}
         self._is_own: dict[str, bool] = {}  # of each folder that a longer path starts with
 
     def find(self, typed: list[str]) -> Array:
         """Each name's item, or NO_ITEM. A name that fits two gets len(names) + their pair."""
         items = [*map(self.exact.get, typed)]
-        if None in items:
-            bare = self._shortened(0)  # most are found here, without the cost of a call
-            items = [
-                (bare[name] if name in bare else self._loosely(name)) if item is None else item
-                for name, item in zip(typed, items, strict=True)
-            ]
-        return np.array(items, int)
+        if None in items:  # most are then found by their bare names, without the cost of a call
+            bare = self._shortened(0, "." in "".join(typed))
+            items = [bare.get(n) if at is None else at for n, at in zip(typed, items, strict=True)]
+        pairs = zip(typed, items, strict=True)
+        return np.array([self._loosely(name) if at is None else at for name, at in pairs], int)
 
     @cached_property
     def exact(self) -> dict[str, int]:
@@ -52,9 +50,9 @@ class NameFinder:
                 self.pairs.append((item, last))
         return index
 
-    def _shortened(self, depth: int) -> dict[str, int]:
-        """The names with only their last ``depth`` folders, with and without extensions."""
-        if depth not in self._tails:
+    def _shortened(self, depth: int, has_dots: bool = True) -> dict[str, int]:
+        """The names with only their last ``depth`` folders; with dots, also with extensions."""
+        if (depth, has_dots) not in self._tails:
             folded = map(str.lower, map(_decomposed, self.names))
             if depth:
                 tails = ["/".join(name.rsplit("/", depth + 1)[-depth - 1 :]) for name in folded]
@@ -63,16 +61,16 @@ class NameFinder:
             plain = [t.rpartition(".")[0] if t.endswith(_COMPRESSED) else t for t in tails]
             parts = map(str.rpartition, plain, repeat("."))
             stems = [s if s and end.isalnum() else s + dot + end for s, dot, end in parts]
-            index = self._tails[depth] = self._index(stems)
-            for spellings in [tails] if plain == tails else [plain, tails]:
+            index = self._tails[depth, has_dots] = self._index(stems)
+            for spellings in ([tails] if plain == tails else [plain, tails]) * has_dots:
                 index |= self._index(spellings)
-        return self._tails[depth]
+        return self._tails[depth, has_dots]
 
     def _loosely(self, typed: str) -> int:
         path = _fold(typed := typed.replace("\\", "/"))
         if (depth := path.count("/")) > _DEEPEST_PATH:
             return NO_ITEM
-        item = self._shortened(depth).get(path, NO_ITEM)
+        item = self._shortened(depth, "." in path).get(path, NO_ITEM)
         # A path may also be longer than the item's whole name, as an absolute one is.
         for n_folders in range(1, depth + 1) if item == NO_ITEM else ():
             path = path.partition("/")[2]
