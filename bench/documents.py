@@ -36,7 +36,7 @@ WITHOUT = {
     "the view along the main directions": lambda: _one_view(0),
     "the sketch": lambda: patch.object(projection, "SKETCH_WEIGHT", 0),
     "kinship": lambda: patch.multiple(kinds, KINSHIP_POWER=0, LEAST_KINSHIP=-1),
-    "joining akin groups": lambda: patch.object(kinds, "CENTRE_KINSHIP", 2),
+    "leaving a tight kind whole": lambda: patch.object(kinds, "LOOSE_KINSHIP", 2),
     "the choice by stability": lambda: patch.object(
         kinds, "choose_clusters", lambda tied, communities, *_: communities
     ),

@@ -16,9 +16,9 @@ from pysom.common.types import Array, Sparse
 from pysom.maps.clusters import renumbered
 from pysom.maps.communities.hierarchy import Hierarchy, build_hierarchy, choose_clusters
 from pysom.maps.communities.joining import TiedRows
-from pysom.maps.communities.network import Network, count_of
+from pysom.maps.communities.network import count_of
 from pysom.maps.communities.stability import Repeat, repeat_search
-from pysom.maps.communities.ties import MOST_NEIGHBORS, neighbor_count, tie
+from pysom.maps.communities.ties import neighbor_count, tie
 from pysom.maps.neighbors import index_rows
 from pysom.maps.rows import group_means, squared_lengths, unit_rows
 from pysom.trees.features.space import Block, Features
@@ -32,7 +32,6 @@ LOOSE_KINSHIP = 0.6
 # Most documents share most of their features, so a sparse search gains nothing on them.
 DENSE_BLOCKS = ("fragments", "sentence", "mask")
 NEARLY_ALL = 0.99  # a feature of so many documents leads to no neighbour, and slows the search
-CENTRE_KINSHIP = 0.5  # of the mean structures of two groups that are one kind
 
 
 @dataclass(frozen=True)
@@ -73,8 +72,7 @@ def group_documents(
     ties = tie(neighbors, np.where(kinships >= LEAST_KINSHIP, kinships**KINSHIP_POWER, 0))
     tied = TiedRows(ties, general if general.shape[1] else exact, masses, threads)
 
-    communities = tied.network.communities(rng)
-    kinds = _join_kin(structure, tied.network.components(), threads)
+    communities, kinds = tied.network.communities(rng), tied.network.components()
     repeats = repeat_search(tied, kinds, rng)
     clusters = choose_clusters(tied, communities, kinds, repeats, np.square)
     if not any(tree.has_text for tree in features.contents.trees):
@@ -116,15 +114,3 @@ def _exact_view(features: Features, rows: Array, threads: int) -> Sparse:
     view = _core.scale_blocks(blocks, threads)[rows]
     is_telling = np.bincount(view.indices, minlength=view.shape[1]) < NEARLY_ALL * len(rows)
     return unit_rows(view[:, is_telling] if is_telling.any() else view)
-
-
-def _join_kin(structure: Sparse, groups: Array, threads: int) -> Array:
-    """Join groups whose mean structures are akin: many near copies are tied only to each other."""
-    while count_of(groups) > 1:
-        centres = unit_rows(group_means(structure, groups))
-        distances, others = index_rows(centres, MOST_NEIGHBORS, threads)[1]
-        ties = tie(others, 1.0 * (1 - np.square(distances) / 2 >= CENTRE_KINSHIP))
-        if not ties.nnz:
-            break
-        groups = Network.of_vertices(ties, threads).components()[groups]
-    return groups
