@@ -1,52 +1,66 @@
-"""What ``make demo`` runs: the commands, on real data that come with Python and its packages.
+"""What ``make demo`` runs: the commands, on real data that come with pysom's own dependencies."""
 
-It needs the extra ``[code]``.
-"""
-
+import ast
 import csv
-import shutil
-import sysconfig
+import shlex
 from pathlib import Path
 
 import networkx
+import scipy
 from sklearn.datasets import load_wine
 
 from pysom.cli import main
 
-PACKAGES = ["asyncio", "email", "logging", "multiprocessing", "xml"]
+OUTPUT = Path("demo-output")
+PACKAGES = ["integrate", "interpolate", "io", "linalg", "ndimage", "optimize", "signal", "stats"]
+FEWEST_WORDS = 12
 
 
 def run(command):
     print(f"\n$ pysom {command}", flush=True)
-    if status := main(command.split()):
+    if status := main(shlex.split(command)):
         raise SystemExit(status)
 
 
-library = Path(sysconfig.get_path("stdlib"))
-for package in PACKAGES:
-    Path("demo-output/code", package).mkdir(parents=True, exist_ok=True)
-    for path in (library / package).rglob("*.py"):
-        if b"\ndef " in path.read_bytes() or b"    def " in path.read_bytes():
-            name = "-".join(path.relative_to(library / package).parts)
-            shutil.copyfile(path, Path("demo-output/code", package, name))
-wine = load_wine()
-with open("demo-output/wine.csv", "w", newline="") as stream:
-    rows = ([*values, f"grape {n + 1}"] for values, n in zip(wine.data, wine.target, strict=True))
-    csv.writer(stream).writerows([[*wine.feature_names, "grape"], *rows])
-networkx.write_gml(networkx.les_miserables_graph(), "demo-output/les-miserables.gml")
+def write_csv(name, rows):
+    with open(OUTPUT / name, "w", encoding="utf-8", newline="") as stream:
+        csv.writer(stream).writerows(rows)
 
-print(f"Which of Python's packages does a function come from? {', '.join(PACKAGES)}")
-functions = "demo-output/code --record function_definition"
-run(f"evaluate {functions}")
-run(f"train {functions} -o demo-output/model.pysom")
-run("predict demo-output/model.pysom demo-output/code/email/encoders.py --explain")
-for name, command in {
-    "functions": f"map {functions} --text",
-    "wine": "map demo-output/wine.csv --class-attribute grape",
-    "network": "graph demo-output/les-miserables.gml",
+
+def described_functions(package):
+    """(name, package, text) for its public functions and classes, from their docstrings."""
+    texts = {}
+    for path in sorted(Path(scipy.__file__).with_name(package).rglob("*.py")):
+        if "tests" in path.parts[-3:]:
+            continue
+        for node in ast.parse(path.read_bytes()).body:
+            if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name[0] != "_":
+                # The prose before the first heading, such as "Parameters".
+                words = (ast.get_docstring(node) or "").partition("\n---")[0].split()[:-1]
+                if len(words) >= FEWEST_WORDS:
+                    texts[node.name.removesuffix("_gen")] = " ".join(words)
+    return [(name, package, text) for name, text in texts.items()]
+
+
+OUTPUT.mkdir(exist_ok=True)
+functions = [row for package in PACKAGES for row in described_functions(package)]
+write_csv("scipy.csv", [("function", "package", "text"), *functions])
+wine = load_wine()
+wines = ([*values, f"grape {n + 1}"] for values, n in zip(wine.data, wine.target, strict=True))
+write_csv("wine.csv", [[*wine.feature_names, "grape"], *wines])
+networkx.write_gml(networkx.les_miserables_graph(), OUTPUT / "les-miserables.gml")
+
+texts = "demo-output/scipy.csv --text --name-attribute function"
+print("Can SciPy's description of a function tell which package it is in?")
+run(f"evaluate {texts} --class-attribute package")
+for name, (question, command) in {
+    "scipy": ("What is SciPy about, by those descriptions?", f"map {texts} --ignore package"),
+    "wine": ("What kinds of wine are there?", "map demo-output/wine.csv --class-attribute grape"),
+    "network": ("Who meets whom in Les Misérables?", "graph demo-output/les-miserables.gml"),
 }.items():
+    print(f"\n{question}")
     run(f"{command} -o demo-output/{name}.png -o demo-output/{name}.html")
 
 print("\nOpen the pictures, and the explorers in a browser:")
-for path in sorted([*Path("demo-output").glob("*.png"), *Path("demo-output").glob("*.html")]):
+for path in sorted([*OUTPUT.glob("*.png"), *OUTPUT.glob("*.html")]):
     print(" ", path.resolve())

@@ -151,19 +151,20 @@ class ClusterTable:
         return tallest
 
     def _draw_traits(self, pen: "_Pen") -> bool:
-        """As many whole ones as fit. Returns whether there are any."""
-        start, described = self.details_start + GAP, self.clusters.descriptions
-        traits = [cluster.traits for cluster in described[: self.clusters.count]]
-        for line, own in enumerate(traits):
+        """As many whole ones as fit. Returns whether there are any; else examples stand in."""
+        start = self.details_start + GAP
+        described = self.clusters.descriptions[: self.clusters.count]
+        has_traits = any(cluster.traits for cluster in described)
+        for line, cluster in enumerate(described):
+            own = cluster.traits if has_traits else cluster.examples
             texts = ["; ".join(own[:count]) for count in range(len(own), 0, -1)]
             fitting = (
                 text for text in texts if _width(labels.printable(text, 200)) < WIDTH - start
             )
             text = next(fitting, texts[-1] if texts else "")
             pen.write(start, line, text, WIDTH - start, color=GREY)
-        if any(traits):
-            pen.write(start, -1, "what sets it apart", weight="bold")
-        return any(traits)
+        pen.write(start, -1, "what sets it apart" if has_traits else "for example", weight="bold")
+        return has_traits
 
 
 @dataclass(frozen=True)

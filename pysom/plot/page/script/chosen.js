@@ -2,7 +2,7 @@
 import { hasContents, readableText } from "./contents.js";
 import { groupings, isRest, itemCount, nameOf } from "./data.js";
 import { documentSection } from "./document.js";
-import { button, counted, element, note, plural, whole } from "./dom.js";
+import { button, counted, element, note, plural, shortened, whole } from "./dom.js";
 import { percent } from "./figures.js";
 import { groupCounts, groupLink, itemLink, itemTable, shareTable } from "./lists.js";
 import { data } from "./packed.js";
@@ -31,7 +31,7 @@ export function criteria() {
 }
 
 export function memberTable(kind, items, options = {}) {
-  const preview = (item) => readableText(item)?.slice(0, PREVIEW);
+  const preview = (item) => shortened(readableText(item) ?? "", PREVIEW);
   return itemTable(kind, items, {
     figure: data.neighbours && ["edges", (item) => whole(degreeOf(item))],
     noteOf: selection.isSearch && state.inside ? (item) => snippetOf(item, state.query) : preview,
