@@ -5,13 +5,13 @@ import { childrenOf, isWord, labelOf, trees } from "./tree.js";
 const MOST_NODES = 200_000; // a small DAG can stand for a huge tree
 const HTML_BLOCK = /^(p|div|h[1-6]|li|tr|br|title|pre|dt|dd)$/;
 const textColumns = data.columns.filter((column) => !column.ofUnits);
-const hasWords = Boolean(trees?.isText.some(Boolean));
+const hasWords = Boolean(trees?.isText.some(Boolean)) && !trees.lacksText;
 const knownWords = new Map();
 
 export const hasText = Boolean(data.texts) || hasWords;
 export const hasContents = Boolean(trees) || textColumns.length > 0;
 
-/** The words under a node in their order or, of trees that have none, the labels. */
+/** The words under a node in their order or, of trees without their text, the labels. */
 function wordsUnder(root) {
   const [parts, pending] = [[], [root]];
   for (let count = 0; pending.length && count < MOST_NODES; count++) {

@@ -72,9 +72,9 @@ export function itemView(item) {
     first: 2 * ROWS_AROUND + 1,
   };
   const isReadable = Boolean(readableText(item));
-  const title = `${singular[0].toUpperCase()}${singular.slice(1)} ${item}`;
+  const title = `${singular[0].toUpperCase()}${singular.slice(1)} ${nameOf(item)}`;
   return [
-    element("h2", data.names ? nameOf(item) : title),
+    element("h2", /^\d+$/.test(nameOf(item)) ? title : nameOf(item)),
     isReadable && documentSection(item),
     facts(item),
     Boolean(reasons.get(item)) &&
