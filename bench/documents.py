@@ -15,7 +15,6 @@ import pysom
 from bench import corpora, data, panels
 from bench.measure import row, table
 from bench.neighbors import leiden
-from pysom.maps import patches
 from pysom.trees.features.text import choose_text_rule
 from pysom.trees.mapping import embedding, kinds, projection
 from pysom.trees.words.items import item_vectors
@@ -40,7 +39,6 @@ WITHOUT = {
     "the choice by stability": lambda: patch.object(
         kinds, "choose_clusters", lambda tied, communities, *_: communities
     ),
-    "drawing clusters together": lambda: patch.object(patches, "COHESION", 0),
 }
 
 

@@ -12,12 +12,12 @@ from pysom.graphs.communities import find_communities
 from pysom.graphs.pieces import MOST_PIECES
 from pysom.maps.clusters import by_size
 from pysom.maps.communities.network import Level, Network
-from pysom.maps.patches import draw_together
 from pysom.maps.rows import group_means
 from pysom.maps.training import Plan, Trained
 from pysom.maps.vector_data import LocalRows
 from pysom.maps.vector_training import first_codebook, fit_codebook, nearest_units
 
+COHESION = 0.5  # how far a cell is moved towards its community's mean, so that none mingle
 SMALL_COMPONENT = 0.1  # of the largest
 # Every community has a cell, so there may be far more cells than training needs.
 TRAINED_CELLS_PER_UNIT = 4
@@ -108,7 +108,8 @@ def fit_map(
     units = np.zeros(len(sizes), np.intp)
     if is_mapped.any():
         means = group_means(cells.points, cells.communities, sizes)
-        points = draw_together(cells.points, means[cells.communities])
+        pull = COHESION * (means[cells.communities] - cells.points)
+        points = np.ascontiguousarray(cells.points + pull, np.float32)
         mapped_weights = check_weights(weights[is_mapped], int(is_mapped.sum()))
         codebook, trained = _train(points[is_mapped], mapped_weights, plan, rng)
         units[is_mapped] = trained.labels

@@ -1,8 +1,8 @@
 """A map on which each cluster has one patch of units to itself.
 
-A plain SOM of the rows, each drawn towards its cluster's mean, shows where the clusters belong.
-Each then grows a patch from there, with units by its number of rows. Last, the SOM is trained
-again, with every row kept on its own patch and no prototype drawn by another patch's rows.
+A plain SOM of the rows shows where the clusters belong. Each then grows a patch from there, with
+units by its number of rows. Last, the SOM is trained again, with every row kept on its own patch
+and no prototype drawn by another patch's rows.
 """
 
 import heapq
@@ -20,7 +20,6 @@ from pysom.maps.training import Plan, Stage, Trained, run_epochs, sum_up
 from pysom.maps.vector_data import LocalRows
 from pysom.maps.vector_training import first_codebook, fit_codebook, nearest_units
 
-COHESION = 0.5  # how far a row is moved towards the mean of its cluster
 ROWS_PER_UNIT = 20  # that training sees; the last assignment sees all
 # The neighbourhood ends at so many radii, where the Gaussian is 1%, or so many units.
 REACH, WIDEST_REACH = 3.0, 6.0
@@ -33,7 +32,7 @@ def fit_patches(
     grid, means = plan.grid, group_means(points, clusters, masses)
     sample = _sample(clusters, ROWS_PER_UNIT * grid.n_units, rng)
     few = sample[:: 1 + len(sample) // (4 * grid.n_units)]
-    rows = LocalRows(draw_together(points[few], means[clusters[few]]), plan.threads)
+    rows = LocalRows(points[few], plan.threads)
     codebook = first_codebook(rows, ones := np.ones(len(few)), plan, rng)
     fit_codebook(rows.data(ones, grid, plan.n_epochs + 1), codebook, replace(plan, verbose=0))
 
@@ -45,11 +44,6 @@ def fit_patches(
     learner = _PatchLearner(points, masses, clusters, owners, codebook, plan)
     totals[-1] = learner.finish().sum(axis=0)
     return codebook, sum_up(learner, plan, totals)
-
-
-def draw_together(points: Array, means: Array) -> Array:
-    """Move each point towards its group's mean, so that groups do not mingle on a map."""
-    return np.ascontiguousarray(points + COHESION * (means - points), np.float32)
 
 
 def _sample(clusters: Array, size: int, rng: np.random.Generator) -> Array:
