@@ -68,7 +68,7 @@ def test_documents_are_summed_up_by_clusters_and_strays(run, archive):
     }
     lines = [" ".join(line.split()) for line in result.err.splitlines()]
     assert "Clusters: 3" in lines
-    assert any(line.startswith(f"0. {table['book0.xml']['cluster_name']} (12)") for line in lines)
+    assert f"0. {table['book0.xml']['cluster_name']} (12, stability 1.00)" in lines
     stray = lines[lines.index("Most unusual:") + 1]
     assert stray.startswith("odd.xml")
     assert "It has invoice and total" in stray

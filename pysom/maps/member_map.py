@@ -88,8 +88,9 @@ class MemberMap(BaseMap):
         It is the negated mean of two distances: the mean one to the item's 15 nearest training
         items, and that to the nearest 5% of them. Without X, the training items are scored.
 
-        A document loses up to 1 more if its nearest are closer to theirs than it is to them, and
-        another 1 if it has any ``changes``.
+        A document's score then moves towards -1.41, that of one which shares nothing with any: by
+        as much as its nearest are closer to theirs than it is to them, or by three quarters of the
+        way if it has any ``changes``.
         """
         asked, rows = self._asked_about(X)
         return self._scores(asked, self._nearest(asked), rows)

@@ -172,8 +172,10 @@ def test_describe_names_the_columns_that_differ():
     described = som.describe(2)
     heavy = described[groups[1]]
     assert [(each.number, each.size) for each in described] == [(0, 60), (1, 60)]
-    assert (heavy.name, heavy.traits[0][:20]) == ("high mass", "high mass (4000 agai")
-    assert len(heavy.traits) == 1
+    assert (heavy.name, heavy.traits) == (
+        "high mass",
+        ["high mass (3900 or more: 100% against 0%)"],
+    )
     assert (frame.loc[heavy.examples, "mass"] > 3000).all()
     assert len(heavy.examples) == 5
 
@@ -236,9 +238,12 @@ def test_component_planes_are_in_the_columns_own_units():
 
 def test_a_cluster_in_the_middle_is_called_neither_high_nor_low():
     X = np.repeat([[0.0], [1.0], [2.0]], [101, 100, 100], axis=0)
-    clusters = pysom.SOM(shape=(3, 3), random_state=0).fit(X).describe(3)
-    words = [[trait.split()[0] for trait in cluster.traits] for cluster in clusters]
-    assert sorted(words) == [[], ["high"], ["low"]]
+    som = pysom.SOM(shape=(3, 3), random_state=0)
+    assert {each.name for each in som.fit(X).describe(3)} == {f"feature 0 = {n}" for n in "012"}
+    som.fit(X + np.random.default_rng(0).normal(0, 0.05, X.shape))
+    names = [each.name for each in som.describe(groups=X[:, 0])]
+    words = [each.traits[0].split()[0] for each in som.describe(groups=X[:, 0])]
+    assert dict(zip(names, words, strict=True)) == {"0.0": "low", "1.0": "middle", "2.0": "high"}
 
 
 def test_a_row_without_a_name_does_not_cost_the_others_theirs():

@@ -12,7 +12,7 @@ def scores(points):
 
 
 def isolation(points):
-    """What a document loses besides, on the same terms."""
+    """How far a document's score moves towards the lowest, on the same terms."""
     distances = cdist(points, points)
     nearest = np.argsort(distances, axis=1, kind="stable")[:, 1:16]
     own = np.take_along_axis(distances, nearest, 1).mean(axis=1)

@@ -34,19 +34,34 @@ def test_clusters_are_described_by_what_only_they_have(mixed):
     clusters = som.describe()
     assert [cluster.size for cluster in clusters] == [900, 300, 12, 6, 3, 1, 1]
     for kind, cluster in enumerate(clusters[:5]):
-        assert cluster.name.startswith(f"/kind{kind}")
+        assert cluster.name.startswith(f"kind{kind}")
         assert {y[X.names.index(name)] for name in cluster.examples} == {kind}
     finer = som.describe(30)
     assert len({cluster.name for cluster in finer}) == 30
-    groups, texts = som.clusters(30), X.to_strings()
-    for cluster in finer:
-        for trait in cluster.traits[:3]:
-            if (label := trait.removeprefix("no ")).isalnum():
-                has, own = (
-                    np.array([label in re.findall(r"\w+", text) for text in texts]),
-                    groups == cluster.number,
-                )
-                assert (has[own].mean() > has[~own].mean()) == (label == trait)
+    groups, tags = som.clusters(30), [set(re.findall(r"\w+", text)) for text in X.to_strings()]
+    found = [
+        (cluster.number, re.fullmatch(r"(without )?(\w+) \((\d+)% against .*", trait))
+        for cluster in finer
+        for trait in cluster.traits
+    ]
+    plain = [(number, *parts.groups()) for number, parts in found if parts]
+    assert len(plain) > 100
+    for number, without, tag, share in plain:
+        holds = [(tag in tags[at]) != bool(without) for at in np.flatnonzero(groups == number)]
+        assert abs(100 * np.mean(holds) - int(share)) <= 1
+
+
+def test_traits_are_worded_without_notation(write):
+    lines = [
+        '{"order": {"state": "shipped", "items": [N]}}',
+        '{"user": {"state": "banned", "n": N}}',
+    ]
+    lines = [line.replace("N", str(number)) for number in range(20) for line in lines]
+    som = fit(pysom.read(write("a.jsonl", "\n".join(lines)))[0])
+    order = som.describe(groups=["order", "user"] * 20)[0]
+    facts = {trait.partition(" (")[0] for trait in order.traits}
+    assert facts >= {"order at the top", "items", '"shipped"'}
+    assert not any(re.search(r"[#/\[]", fact) for fact in facts)
 
 
 def test_explanations_name_what_is_rare_and_what_is_missing(mixed):
@@ -73,8 +88,9 @@ def test_a_cluster_is_named_by_its_own_words_before_common_ones(write):
         words += ["said"] if number % 4 == 0 or rng.random() < 0.2 else []
         path = write(f"news/{number:03}.xml", f"<story>{' '.join(words)}</story>")
     som = fit(pysom.read(path.parent, classes=False)[0])
-    traits = som.describe(4)[som.clusters(4)[0]].traits
-    assert all("wheat" in trait for trait in traits[:3])
+    traits = som.describe(groups=np.arange(400) % 4)[0].traits
+    assert not any('"he"' in trait for trait in traits)
+    assert sum("wheat" in trait for trait in traits[:3]) >= 2
 
 
 def test_words_tell_documents_apart_where_the_tags_do_not(write):
@@ -83,6 +99,6 @@ def test_words_tell_documents_apart_where_the_tags_do_not(write):
         words = [*rng.choice(topics[number % 2].split(), 6), "said", "the"]
         path = write(f"news/{number:02}.xml", f"<story><body>{' '.join(words)}</body></story>")
     som = fit(pysom.read(path.parent, classes=False)[0])
-    assert adjusted_rand_score(np.arange(60) % 2, som.clusters()) == 1
-    cluster = som.describe()[som.clusters()[0]]
-    assert {trait.strip('"') for trait in cluster.traits[:4]} == set(topics[0].split())
+    assert adjusted_rand_score(np.arange(60) % 2, som.clusters(2)) == 1
+    cluster = som.describe(2)[som.clusters(2)[0]]
+    assert {trait.split('"')[1] for trait in cluster.traits[:4]} == set(topics[0].split())

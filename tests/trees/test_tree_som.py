@@ -160,7 +160,8 @@ def test_scores_follow_their_definition():
     X = collection([200, 100, 3])[0].distinct()[0]
     som = TreeSOM(random_state=0).fit(X)
     points = som.transform(X)
-    expected = textbook.members.scores(points) - textbook.members.isolation(points)
+    expected = textbook.members.scores(points)
+    expected -= textbook.members.isolation(points) * (2**0.5 + expected).clip(min=0)
     assert_allclose(som.score_samples(), expected, atol=1e-5)
     assert_allclose(som.score_samples(), som.score_samples(X), atol=1e-5)
 

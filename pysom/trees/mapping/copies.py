@@ -35,6 +35,12 @@ class Pair(NamedTuple):
     distance: float
 
 
+class _Block(NamedTuple):
+    counts: Counts
+    weight: float
+    n_unseen: float
+
+
 def find_copies(X: Any, max_distance: float = 0.5, *, n_jobs: int | None = None) -> list[Pair]:
     """The pairs ``(item, other, distance)`` of near copies in X, the most telling first.
 
@@ -49,7 +55,7 @@ def find_copies(X: Any, max_distance: float = 0.5, *, n_jobs: int | None = None)
     >>> import pysom
     >>> texts = ["My new card has not come yet", "How do I close it?", "My new card has not come"]
     >>> pysom.find_copies(pysom.Forest.from_texts(texts))
-    [Pair(item=0, other=2, distance=0.1257)]
+    [Pair(item=0, other=2, distance=0.1209)]
     """
     number(0, 1).check("max_distance", max_distance)
     forest, threads = as_forest(X), count_threads(n_jobs)
@@ -78,31 +84,38 @@ def find_copies(X: Any, max_distance: float = 0.5, *, n_jobs: int | None = None)
     return [*map(Pair, *ends[order].T.tolist(), distances[order].tolist())]
 
 
-def _count(forest: Forest, threads: int) -> list[tuple[Counts, float]]:
-    """Each block's counts, and its weight."""
+def _count(forest: Forest, threads: int) -> list[_Block]:
     contents = Contents(forest, tuple(map(choose_text_rule, forest.trees())))
-    word_weight = NAME_WEIGHT if forest.reading.format == "code" else WORD_WEIGHT
+    is_code = forest.reading.format == "code"
+    word_weight = NAME_WEIGHT if is_code else WORD_WEIGHT
     blocks = [
         Block(name, word_weight if name in TEXT else 1.0, part)
         for part, tree in enumerate(contents.trees)
         for name in STRUCTURE + TEXT * tree.has_text
     ]
     counts = FeatureSpace(tuple(blocks), contents.rules).count(contents, threads)
-    return [(own, block.share) for own, block in zip(counts, blocks, strict=True)]
+    # Records that share only their keys are no copies, however few they are.
+    is_prose = not is_code and any(tree.has_text for tree in contents.trees)
+    return [
+        _Block(own, block.share, 0.1 if is_prose and block.name in STRUCTURE else UNSEEN_ITEMS)
+        for own, block in zip(counts, blocks, strict=True)
+    ]
 
 
-def _weighted(blocks: list[tuple[Counts, float]], weights: list[Array]) -> Sparse:
+def _weighted(blocks: list[_Block], weights: list[Array]) -> Sparse:
     """The product of two rows is about the weight of the occurrences that they share."""
-    matrix = sparse.hstack([counts.matrix for counts, _ in blocks], "csr")
-    factors = np.concatenate([share * own for (_, share), own in zip(blocks, weights, strict=True)])
+    matrix = sparse.hstack([block.counts.matrix for block in blocks], "csr")
+    factors = np.concatenate(
+        [block.weight * own for block, own in zip(blocks, weights, strict=True)]
+    )
     matrix.data = np.sqrt(matrix.data * factors.astype(np.float32)[matrix.indices])
     return matrix
 
 
-def _nearest(blocks: list[tuple[Counts, float]], threads: int) -> Neighbors:
+def _nearest(blocks: list[_Block], threads: int) -> Neighbors:
     """Copies share their rarest features, so the first step of a search is enough."""
-    n_items = blocks[0][0].matrix.shape[0]
-    rarities = [np.log((n_items + UNSEEN_ITEMS) / counts.n_items_with()) for counts, _ in blocks]
+    n_items = blocks[0].counts.matrix.shape[0]
+    rarities = [np.log((n_items + each.n_unseen) / each.counts.n_items_with()) for each in blocks]
     points = unit_rows(_weighted(blocks, rarities))
     found = Neighbors.none_yet(n_items, min(CANDIDATES, n_items - 1))
     if n_items > 1:
@@ -110,9 +123,9 @@ def _nearest(blocks: list[tuple[Counts, float]], threads: int) -> Neighbors:
     return Neighbors((np.square(found.distances) / 2).round(4), found.rows)
 
 
-def _evidence(blocks: list[tuple[Counts, float]], copies: Array) -> Sparse:
+def _evidence(blocks: list[_Block], copies: Array) -> Sparse:
     """A feature says less of a pair the more other items have it."""
-    n_others = [copies @ counts.matrix.astype(bool) - 1 for counts, _ in blocks]
+    n_others = [copies @ block.counts.matrix.astype(bool) - 1 for block in blocks]
     matrix = _weighted(blocks, [(own > 0) / np.sqrt(own.clip(min=1)) for own in n_others])
     matrix.eliminate_zeros()
     return matrix

@@ -170,33 +170,27 @@ class Comparison:
         return Departure(Change("type", full, reason), short, bool(is_sure), n_alike, witnesses)
 
     def _repeated(self, only_sure: bool) -> Found:
-        schema, shapes, usage = self.schema, self.shapes, self.schema.usage
+        """Beyond all the kind's documents or, which is no alarm, beyond all but the most extreme."""
+        shapes, rows, (fewest, most, witnesses) = self.shapes, self._rows, self.schema.counts
         # A count that never varies may not change at all; but what is repeated elsewhere may be.
-        is_fixed = usage.fewest == usage.most
-        is_fixed &= (usage.most > 1) | ~schema.row_links.is_repeated[:, None]
-        factors = np.where(is_fixed, 1, FAR)
-        highest, lowest = usage.most * factors, usage.fewest / factors
-
-        def are_far(side: int) -> tuple[Array, Array]:
-            return shapes.most > highest[self._rows, side], shapes.fewest < lowest[self._rows, side]
-
-        is_beyond_all = np.logical_or(*are_far(0))
-        is_more, is_fewer = are_far(0 if only_sure else 1)
-        for entry in np.flatnonzero(
-            (is_beyond_all | is_more | is_fewer) & (self._rows >= 0)
-        ).tolist():
-            row, side = self._rows[entry], int(not is_beyond_all[entry])
-            is_high = shapes.most[entry] > highest[row, side]
-            count = (shapes.most if is_high else shapes.fewest)[entry]
-            full, short = shapes.tree.spell(shapes.paths[entry])
-            ends = dict.fromkeys(f"{each[row, side]:,}" for each in (usage.fewest, usage.most))
-            reason = f"{short} occurs {plural(count, 'time')}, against {' to '.join(ends)}"
-            change, witnesses = (
-                Change("more" if is_high else "fewer", full, reason),
-                usage.n_having[row],
-            )
-            is_sure = not side and witnesses >= ENOUGH_ITEMS
-            yield shapes.owners[entry], Departure(change, short, is_sure, side, witnesses)
+        is_fixed = (fewest == most) & ((most > 1) | ~self.schema.row_links.is_repeated[:, None])
+        factors, is_left = np.where(is_fixed, 1, FAR), rows >= 0
+        for n_alike in range(1 if only_sure else 2):
+            is_more = shapes.most > (most * factors)[rows, n_alike]
+            is_far = is_left & (is_more | (shapes.fewest < (fewest / factors)[rows, n_alike]))
+            is_left &= ~is_far
+            for entry in np.flatnonzero(is_far).tolist():
+                row, (full, short) = rows[entry], shapes.tree.spell(shapes.paths[entry])
+                word, counts = ("more", shapes.most) if is_more[entry] else ("fewer", shapes.fewest)
+                ends = dict.fromkeys(f"{each[row, n_alike]:,}" for each in (fewest, most))
+                reason = (
+                    f"{short} occurs {plural(counts[entry], 'time')}, against {' to '.join(ends)}"
+                )
+                is_sure = not n_alike and witnesses[row] >= ENOUGH_ITEMS
+                yield (
+                    shapes.owners[entry],
+                    Departure(Change(word, full, reason), short, is_sure, n_alike, witnesses[row]),
+                )
 
 
 def _all(count: int) -> str:

@@ -39,6 +39,8 @@ from pysom.trees.somsd.mask import SOM_RULE, fresh_som
 from pysom.trees.words.vectors import VECTORS, VectorsOption, open_vectors
 
 UNITS_PER_CLUSTER, LONGEST_SIDE = 3, 40  # of an automatic map
+# The score of a document that shares nothing with any, and how far towards it a change takes one.
+LOWEST_SCORE, CHANGE_STEP = -math.sqrt(2), 0.75
 
 
 class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
@@ -265,10 +267,15 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
 
     def _scores(self, asked: Asked | None, found: Neighbors, rows: Array) -> Array:
         """Kinds differ in how alike their documents are, and one changed key moves a vector little."""
-        scores = super()._scores(asked, found, rows) - self._look_alikes.isolation(found)[rows]
+        scores, steps = (
+            super()._scores(asked, found, rows),
+            self._look_alikes.isolation(found)[rows],
+        )
         if asked is not None and asked.given is not None and self.schema_ is not None:
-            scores -= np.array([*map(bool, self.changes(asked.given))])
-        return np.asarray(scores)
+            steps = np.maximum(
+                steps, [CHANGE_STEP * bool(own) for own in self.changes(asked.given)]
+            )
+        return np.asarray(scores + steps * (LOWEST_SCORE - scores).clip(max=0))
 
     def _shapes(self, forest: Forest) -> Shapes:
         return find_shapes(forest, self.embedding_.space.text_rules[0], self.reading_)

@@ -45,7 +45,7 @@ class DocumentFacts(Marks):
         word = _WORD.search(fact)
         steps = fact[: word and word.start()].split("/")
         labels = [label.removesuffix("[]") for label in steps if _is_name(label)]
-        labels = [f"attribute {label[1:]}" if label[0] == "@" else label for label in labels]
+        labels = [re.sub("^@", "attribute ", label) for label in labels]
         said = " in ".join([*([word[0]] if word else []), *reversed(labels)]) or fact
         if not fact.startswith("/"):
             return said

@@ -9,7 +9,8 @@ from scipy.sparse.csgraph import connected_components
 from pysom.common.keys import find_keys
 from pysom.common.types import Array, Sparse
 from pysom.maps.rows import blocks_of, group_means, unit_rows
-from pysom.trees.mapping.paths import Shapes, Step
+from pysom.trees.mapping.paths import Shapes, Step, with_descendants
+from pysom.trees.mapping.projection import FEWEST_DOCUMENTS
 
 # What the root and each level below it count for, however many paths they hold.
 LEVEL_SHARES = np.array([0.1, 1.0, 0.5, 0.25])
@@ -28,6 +29,8 @@ class Outlines:
         codes, copies = np.unique(codes, return_counts=True)
         groups = np.unique(codes // len(shapes), return_inverse=True)[1]
         top = _top_paths(shapes)[codes % len(shapes)]
+        top = top @ sparse.diags(1.0 * ~_are_data(shapes))
+        top.eliminate_zeros()
         has = top.astype(bool).astype(np.float64)
         kinds = _join_alike(group_means(has, groups, copies))[groups]
         is_typical = group_means(has, kinds, copies) >= TYPICAL_SHARE
@@ -55,6 +58,18 @@ def _join_alike(shares: Sparse) -> Array:
     is_met = met.data == np.diff(always.indptr)[met.row]
     meets = sparse.csr_matrix((is_met[is_met], (met.row[is_met], met.col[is_met])), met.shape)
     return np.asarray(connected_components(meets.multiply(meets.T), directed=False)[1])
+
+
+def _are_data(shapes: Shapes) -> Array:
+    """For each path, whether it is a rare key where most documents have one: an id, and no kind."""
+    tree, size = shapes.tree, len(shapes.tree.keys)
+    n_having = shapes.count_documents(shapes.paths, size)
+    is_rare = (tree.steps == Step.NAME) & (n_having < FEWEST_DOCUMENTS) & (tree.parents >= 0)
+    n_coining = shapes.count_documents(np.where(is_rare, tree.parents, -1)[shapes.paths], size)
+    is_data = (
+        is_rare & ((n_coining > 2 * FEWEST_DOCUMENTS) & (2 * n_coining > n_having))[tree.parents]
+    )
+    return with_descendants(is_data, tree.parents)
 
 
 def _top_paths(shapes: Shapes) -> Sparse:

@@ -80,6 +80,12 @@ class PathTree:
         )
 
 
+def with_descendants(is_marked: Array, parents: Array) -> Array:
+    while (is_below := is_marked[parents] & (parents >= 0) & ~is_marked).any():
+        is_marked = is_marked | is_below
+    return is_marked
+
+
 def _json_step(key: str | None) -> str:
     if key is None:
         return "[]"

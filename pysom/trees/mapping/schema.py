@@ -12,9 +12,9 @@ import numpy as np
 
 from pysom.common.keys import find_keys
 from pysom.common.types import Array
-from pysom.maps.describing.oddity import OPEN_SHARE
+from pysom.maps.describing.oddity import ENOUGH_ITEMS, OPEN_SHARE
 from pysom.trees.mapping.outlines import Outlines
-from pysom.trees.mapping.paths import PathTree, Shapes, Step
+from pysom.trees.mapping.paths import PathTree, Shapes, Step, with_descendants
 from pysom.trees.mapping.projection import FEWEST_DOCUMENTS
 
 # Records have few optional paths, and prose, drawings and programs have many.
@@ -87,6 +87,19 @@ class Schema:
         is_lacked = np.bincount(self.usage.paths, self.usage.n_lacking) > 0
         return np.asarray(
             ~is_lacked & (self.n_having_path == self.n_having_path[self.tree.parents])
+        )
+
+    @cached_property
+    def counts(self) -> tuple[Array, Array, Array]:
+        """For each row: ``fewest``, ``most`` and their witnesses; of all kinds if its own has few."""
+        usage = self.usage
+        is_small = usage.n_having < ENOUGH_ITEMS
+        fewest = _least(usage.paths, usage.fewest[:, 0])[usage.paths]
+        most = -_least(usage.paths, -usage.most[:, 0])[usage.paths]
+        return (
+            np.column_stack([np.where(is_small, fewest, usage.fewest[:, 0]), usage.fewest[:, 1]]),
+            np.column_stack([np.where(is_small, most, usage.most[:, 0]), usage.most[:, 1]]),
+            np.where(is_small, self.n_having_path[usage.paths], usage.n_having),
         )
 
     @cached_property
@@ -178,9 +191,7 @@ def _without_data(schema: Schema) -> Schema:
     is_data = usage.is_open[parents] & (parents >= 0) & (schema.row_steps == Step.NAME)
     is_data &= schema.row_links.n_having < FEWEST_DOCUMENTS
     is_data &= ~np.isin(tree.keys, schema.outlines.keys)[usage.paths]
-    while (is_below := is_data[parents] & (parents >= 0) & ~is_data).any():
-        is_data |= is_below
-    usage = usage.take(~is_data)
+    usage = usage.take(~with_descendants(is_data, parents))
     kept, paths = np.unique(usage.paths, return_inverse=True)
     names = np.unique(tree.names[kept])
     return replace(
