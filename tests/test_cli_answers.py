@@ -82,6 +82,15 @@ def test_check_names_the_columns_and_cells_of_a_table(run):
     ]
 
 
+def test_check_sees_the_columns_of_a_table_of_texts(run):
+    customers(40).to_csv("old.csv", index=False)
+    run("map", "old.csv", "--text", "--name-attribute", "id", "--ignore", "left", "-o", "m.pysom")
+    run("check", "m.pysom", "old.csv")
+    customers(2).assign(age=["old", 30], job="x").to_csv("new.csv", index=False)
+    found = changes(run("check", "m.pysom", "new.csv", status=3))
+    assert found == [("new.csv", "new", "job"), ("c0", "type", "age")]
+
+
 def test_a_frame_or_an_array_is_checked_in_python():
     frame = customers(80)[["age", "income"]]
     new = frame[:2].assign(age=[np.nan, 25])

@@ -1,5 +1,6 @@
 import copy
 import json
+import lzma
 import tempfile
 import zipfile
 from itertools import pairwise
@@ -10,8 +11,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from textbook.paths import typed_paths
 from sklearn.metrics import roc_auc_score
+from textbook.paths import typed_paths
 
 import pysom
 from pysom import Forest, TreeSOM
@@ -222,6 +223,17 @@ def test_a_dag_is_not_unfolded():
     edges = [(a, b) for above, below in pairwise(layers) for a in above for b in below]
     X = Forest.from_dags([nx.DiGraph(edges)])
     assert len(fit(X).schema_.tree.keys) <= X.n_nodes + 1
+
+
+def test_real_payloads_that_are_emptied_or_retyped_are_found(data):
+    X, _ = pysom.read(data / "json-events/events.jsonl.xz", ignore="_event", text=False)
+    som = fit(X)
+    with lzma.open(data / "json-events/events.jsonl.xz") as lines:
+        usual = next(each for each in map(json.loads, lines) if each["_event"] == "pull_request")
+    edited = [usual, {}, usual | {"pull_request": "x"}, usual | {"pull_request": {}}]
+    clean, emptied, retyped, hollow = found(som, as_json(edited, ignore="_event", text=False))
+    assert (clean, emptied, retyped) == ([], [("unknown kind", "")], [("type", "pull_request")])
+    assert ("missing", "pull_request.title") in hollow
 
 
 def test_a_map_of_an_earlier_format_asks_to_be_fitted_again():

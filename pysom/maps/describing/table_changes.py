@@ -59,7 +59,7 @@ class Expectations:
                 yield None, Change("missing", name, f"the column {name} is not there")
         for name, column in by_name.items():
             if column not in used:
-                yield None, Change("new", name, f"the column {name} was not there before")
+                yield None, new_column(name)
 
     def _gaps(self, name: str, at: int, is_gap: Array) -> Found:
         if self.n_known[at] == self.n_rows >= ENOUGH_ITEMS:
@@ -100,6 +100,10 @@ class Expectations:
         for row in np.flatnonzero(is_new[codes]).tolist():
             path = f"{name} = {texts[codes[row]]}"
             yield row, Change("new", path, f"it has {path}, which no row had")
+
+
+def new_column(name: str) -> Change:
+    return Change("new", name, f"the column {name} was not there before", is_of_table=True)
 
 
 def by_row(found: Found, n_rows: int) -> list[list[Change]]:

@@ -13,14 +13,14 @@ import numpy as np
 from scipy import sparse
 
 from pysom.common.errors import plural
-from pysom.common.types import Array
 from pysom.maps.describing.oddity import ENOUGH_ITEMS, FAR, Change
 from pysom.trees.mapping.paths import Shapes, Step
 from pysom.trees.mapping.schema import Schema, positions_in
 
 FEWEST_WITNESSES = 3
 RARE_SHARE = 0.02
-KNOWN_FIT = 0.5  # of the worst fit among the kind's own documents
+# A document is of a kind if it fits half as well as the worst of its own, and better than a bare root.
+KNOWN_SHARE, BARE_FIT = 0.5, 0.25
 UNKNOWN_KIND = Change("unknown kind", "", "it is of no kind that the map has seen")
 _TYPES = {
     Step.OBJECT: "an object",
@@ -59,7 +59,8 @@ class Comparison:
         rows = schema.rows_of(kinds, known[shapes.paths])
         above = schema.rows_of(kinds, np.append(known, -1)[shapes.tree.parents[shapes.paths]])
         has_root = rows[shapes.offsets[:-1]] >= 0
-        self.is_known = has_root & (fits >= KNOWN_FIT * schema.least_fits[self.kinds])
+        worst = schema.least_fits[self.kinds]
+        self.is_known = has_root & (fits >= np.clip(BARE_FIT, KNOWN_SHARE * worst, 0.9 * worst))
         self._rows, self._above = np.where(self.is_known[shapes.owners], [rows, above], -1)
 
     def changes(self) -> list[list[Change]]:

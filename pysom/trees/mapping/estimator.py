@@ -18,6 +18,7 @@ from pysom.maps.communities.network import count_of, groups_of_parts
 from pysom.maps.describing.company import Company
 from pysom.maps.describing.contrast import Facts
 from pysom.maps.describing.oddity import Change, Oddity
+from pysom.maps.describing.table_changes import new_column
 from pysom.maps.grid import Grid, automatic_shape
 from pysom.maps.member_map import Asked, MemberMap
 from pysom.maps.members import LookAlikes, Members
@@ -26,7 +27,7 @@ from pysom.maps.patches import fit_patches
 from pysom.maps.spaces import Points
 from pysom.trees.forest.container import Forest
 from pysom.trees.forest.conversion import as_forest
-from pysom.trees.forest.reading import DOCUMENT_FORMATS
+from pysom.trees.forest.reading import DOCUMENT_FORMATS, Reading
 from pysom.trees.mapping.departures import Comparison
 from pysom.trees.mapping.embedding import Embedding, fit_embedding
 from pysom.trees.mapping.facts import DocumentFacts, find_facts
@@ -263,7 +264,8 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
         assert self.schema_ is not None
         shapes = self._shapes(forest)
         changes = Comparison(self.schema_, shapes).changes()
-        return [[*changes[shape]] for shape in shapes.of_items.tolist()]
+        columns = [*map(new_column, _unread_columns(forest, self.reading_))]
+        return [[*columns, *changes[shape]] for shape in shapes.of_items.tolist()]
 
     def _scores(self, asked: Asked | None, found: Neighbors, rows: Array) -> Array:
         """Kinds differ in how alike their documents are, and one changed key moves a vector little."""
@@ -272,13 +274,21 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
             self._look_alikes.isolation(found)[rows],
         )
         if asked is not None and asked.given is not None and self.schema_ is not None:
-            steps = np.maximum(
-                steps, [CHANGE_STEP * bool(own) for own in self.changes(asked.given)]
-            )
+            steps = np.maximum(steps, CHANGE_STEP * self._are_changed(asked.given))
         return np.asarray(scores + steps * (LOWEST_SCORE - scores).clip(max=0))
+
+    def _are_changed(self, forest: Forest) -> Array:
+        return np.array([any(not each.is_of_table for each in own) for own in self.changes(forest)])
 
     def _shapes(self, forest: Forest) -> Shapes:
         return find_shapes(forest, self.embedding_.space.text_rules[0], self.reading_)
+
+
+def _unread_columns(forest: Forest, trained: Reading) -> list[str]:
+    """Those that a table has gained. They are not read, since the map knows nothing of them."""
+    if trained.format != "table" or trained.columns:
+        return []
+    return [name for name in forest.fields if name not in forest.reading.left_out]
 
 
 def _has_unread_text(forest: Forest) -> bool:

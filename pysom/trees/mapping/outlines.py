@@ -13,7 +13,7 @@ from pysom.trees.mapping.paths import Shapes, Step, with_descendants
 from pysom.trees.mapping.projection import FEWEST_DOCUMENTS
 
 # What the root and each level below it count for, however many paths they hold.
-LEVEL_SHARES = np.array([0.1, 1.0, 0.5, 0.25])
+LEVEL_SHARES = np.array([0.02, 1.0, 0.5, 0.25])
 TYPICAL_SHARE = 0.25  # of a kind's documents, which a path needs to be in its outline
 
 
@@ -42,13 +42,16 @@ class Outlines:
     def match(self, shapes: Shapes) -> tuple[Array, Array]:
         """Each shape's kind, and its cosine with that kind's centre."""
         own, known = find_keys(shapes.tree.keys, self.keys)
-        top, centres = _top_paths(shapes)[:, own], self.centres[:, known].T.tocsr()
-        kinds, fits = np.zeros(len(shapes), np.int64), np.zeros(len(shapes))
+        top, kinds = _top_paths(shapes)[:, own], np.zeros(len(shapes), np.int64)
+        # What few kinds have decides, and not the envelope that they share.
+        n_kinds = np.bincount(self.centres.indices, minlength=len(self.keys)).clip(min=1)
+        weights = sparse.diags(1 / np.sqrt(n_kinds))
+        judges = (unit_rows(self.centres @ weights) @ weights)[:, known].T.tocsr()
         for block in blocks_of(len(shapes)):
             # Rounded, so that the order of the sums cannot decide between equal centres.
-            cosines = (top[block] @ centres).toarray().round(9)
-            kinds[block], fits[block] = cosines.argmax(axis=1), cosines.max(axis=1)
-        return kinds, fits
+            kinds[block] = (top[block] @ judges).toarray().round(9).argmax(axis=1)
+        fits = top.multiply(self.centres[:, known][kinds]).sum(axis=1)
+        return kinds, np.asarray(fits).ravel()
 
 
 def _join_alike(shares: Sparse) -> Array:
