@@ -10,7 +10,7 @@ COMPILED := $(filter cpp/%,$(CPP_FILES)) $(shell find pysom -name '*.pyx' -o -na
 CMAKE := $(BIN)/cmake -S . -G Ninja -DPYSOM_TESTS=ON -DPython_EXECUTABLE=$(BIN)/python
 FUZZ_SECONDS ?= 600
 
-.PHONY: demo test lint format ctest pytest docs bench sanitize fuzz installs minimums
+.PHONY: demo test lint format ctest aarch64 pytest docs bench sanitize fuzz installs minimums
 
 demo: $(VENV)/.installed
 	$(BIN)/python examples/demo.py
@@ -52,6 +52,14 @@ ctest: $(VENV)/.tools
 	$(CMAKE) -B build/ctest
 	$(BIN)/cmake --build build/ctest
 	$(BIN)/ctest --test-dir build/ctest --output-on-failure
+
+# Needs g++-aarch64-linux-gnu and qemu-user.
+aarch64: $(VENV)/.tools
+	$(CMAKE) -B build/aarch64 -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
+		-DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ \
+		'-DCMAKE_CROSSCOMPILING_EMULATOR=qemu-aarch64;-L;/usr/aarch64-linux-gnu'
+	$(BIN)/cmake --build build/aarch64
+	$(BIN)/ctest --test-dir build/aarch64 --output-on-failure
 
 pytest: $(VENV)/.developing
 	$(BIN)/pytest

@@ -11,7 +11,8 @@
 namespace pysom::simd::PYSOM_ISA {
 namespace {
 
-#if defined(__AVX512F__)
+// The tests define PYSOM_MIMIC_AVX512 to run that width with any processor's instructions.
+#if defined(__AVX512F__) || defined(PYSOM_MIMIC_AVX512)
 constexpr int kBytes = 64;
 #elif defined(__AVX2__)
 constexpr int kBytes = 32;
@@ -61,9 +62,9 @@ unsigned lane_bits(Mask mask) {
   [[maybe_unused]] constexpr bool is_narrow = sizeof(mask[0]) == 4;
 #if defined(__AVX512F__)
   return is_narrow ? _mm512_movepi32_mask(__m512i(mask)) : _mm512_movepi64_mask(__m512i(mask));
-#elif defined(__AVX2__)
+#elif defined(__AVX2__) && !defined(PYSOM_MIMIC_AVX512)
   return is_narrow ? _mm256_movemask_ps(__m256(mask)) : _mm256_movemask_pd(__m256d(mask));
-#elif defined(__SSE2__)
+#elif defined(__SSE2__) && !defined(PYSOM_MIMIC_AVX512)
   return is_narrow ? _mm_movemask_ps(__m128(mask)) : _mm_movemask_pd(__m128d(mask));
 #else
   unsigned bits = 0;

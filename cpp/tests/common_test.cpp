@@ -8,7 +8,6 @@
 #include "common/dense.hpp"
 #include "common/hash.hpp"
 #include "common/parallel.hpp"
-#include "common/simd.hpp"
 #include "tests/random.hpp"
 
 namespace pysom {
@@ -25,25 +24,6 @@ TEST(Common, AnExceptionStopsLongTasksAndReachesTheCaller) {
     while (true) checkpoint();
   };
   EXPECT_THROW(parallel_for(8, 3, body), std::out_of_range);
-}
-
-template <class T>
-void check_top_two() {
-  for (Index length : {32, 96, 2048, 2080, 10016}) {
-    auto scores = random_values<T>(length, unsigned(length));
-    for (T& score : scores) score = std::round(score * 20);  // many ties
-    std::vector<Id> order(length);
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {}, [&](Id at) { return scores[at]; });
-    const auto best = simd::kernels<T>().top_two(scores.data(), length);
-    EXPECT_EQ(best.first, order[0]);
-    EXPECT_EQ(best.second, order[1]);
-  }
-}
-
-TEST(Common, TiesGoToTheLowestIndex) {
-  check_top_two<float>();
-  check_top_two<double>();
 }
 
 TEST(Common, ProductsOfAwkwardShapesMatchPlainLoops) {

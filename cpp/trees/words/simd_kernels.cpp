@@ -87,11 +87,18 @@ void softmax(float* row, Index length, float factor) {
   for (Index at = 0; at < length; at += kWidth) store(row + at, load<Floats>(row + at) * scale);
 }
 
-#ifdef __AVX2__
+#if defined(__AVX2__) || defined(PYSOM_MIMIC_AVX512)
 // add_products adds to each lane the four products of its unsigned and its signed bytes.
-#ifdef __AVX512F__
+constexpr int kTileRows = kBytes == 64 ? 6 : 4, kTileVectors = kBytes == 64 ? 4 : 2;
+#if defined(PYSOM_MIMIC_AVX512)
+#define PYSOM_BYTES
+[[gnu::noinline]] Ints add_products(Ints sums, Ints values, Ints weights) {
+  for (int shift = 0; shift < 32; shift += 8)
+    sums += (values >> shift & 255) * (weights << (24 - shift) >> 24);
+  return sums;
+}
+#elif defined(__AVX512F__)
 #define PYSOM_BYTES [[gnu::target("avx512vnni")]]
-constexpr int kTileRows = 6, kTileVectors = 4;
 PYSOM_BYTES inline Ints add_products(Ints sums, Ints values, Ints weights) {
   // GCC copies the sums from register to register around the intrinsic.
   asm("vpdpbusd %2, %1, %0" : "+v"(sums) : "v"(values), "v"(weights));
@@ -99,7 +106,6 @@ PYSOM_BYTES inline Ints add_products(Ints sums, Ints values, Ints weights) {
 }
 #else
 #define PYSOM_BYTES
-constexpr int kTileRows = 4, kTileVectors = 2;
 inline Ints add_products(Ints sums, Ints values, Ints weights) {
   // Weights of seven bits keep the sum of a pair of products within sixteen.
   const __m256i pairs = _mm256_maddubs_epi16(__m256i(values), __m256i(weights));
