@@ -3,6 +3,7 @@
 import networkit
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import breadth_first_order
 from sklearn.metrics import normalized_mutual_info_score as nmi
 
 import pysom
@@ -22,6 +23,14 @@ def plain(graph):
     """Without weights and loops, so that every program gets the same graph."""
     upper = sparse.triu(graph.adjacency, 1).sign()
     return pysom.Graph(upper + upper.T)
+
+
+def around_a_vertex(graph, n_edges):
+    """The vertices nearest to the first, until they have that many edges."""
+    order = breadth_first_order(graph.adjacency, 0, return_predecessors=False)
+    earlier = sparse.tril(graph.adjacency[order][:, order], -1, "csr")
+    kept = np.sort(order[: np.searchsorted(earlier.indptr, n_edges)])
+    return pysom.Graph(graph.adjacency[kept][:, kept])
 
 
 def plm(graph, threads):
@@ -74,7 +83,9 @@ def report(races):
 
 
 def run():
-    races = [race(name, plain(data.graph(file))) for name, file in REAL.items()]
+    graphs = {name: plain(data.graph(file)) for name, file in REAL.items()}
+    graphs |= {f"Part of {name}": around_a_vertex(each, 50_000) for name, each in graphs.items()}
+    races = [race(name, graph) for name, graph in graphs.items()]
     races.append(race("LFR, mixing 0.3", *lfr_graph(100_000, 0.3, 0)))
     planted = pysom.datasets.make_planted_partition(100_000, 1_000_000, 50, random_state=0)
     report([*races, race("Planted, 50 groups", *planted)])

@@ -1,18 +1,19 @@
-"""The SOM for vectors: its speed beside the peers, and how well it fills gaps."""
+"""The SOM for vectors: its speed and its errors beside the peers."""
 
 from contextlib import suppress
+from unittest.mock import patch
 
 import faiss
 import numpy as np
 from minisom import MiniSom
 from scipy.ndimage import shift
-from sklearn.impute import KNNImputer, SimpleImputer
 from sklearn.metrics import pairwise_distances_chunked
 from xpysom import XPySom
 
 import pysom
 from bench import data
 from bench.measure import duration, fastest, one_thread, ratio, row, table
+from bench.panels import embeddings
 from pysom.files.tables import read_table
 from pysom.maps.grid import Grid
 
@@ -23,7 +24,7 @@ with suppress(ImportError):
 SIDE, EPOCHS = 20, 10
 
 
-def _numbers(name):
+def numbers(name):
     """A table without its last column, which is the class."""
     columns = read_table(data.folder() / "tables" / name).columns[:-1]
     return np.column_stack([column.numbers() for column in columns]).astype(np.float32)
@@ -40,7 +41,12 @@ def _noise(*shape):
     return np.random.default_rng(0).standard_normal(shape, np.float32)
 
 
-def _hidden(X, share):
+def _clumps(size, width, count):
+    centres = 3 * np.random.default_rng(1).standard_normal((count, width), np.float32)
+    return centres[np.arange(size) % count] + _noise(size, width)
+
+
+def hidden(X, share):
     return np.where(np.random.default_rng(0).random(X.shape) < share, np.nan, X)
 
 
@@ -82,67 +88,60 @@ def _errors(X, codebook):
     prototypes = codebook.reshape(SIDE * SIDE, -1).astype(np.float64)
     parts = pairwise_distances_chunked(X.astype(np.float64), prototypes, reduce_func=best_two)
     least, units = map(np.concatenate, zip(*parts, strict=True))
-    return f"{least.mean():.4g}", f"{1 - Grid((SIDE, SIDE)).touch(*units.T).mean():.3f}"
+    return f"{least.mean():.4g}, {1 - Grid((SIDE, SIDE)).touch(*units.T).mean():.3f}"
 
 
 def peers(sets):
-    header = "Library", "Time", "Times pysom's", "Quantization error", "Topographic error"
-    table("float32 vectors, 20 x 20, 10 epochs, one thread", "Data", *header)
+    header = "pysom", "Two threads", "faiss", "xpysom"
+    table("float32 vectors, 20 x 20, 10 epochs; pysom's lead in brackets", "Data", *header)
     faiss.omp_set_num_threads(1)
     for name, X in sets.items():
-        runs = {
-            "pysom": _pysom,
-            "pysom, two threads": lambda X: _pysom(X, 2),
-            "faiss k-means, 400 centres": _faiss,
-            "xpysom": _xpysom,
-        }
-        if name == "yeast":
-            runs |= {"MiniSom": _minisom} | ({"somoclu": _somoclu} if Somoclu else {})
-        times = []
-        for library, fit in runs.items():
-            with one_thread():
-                seconds, codebook = fastest(fit, X)
-            times.append(seconds)
-            errors = ("", "") if codebook is None else _errors(X, codebook)
-            size = f"{name}, {X.shape[0]:,} x {X.shape[1]}"
-            row(size, library, duration(seconds), ratio(seconds, times[0]), *errors)
+        with one_thread():
+            ours, *others = (fastest(fit, X)[0] for fit in (_pysom, _faiss, _xpysom))
+        cells = [f"{duration(peer)} ({ratio(peer, ours)})" for peer in others]
+        two = fastest(_pysom, X, 2)[0]
+        row(f"{name}, {len(X):,} x {X.shape[1]}", duration(ours), duration(two), *cells)
+
+
+def _mean_errors(X):
+    soms = [pysom.SOM(shape=(SIDE, SIDE), n_epochs=EPOCHS, random_state=s).fit(X) for s in range(8)]
+    errors = np.mean([(som.quantization_error_, som.topographic_error_) for som in soms], axis=0)
+    return "{:.4g}, {:.3f}".format(*errors)
+
+
+def errors(sets):
+    header = "pysom", "Without drafts", "xpysom"
+    table("Quantization and topographic error; pysom's are means of 8 seeds", "Data", *header)
+    for name, X in sets.items():
+        with patch("pysom.maps.vector_training.draft_sizes", return_value=[]):
+            plain = _mean_errors(X)
+        row(name, _mean_errors(X), plain, _errors(X, _xpysom(X)))
+
+
+def other_soms(X):
+    table("Slower SOMs, on yeast", "Library", "Time", "Times pysom's", "Errors")
+    runs = {"pysom": _pysom, "MiniSom": _minisom} | ({"somoclu": _somoclu} if Somoclu else {})
+    with one_thread():
+        results = {library: fastest(fit, X) for library, fit in runs.items()}
+    for library, (seconds, codebook) in results.items():
+        row(library, duration(seconds), ratio(seconds, results["pysom"][0]), _errors(X, codebook))
 
 
 def harder_jobs(sets):
-    header = (
-        "20 x 20",
-        "100 x 100",
-        "Times 20 x 20",
-        "30% missing",
-        "Noise",
-        "Missing against noise",
-    )
-    table("A large map, and gaps; noise of the same size cannot be pruned by axes", "Data", *header)
+    header = "20 x 20", "100 x 100", "Times 20 x 20", "30% missing"
+    table("A large map, and gaps", "Data", *header)
     for name, X in sets.items():
         plain, large = fastest(_pysom, X)[0], fastest(_pysom, X, 1, 100)[0]
-        gapped, noise = fastest(_pysom, _hidden(X, 0.3))[0], fastest(_pysom, _noise(*X.shape))[0]
-        cells = duration(gapped), duration(noise), ratio(gapped, noise)
-        row(name, duration(plain), duration(large), ratio(large, plain), *cells)
-
-
-def imputation(sets):
-    imputers = {
-        "`SOM().impute`": lambda X: pysom.SOM(random_state=0).fit(X).impute(X),
-        "`KNNImputer()`": KNNImputer().fit_transform,
-        "Column mean": SimpleImputer().fit_transform,
-    }
-    table("Root mean squared error on a fifth of the cells, hidden at random", "Data", *imputers)
-    for name, X in sets.items():
-        gapped = _hidden(X, 0.2)
-        is_hidden = np.isnan(gapped) & ~np.isnan(X)
-        errors = [(impute(gapped) - X)[is_hidden] for impute in imputers.values()]
-        row(name, *(f"{np.sqrt(np.mean(np.square(each))):.3g}" for each in errors))
+        gapped = fastest(_pysom, hidden(X, 0.3))[0]
+        row(name, duration(plain), duration(large), ratio(large, plain), duration(gapped))
 
 
 def run():
-    digits, cells, yeast = map(_numbers, ["mnist_5k.csv.gz", "gvhd.csv.gz", "yeast.csv"])
-    real = {"mnist_5k": digits, "gvhd": cells}
-    others = {"mnist_5k with shifted copies": _shifted(digits), "yeast": np.nan_to_num(yeast)}
-    peers(real | others | {"Noise": _noise(20_000, 64)})
+    digits, cells, yeast = map(numbers, ["mnist_5k.csv.gz", "gvhd.csv.gz", "yeast.csv"])
+    real = {"mnist_5k": digits, "mnist_5k with shifted copies": _shifted(digits), "gvhd": cells}
+    others = {"MiniLM vectors of `texts/`": embeddings(), "yeast": np.nan_to_num(yeast)}
+    sets = real | others | {"40 clumps": _clumps(30_000, 48, 40), "Noise": _noise(20_000, 64)}
+    peers(sets)
+    errors(sets)
+    other_soms(others["yeast"])
     harder_jobs(real)
-    imputation({"yeast": yeast, "mnist_5k": digits})

@@ -17,6 +17,7 @@ import numpy as np
 from pysom import _core
 from pysom.common.memory import aligned_empty, require_memory
 from pysom.common.progress import progress
+from pysom.common.threads import serial_blas
 from pysom.common.types import Array, Sparse
 from pysom.maps.communities.network import Network
 
@@ -61,8 +62,8 @@ class Diffusion:
 
     def effective_rank(self) -> float:
         """trace^2 / Frobenius^2 of the points' kernel: how many directions they fill."""
-        columns = np.ascontiguousarray(self.points.T)
-        gram = _core.multiply_transposed(columns, columns, self.threads)
+        with serial_blas():
+            gram = self.points.T @ self.points
         size, width = self.points.shape
         mean_square = float(np.square(gram).sum()) / size**2
         # Random columns add 1 / width to every squared cosine, less so as it nears 1.
