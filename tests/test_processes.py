@@ -85,13 +85,15 @@ print(len(scores))"""
     [
         "pysom.SOM(shape=(200, 200), init='random').fit(np.random.rand(100_000, 200))",
         "pysom.tree_kernel(['(a ' * 300_000 + ')' * 300_000], kind='pt')",
+        "Grid((250, 4000)).smooth(np.ones(10**6), 1000)",
     ],
-    ids=["winners", "kernel"],
+    ids=["winners", "kernel", "a million units"],
 )
 def test_ctrl_c_stops_work_in_the_core(run_python, long_work):
     """Python alone runs a signal's handler once after a call. Only the core runs it within one."""
     code = f"""
 import signal, sys, numpy as np, pysom
+from pysom.maps.grid import Grid
 pysom.SOM, pysom.tree_kernel
 in_a_row = 0
 def on_signal(*_):

@@ -110,4 +110,4 @@ for width in (5, 70):
         X[rng.random(X.shape) < gaps] = np.nan
         print(zlib.crc32(Search(X, gaps > 0, 10**6, 1).assign(codebook).runners_up))
 """
-    assert run_python(code.format("baseline")) == run_python(code.format(""))
+    assert len({run_python(code.format(each)) for each in ("baseline", "avx2", "")}) == 1
