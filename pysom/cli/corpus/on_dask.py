@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import copy
+from operator import call
 from typing import Any
 
 import numpy as np
@@ -44,7 +45,8 @@ class DaskDocuments(Documents):
 
     def each(self, work: Callable[[Piece], Result]) -> Iterator[Result]:
         (shared,) = tasks.persist([tasks.share(work)])
-        return tasks.in_order(map(shared, self._pieces()))
+        # Calling the Delayed itself would let go of the futures that its argument needs.
+        return tasks.in_order(tasks.lazy(call, shared, piece) for piece in self._pieces())
 
     def stream(self, work: Callable[[Piece], Result]) -> Iterator[Result]:
         (shared,), partitions = tasks.persist([tasks.share(work)]), self._partitions()
