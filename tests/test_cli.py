@@ -322,7 +322,7 @@ def test_rows_keep_their_own_columns_into_every_output(run, write, tmp_path):
 def test_a_model_of_one_column_takes_a_text_file_as_one_text(run, write):
     train = write("a.csv", "text,k\n" + lines("{0},{1}\n"))
     run("train", train, "--class-attribute", "k", "-o", "m")
-    text, table = write("mail.txt", "кот, the text\nлес"), write("new.txt", "n\tText\n1\tкот")
+    text, table = write("mail.txt", "Hi, the text\nis here"), write("new.txt", "n\tText\n1\tHi")
     assert [row["name"] for row in rows(run("predict", "m", text).out)] == ["mail.txt"]
     assert [row["name"] for row in rows(run("predict", "m", table).out)] == ["new.txt:2"]
 
