@@ -22,7 +22,7 @@ from pysom.distributed.vocabulary import Frequencies
 from pysom.trees.classify import svm
 from pysom.trees.classify.classes import class_weights, require_classes
 from pysom.trees.classify.estimator import TreeClassifier
-from pysom.trees.classify.familiarity import lowest_usual
+from pysom.trees.classify.familiarity import Observed, lowest_usual
 from pysom.trees.classify.linear_model import LinearModel
 from pysom.trees.classify.training import Trained, distinct_examples, train_linear
 from pysom.trees.classify.validation import file_groups, hold_out, item_hashes, with_copies
@@ -121,8 +121,7 @@ def _train_on_all(
     if len(held) and familiarity is not None:
         # What is known stays the features of the sample, which bounds their number.
         forest = sample.forest[held.rows]
-        features = model.space.features(forest, search.threads)
-        own = features.matrix(), features.keys
+        own = Observed.of(model.space.features(forest, search.threads))
         claims = familiarity.claims(forest, scores + choice.shifts, own, search.threads)
         familiarity = replace(familiarity, bar=lowest_usual(claims))
     return Trained(model, choice, familiarity)

@@ -86,6 +86,14 @@ def test_familiar_means_of_one_of_the_classes(write, topics):
         assert least <= model.is_familiar(tickets(write, "b.jsonl", records)).mean() <= most
 
 
+def test_other_documents_with_the_same_words_are_not_familiar(data):
+    forms, (own, _) = (pysom.read(data / f"html-forms/{part}.tar.xz") for part in ("train", "test"))
+    model = TreeClassifier(random_state=0).fit(*forms)
+    charts = pysom.read(data / "vega-lite/test.jsonl", classes=False)[0]
+    assert model.is_familiar(own).mean() > 0.95
+    assert model.is_familiar(charts.to_strings()).mean() < 0.05
+
+
 def test_memory_does_not_grow_with_items_times_classes(monkeypatch):
     monkeypatch.setattr(answers, "SCORES_AT_ONCE", 100_000)
     model = TreeClassifier(C=1).fit([f"(r w{i})" for i in range(1000)], np.arange(1000))

@@ -8,7 +8,7 @@ import numpy as np
 from pysom.common.types import Array
 from pysom.trees.classify import calibration, svm
 from pysom.trees.classify.classes import NO_CLASS
-from pysom.trees.classify.familiarity import Familiarity
+from pysom.trees.classify.familiarity import Familiarity, Observed
 from pysom.trees.classify.linear_model import LinearModel
 from pysom.trees.classify.training import TreeModel
 from pysom.trees.forest.container import Forest
@@ -57,17 +57,15 @@ def score_and_judge(
 ) -> tuple[Array, Array | None]:
     """(items, machines) scores, and whether each item is familiar."""
     distinct, rows = forest.distinct()
-    features = None
+    own = None
     if isinstance(model, LinearModel):
-        found = model.space.features(distinct, threads, verbose)
-        features = found.matrix(), found.keys
-        del found
-        scores = model.scores_of(*features, threads)
+        own = Observed.of(model.space.features(distinct, threads, verbose))
+        scores = model.scores_of(own.matrix, own.keys, threads)
     else:
         scores = model.scores(distinct, threads)
     if familiarity is None:
         return scores[rows], None
-    return scores[rows], familiarity.accepts(distinct, scores, features, threads)[rows]
+    return scores[rows], familiarity.accepts(distinct, scores, own, threads)[rows]
 
 
 def answers_from(

@@ -2,8 +2,9 @@
 
 A machine scores about -1 for what is not its class, so 1 more than the best score says how
 strongly a class *claims* the item. A machine cannot weigh what training never saw, so the claim is
-multiplied by the share of the item's features that it did see. The bar is what nearly all of the
-held-out items reach.
+multiplied by the share of the item's features that it did see. Any two kinds of document share many
+words, so it is also multiplied by that share of its paths of labels. The bar is what nearly all of
+the held-out items reach.
 """
 
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ from pysom.common.keys import find_keys
 from pysom.common.types import Array, Sparse
 from pysom.trees.classify import svm
 from pysom.trees.classify.entries import is_used_by
-from pysom.trees.features.counting import Contents
+from pysom.trees.features.counting import Contents, Counts
 from pysom.trees.features.space import Block, Features, FeatureSpace
 from pysom.trees.features.text import choose_text_rule
 from pysom.trees.forest.container import Forest
@@ -26,38 +27,70 @@ REJECTED_SHARE = 0.03
 # The claim of an item that is wholly known, and just on its class's side of the boundary. Where
 # the classes are easy all claims are far stronger, and a weaker one is no cause for doubt.
 ENOUGH = 1.0
+GRANTED_PATHS = 20  # count as known in every item, so that a few new keys or tags hardly matter
 ROWS_AT_ONCE = 4096
+
+
+@dataclass(frozen=True)
+class Observed:
+    """What some items have, to be compared with what training saw."""
+
+    matrix: Sparse  # of features, in rows of length 1 or less
+    keys: Array
+    contents: Contents
+
+    @classmethod
+    def of(cls, features: Features) -> "Observed":
+        return cls(features.matrix(), features.keys, features.contents)
+
+    @property
+    def paths(self) -> Counts:
+        return self.contents.trees[0].count(["paths"])[0]
 
 
 @dataclass(frozen=True)
 class Familiarity:
     keys: Array  # sorted, of the features that training saw
+    path_keys: Array  # the same, of its paths of labels
+    granted_paths: int
     bar: float
     space: FeatureSpace | None = None  # None if they are the model's own features
 
-    def accepts(
-        self, forest: Forest, scores: Array, features: tuple[Sparse, Array] | None, threads: int
-    ) -> Array:
-        return self.claims(forest, scores, features, threads) > self.bar
+    def accepts(self, forest: Forest, scores: Array, own: Observed | None, threads: int) -> Array:
+        return self.claims(forest, scores, own, threads) > self.bar
 
-    def claims(
-        self, forest: Forest, scores: Array, features: tuple[Sparse, Array] | None, threads: int
-    ) -> Array:
-        """``features`` are the model's matrix for the forest and its keys, if it has such."""
-        if self.space is not None:
-            own = self.space.features(forest, threads)
-            features = own.matrix(), own.keys
-        assert features is not None
-        matrix, keys = features
-        is_known = np.zeros(len(keys), bool)
-        is_known[find_keys(keys, self.keys)[0]] = True
-        return _claims(scores, _known_shares(matrix, is_known))
+    def claims(self, forest: Forest, scores: Array, own: Observed | None, threads: int) -> Array:
+        """``own`` has the model's features of the forest, if it has such."""
+        items = own if self.space is None else Observed.of(self.space.features(forest, threads))
+        assert items is not None
+        paths = items.paths
+        features = _known_length(items.matrix, _is_among(items.keys, self.keys))
+        known = _known_share(
+            paths.matrix, _is_among(paths.keys, self.path_keys), self.granted_paths
+        )
+        return _claims(scores, features * known)
 
 
-def _known_shares(matrix: Sparse, is_known: Array) -> Array:
+def _is_among(keys: Array, known: Array) -> Array:
+    is_known = np.zeros(len(keys), bool)
+    is_known[find_keys(keys, known)[0]] = True
+    return is_known
+
+
+def _known_length(matrix: Sparse, is_known: Array) -> Array:
     """Each row's squared length in the known columns. An empty item has none."""
     squares = sparse.csr_matrix((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape)
     return np.asarray(squares @ is_known.astype(np.float32))
+
+
+def _known_share(counts: Sparse, is_known: Array, granted: int) -> Array:
+    """Of each row's entries, were it to have that many more known ones."""
+    has = sparse.csr_matrix(
+        (np.ones_like(counts.data), counts.indices, counts.indptr), counts.shape
+    )
+    return np.asarray(
+        (has @ is_known.astype(np.float32) + granted) / (has.getnnz(axis=1) + granted)
+    )
 
 
 def _claims(scores: Array, known: Array) -> Array:
@@ -70,18 +103,23 @@ def lowest_usual(held_claims: Array) -> float:
     return min(ENOUGH, float(np.interp(REJECTED_SHARE * len(ranked), range(len(ranked)), ranked)))
 
 
-def fit_bar(matrix: Sparse, choice: svm.Choice) -> float:
-    """``matrix`` has the rows that the choice's trials were made on."""
-    found = [np.empty(0)]
+def fit_familiarity(
+    items: Observed, choice: svm.Choice, space: FeatureSpace | None = None
+) -> Familiarity:
+    """``items`` are the rows that the choice's trials were made on."""
+    matrix, paths, found = items.matrix, items.paths, [np.empty(0)]
     for trial in choice.trials:
-        is_known = is_used_by(matrix, trial.trained_rows)
-        pieces = np.array_split(trial.held.rows, 1 + len(trial.held.rows) // ROWS_AT_ONCE)
-        known = np.concatenate([_known_shares(matrix[rows], is_known) for rows in pieces])
-        found.append(_claims(trial.scores + choice.shifts, known))
-    return lowest_usual(np.concatenate(found))
+        held, is_known = trial.held.rows, is_used_by(matrix, trial.trained_rows)
+        pieces = np.array_split(held, 1 + len(held) // ROWS_AT_ONCE)
+        features = np.concatenate([_known_length(matrix[rows], is_known) for rows in pieces])
+        is_known_path = is_used_by(paths.matrix, trial.trained_rows)
+        known = _known_share(paths.matrix[held], is_known_path, GRANTED_PATHS)
+        found.append(_claims(trial.scores + choice.shifts, features * known))
+    bar = lowest_usual(np.concatenate(found))
+    return Familiarity(np.sort(items.keys), np.sort(paths.keys), GRANTED_PATHS, bar, space)
 
 
-def fit_familiarity(forest: Forest, choice: svm.Choice, threads: int) -> Familiarity | None:
+def fit_apart(forest: Forest, choice: svm.Choice, threads: int) -> Familiarity | None:
     """For a model whose own features cannot tell what is new. None for labels that are vectors."""
     if forest.reading.label_size:
         return None
@@ -89,5 +127,4 @@ def fit_familiarity(forest: Forest, choice: svm.Choice, threads: int) -> Familia
     contents = Contents(forest, rules)
     names = ("labels", "paths", "words") if contents.trees[0].has_text else ("labels", "paths")
     space = FeatureSpace(tuple(Block(name, 1 / len(names)) for name in names), rules)
-    features = Features(space, contents, threads)
-    return Familiarity(np.sort(features.keys), fit_bar(features.matrix(), choice), space)
+    return fit_familiarity(Observed.of(Features(space, contents, threads)), choice, space)

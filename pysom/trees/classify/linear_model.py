@@ -10,6 +10,7 @@ from pysom import _core
 from pysom.common.keys import find_keys
 from pysom.common.types import Array, Sparse
 from pysom.trees.classify import svm
+from pysom.trees.classify.familiarity import Observed
 from pysom.trees.features.counting import Contents
 from pysom.trees.features.space import Features, FeatureSpace
 from pysom.trees.forest.container import Forest
@@ -142,8 +143,8 @@ def fit_linear_model(
     contents: Contents,
     examples: svm.Examples,
     search: svm.Search,
-) -> tuple[LinearModel, svm.Choice, Sparse]:
-    """Also returns the matrix that it was trained on."""
+) -> tuple[LinearModel, svm.Choice, Observed]:
+    """Also returns what it was trained on."""
     keys: dict[float, Array] = {}
 
     def matrix_for(epsilon: float) -> Sparse:
@@ -153,4 +154,5 @@ def fit_linear_model(
 
     choice, matrix, duals = search.fit(examples, epsilons, matrix_for)
     space, own_keys = replace(space, epsilon=choice.setting), keys[choice.setting]
-    return linear_model(space, matrix, own_keys, examples, duals, search.bias), choice, matrix
+    model = linear_model(space, matrix, own_keys, examples, duals, search.bias)
+    return model, choice, Observed(matrix, own_keys, contents)

@@ -6,9 +6,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from pysom.common.types import Sparse
 from pysom.trees.classify import kernel_model, svm
-from pysom.trees.classify.familiarity import Familiarity, fit_bar, fit_familiarity
+from pysom.trees.classify.familiarity import Familiarity, Observed, fit_apart, fit_familiarity
 from pysom.trees.classify.kernel_model import FunctionModel, KernelModel, PrecomputedModel
 from pysom.trees.classify.linear_model import LinearModel, fit_linear_model
 from pysom.trees.classify.unlabelled import choose_unlabelled, fit_with_unlabelled
@@ -91,18 +90,19 @@ def train_linear(
         search = replace(search, costs=search.costs[:1])
     space, epsilons, contents = choose_space(options, forest, examples, search)
     if both is not None and (fitted := fit_with_unlabelled(space, both, examples, search)):
-        trained = _with_familiarity(*fitted, both, search.threads)
+        trained = _with_familiarity(*fitted, search.threads)
         return replace(trained, n_unlabelled=len(both) - len(forest))
-    model, choice, matrix = fit_linear_model(space, epsilons, contents, examples, search)
-    return _with_familiarity(model, choice, matrix, forest, search.threads)
+    fitted = fit_linear_model(space, epsilons, contents, examples, search)
+    return _with_familiarity(*fitted, search.threads)
 
 
 def _with_familiarity(
-    model: LinearModel, choice: svm.Choice, matrix: Sparse, forest: Forest, threads: int
+    model: LinearModel, choice: svm.Choice, items: Observed, threads: int
 ) -> Trained:
+    forest = items.contents.forest
     if model.space.tells_new_items and not forest.reading.label_size:
-        return Trained(model, choice, Familiarity(model.keys, fit_bar(matrix, choice)))
-    return Trained(model, choice, fit_familiarity(forest, choice, threads))
+        return Trained(model, choice, fit_familiarity(items, choice))
+    return Trained(model, choice, fit_apart(forest, choice, threads))
 
 
 def train_kernel(
@@ -114,7 +114,7 @@ def train_kernel(
     search: svm.Search,
 ) -> Trained:
     model, choice = kernel_model.fit_kernel(kernel, decay, vectors, forest, examples, search)
-    return Trained(model, choice, fit_familiarity(forest, choice, search.threads))
+    return Trained(model, choice, fit_apart(forest, choice, search.threads))
 
 
 def train_precomputed(gram: Any, items: svm.Examples, search: svm.Search) -> Trained:

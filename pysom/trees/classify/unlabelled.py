@@ -15,6 +15,7 @@ from pysom.common.types import Array, Sparse
 from pysom.trees.classify import diffusion, svm
 from pysom.trees.classify.calibration import fit_sharpness, probabilities
 from pysom.trees.classify.diffusion import Diffusion, fit_weights, make_diffusion
+from pysom.trees.classify.familiarity import Observed
 from pysom.trees.classify.linear_model import LinearModel, linear_model, training_matrix
 from pysom.trees.features.counting import Contents
 from pysom.trees.features.space import FeatureSpace
@@ -80,7 +81,7 @@ def _words(contents: Contents, threads: int) -> Sparse:
 
 def fit_with_unlabelled(
     space: FeatureSpace, forest: Forest, labelled: svm.Examples, search: svm.Search
-) -> tuple[LinearModel, svm.Choice, Sparse] | None:
+) -> tuple[LinearModel, svm.Choice, Observed] | None:
     """As fit_linear_model, or None if the labels alone do better.
 
     The forest's rows after those of ``labelled`` have no class.
@@ -100,7 +101,8 @@ def fit_with_unlabelled(
             return None
         choice = choice.calibrated(trials, search.factors)
     duals = svm.solve(matrix, examples, guesser.cost, search.threads, bias=search.bias)[0]
-    return linear_model(space, matrix, keys, examples, duals, search.bias), choice, matrix
+    model = linear_model(space, matrix, keys, examples, duals, search.bias)
+    return model, choice, Observed(matrix, keys, contents)
 
 
 def _diffusion(space: FeatureSpace, contents: Contents, search: svm.Search) -> Diffusion:
