@@ -175,7 +175,7 @@ function drawDisc(unit, items, opacity) {
   const [total, { colours }] = [items.length, colouring.groups];
   const radius = Math.max(
     view.scale * discRadius(unit) * Math.sqrt(total / hits[unit]),
-    VISIBLE_DOT * (total < hits[unit] ? 1.5 : 1),
+    VISIBLE_DOT * (total < hits[unit] ? 2 : 1),
   );
   const middle = view.toScreen(unitPlace(unit));
   let angle = -TURN / 4;

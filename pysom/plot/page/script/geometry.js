@@ -109,7 +109,7 @@ export function bringIntoView(place) {
 }
 
 // Smaller dots merge into a disc, and are too small to aim at.
-export const VISIBLE_DOT = 1.4;
+export const VISIBLE_DOT = 1;
 const CLICKABLE_DOT = 4.5;
 
 /** The unit under a point of the screen and, once zoomed in to large dots, the item. */
