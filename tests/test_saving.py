@@ -67,6 +67,18 @@ def test_a_map_knows_its_documents_again_where_sums_round_differently():
     assert som.explain(TREES)[-1] == reasons[-1]
 
 
+def test_a_file_holds_the_constants_of_its_answers(tmp_path):
+    som = pysom.SOM(shape=(2, 2), random_state=0).fit(POINTS)
+    gapped = [[np.nan, 3, 1]]
+    usual = som.score_samples(POINTS + 1), som.impute(gapped)
+    som.members_ = replace(som.members_, judging=replace(som.members_.judging, n_near=1))
+    som.softness_ = 10.0
+    pysom.save(som, tmp_path / "m")
+    again = pysom.load(tmp_path / "m")
+    assert (again.score_samples(POINTS + 1) > usual[0]).all()
+    assert again.impute(gapped)[0, 0] != usual[1][0, 0]
+
+
 def test_odd_but_plain_options_are_saved(tmp_path):
     model = pysom.TreeClassifier(
         class_weight={np.int64(1): 2}, random_state=np.random.RandomState(0)

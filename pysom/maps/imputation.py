@@ -17,7 +17,9 @@ BLOCK_ITEMS = 64  # their distances to all units stay in the cache
 
 
 @serial_blas()
-def estimates(items: Array, points: Array, codebook: Array, hits: Array, threads: int) -> Array:
+def estimates(
+    items: Array, points: Array, codebook: Array, hits: Array, softness: float, threads: int
+) -> Array:
     """For each item, a mean of the rows of ``codebook`` whose ``points`` are near it."""
     used = np.flatnonzero(hits)
     points, codebook, hits = points[used], codebook[used], hits[used]
@@ -26,7 +28,7 @@ def estimates(items: Array, points: Array, codebook: Array, hits: Array, threads
         squared = np.square(distances_between(block, points, True, 1))
         least = squared.min(axis=1, keepdims=True)
         with np.errstate(over="ignore"):
-            weights = hits * np.exp((least - squared) / (SOFTNESS * least + 1e-300))
+            weights = hits * np.exp((least - squared) / (softness * least + 1e-300))
         means: Array = weights / weights.sum(axis=1, keepdims=True) @ codebook
         return means
 

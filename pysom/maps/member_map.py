@@ -24,7 +24,6 @@ from pysom.maps.neighbors import Neighbors
 from pysom.maps.rows import distances_to_means
 
 LOOK_ALIKES = 5
-VOTE_POWER = 4  # of a neighbour's distance, so that the three of a rare kind outvote twelve others
 
 
 @dataclass(frozen=True)
@@ -185,7 +184,8 @@ class MemberMap(BaseMap):
             asked = Asked(alike.vectors, None, members.rows, None, members.blanks())
         return asked, np.arange(asked.vectors.shape[0]) if asked.rows is None else asked.rows
 
-    def _nearest(self, asked: Asked | None, count: int = MOST_NEIGHBORS + 1) -> Neighbors:
+    def _nearest(self, asked: Asked | None, count: int | None = None) -> Neighbors:
+        count = count or self._look_alikes.judging.n_near + 1
         distances, points = self._look_alikes.nearest(asked and asked.vectors, count)
         return Neighbors(np.where(distances < self._rounding, 0, distances), points)
 
@@ -200,7 +200,7 @@ class MemberMap(BaseMap):
         ratios = np.divide(
             distances[:, :1], distances, np.ones(distances.shape), where=distances > 0
         )
-        votes = ratios**VOTE_POWER
+        votes = ratios**self._look_alikes.judging.vote_power
         totals = [(votes * (voters == voters[:, [at]])).sum(axis=1) for at in range(votes.shape[1])]
         hosts: Array = members[np.arange(len(members)), np.argmax(totals, axis=0)]
         return hosts

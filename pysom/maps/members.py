@@ -1,6 +1,6 @@
 """The training items that a map keeps, and the searches among them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,11 +13,21 @@ from pysom.maps.neighbors import NeighborIndex, Neighbors, index_rows, searchabl
 from pysom.maps.rows import blocks_of, number_rows, squared_between, stacked
 
 MOST_SAMPLED = 50_000  # of a collection that no one process holds
-# An item is judged by its nearest neighbours, and by this share of all: a heap of outliers is
-# close only to itself. So many items stand for all.
-WIDE_SHARE, JUDGES = 0.05, 1000
-LEAST_SPACING = 0.02  # so that a hair's breadth from many equal items is no isolation
 SAME_DISTANCE = 1e-6  # of the mean distance to the judges; less is rounding
+
+
+@dataclass(frozen=True)
+class Judging:
+    """The constants by which members answer for new items. A saved map holds them."""
+
+    # An item is judged by its nearest neighbours, and by a share of all: a heap of outliers is
+    # close only to itself. The judges stand for all.
+    n_near: int = MOST_NEIGHBORS
+    wide_share: float = 0.05
+    n_judges: int = 1000
+    least_spacing: float = 0.02  # so that a hair's breadth from many equal items is no isolation
+    # Of a neighbour's distance, so that the three of a rare kind outvote twelve others.
+    vote_power: int = 4
 
 
 @dataclass(frozen=True)
@@ -29,6 +39,7 @@ class Members:
     names: list[str] | None = None
     rows: Array | None = None  # each member's vector, if equal ones share one
     positions: Array | None = None  # among all the items, if the members are a sample
+    judging: Judging = field(default_factory=Judging)
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -78,6 +89,7 @@ class Reservoir:
             np.concatenate([old.weights, batch.weights])[kept],
             names and [names[at] for at in kept.tolist()],
             positions=np.concatenate([old.positions, np.arange(self.n_seen, n_seen)])[kept],
+            judging=old.judging,
         )
         return replace(self, members=members, keys=keys[kept], n_seen=n_seen)
 
@@ -90,7 +102,7 @@ class LookAlikes:
 
     def __init__(self, vectors: Array | Sparse, members: Members, threads: int) -> None:
         """``vectors`` are those of the members, as their map measures them."""
-        self.vectors, self.threads = searchable(vectors), threads
+        self.vectors, self.threads, self.judging = searchable(vectors), threads, members.judging
         self.counted = np.flatnonzero(members.weights)
         rows = members.vector_rows[self.counted]
         _, firsts, self.points_of = np.unique(
@@ -152,19 +164,19 @@ class LookAlikes:
         """From 0 to 1: how much farther its nearest few are than theirs. For rows of length 1."""
         own = self._near_mean(found, found.distances)
         theirs = self._near_mean(found, self._spacings[found.rows])
-        isolation: Array = (own - theirs).clip(min=0) / (own + theirs + LEAST_SPACING)
+        isolation: Array = (own - theirs).clip(min=0) / (own + theirs + self.judging.least_spacing)
         return isolation
 
     @cached_property
     def _spacings(self) -> Array:
-        found = self.nearest(None, MOST_NEIGHBORS + 1)
+        found = self.nearest(None, self.judging.n_near + 1)
         return self._near_mean(found, found.distances)
 
     def _near_mean(self, found: Neighbors, values: Array) -> Array:
         """Of a value for each point found, over the nearest few items. None is its own witness."""
         is_member = found.distances[:, :1] == 0
         passed = self.masses[found.rows].cumsum(axis=1) - is_member
-        wanted = np.minimum(passed[:, -1:], MOST_NEIGHBORS).clip(min=1e-9)
+        wanted = np.minimum(passed[:, -1:], self.judging.n_near).clip(min=1e-9)
         shares = np.diff(passed.clip(0, wanted), axis=1, prepend=0) / wanted
         return np.asarray((shares * values).sum(axis=1))
 
@@ -173,7 +185,7 @@ class LookAlikes:
         """Points in proportion to their masses, with the middlemost first."""
         order = np.random.default_rng(0).permutation(len(self.masses))
         ends = self.masses[order].cumsum()
-        count = int(np.clip(round(ends[-1]), 2, JUDGES))
+        count = int(np.clip(round(ends[-1]), 2, self.judging.n_judges))
         judges = self.points[
             order[np.searchsorted(ends, (np.arange(count) + 0.5) * ends[-1] / count)]
         ]
@@ -183,7 +195,7 @@ class LookAlikes:
 
     def _wide_distances(self, queries: Array | Sparse, rounding: float) -> Array:
         judges = self._judges
-        count = max(1, round(WIDE_SHARE * judges.shape[0]))
+        count = max(1, round(self.judging.wide_share * judges.shape[0]))
 
         def measure(block: slice) -> Array:
             squared = squared_between(queries[block], judges)

@@ -81,6 +81,7 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
     scale_: Array | None
     layout_: tables.TableLayout | None
     column_labels_: list[str] | None
+    softness_: float  # of impute
     seed_: int  # of the search for clusters
     reservoir_: Reservoir | None  # of all batches, once there are several
 
@@ -145,7 +146,7 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
         self.__dict__.pop("feature_names_in_", None)
         if source.has_text_labels:
             self.feature_names_in_ = np.array(source.labels, dtype=object)
-        self.stray_units_ = fit.trained.stray_units
+        self.stray_units_, self.softness_ = fit.trained.stray_units, imputation.SOFTNESS
         self._keep(fit)
         self.seed_, self.reservoir_ = draw_seed(rng), None
         self.members_ = _members_of(given, used_weights, source.names, rng)
@@ -254,7 +255,12 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
         is_gap = np.isnan(items)
         gapped = is_gap.any(axis=1)
         guesses = imputation.estimates(
-            rows.items[gapped], self._points(), self.codebook_, self._ordinary_hits(), rows.threads
+            rows.items[gapped],
+            self._points(),
+            self.codebook_,
+            self._ordinary_hits(),
+            self.softness_,
+            rows.threads,
         )
         filled[is_gap] = guesses[is_gap[gapped]]
         return (

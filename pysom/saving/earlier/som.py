@@ -25,6 +25,7 @@ class _Sentence(Oddity):
 
 class SOM(StandIn, vector.SOM):
     summary_: table_traits.UnitSummary
+    softness_ = 0.25
 
     @property
     def hierarchy_(self) -> Any:  # type: ignore[override]

@@ -12,6 +12,7 @@ CLASSES = {
     "Grouping": "pysom.maps.grouping:Grouping",
     "TableLayout": "pysom.maps.tables:TableLayout",
     "Members": "pysom.maps.members:Members",
+    "Judging": "pysom.maps.members:Judging",
     "Reservoir": "pysom.maps.members:Reservoir",
     "Hierarchy": "pysom.maps.communities.hierarchy:Hierarchy",
     "EarlierSOM": "pysom.saving.earlier.som:SOM",
