@@ -25,8 +25,8 @@ MAPPED = "clinc150", "ag-news", "stackoverflow"
 
 
 def _one_view(at):
-    both = kinds._neighbors_in
-    return patch.object(kinds, "_neighbors_in", lambda views, n: both([views[at]], n))
+    both = kinds.neighbors_in
+    return patch.object(kinds, "neighbors_in", lambda views, n: both([views[at]], n))
 
 
 WITHOUT = {

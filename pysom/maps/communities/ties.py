@@ -35,9 +35,9 @@ def tie(neighbors: Array, strengths: Array) -> Sparse:
 
 
 def tie_rows(found: Neighbors, copies: Array) -> Sparse:
-    """For the distinct rows of a table. The copies of a row tie it to itself."""
+    """For the distinct rows of a table. Copies that would overfill a list tie a row to itself."""
     distances, rows = found
     reaches = distances.max(axis=1, initial=0)
     is_near = distances <= FAR_FACTOR * np.maximum(reaches, np.median(reaches))[rows]
-    loops = 2 * (copies - 1).clip(0, MOST_COPIES)
+    loops = 2 * (copies - 1 - rows.shape[1]).clip(0, MOST_COPIES)
     return tie(rows, 1.0 * is_near) + sparse.diags(loops, format="csr")

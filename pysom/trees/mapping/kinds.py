@@ -67,7 +67,7 @@ def group_documents(
     """For these rows of the features, given their vectors along the main directions."""
     structure, exact = _structure(features, rows, threads), _exact_view(features, rows, threads)
     general = unit_rows(directions - directions.mean(axis=0))
-    neighbors = _neighbors_in([exact, general], threads)
+    neighbors = neighbors_in([exact, general], threads)
     kinships = 1 - np.square(_core.measure_sparse_pairs(structure, neighbors, threads)) / 2
     ties = tie(neighbors, np.where(kinships >= LEAST_KINSHIP, kinships**KINSHIP_POWER, 0))
     tied = TiedRows(ties, general if general.shape[1] else exact, masses, threads)
@@ -82,7 +82,7 @@ def group_documents(
     return Grouped(tied, clusters, kinds, repeats)
 
 
-def _neighbors_in(views: list[Array | Sparse], threads: int) -> Array:
+def neighbors_in(views: list[Array | Sparse], threads: int) -> Array:
     count = neighbor_count(views[0].shape[0])
     return np.hstack([index_rows(view, count, threads)[1].rows for view in views if view.shape[1]])
 
