@@ -21,11 +21,17 @@ enum Tally { kWeight, kDistance, kSquaredDistance, kMisplaced, kTallies };
 // Sums this narrow are cheap to keep for each run of items, which are then read in their order.
 constexpr Index kNarrowSums = 32;
 
+struct NoFetch {
+  void operator()(Id) const {}
+};
+
 // Fills `tallies` (units x kTallies) and `sums` (units x features). add(item, weight, row) must add
 // the weighted item to a row of sums. The order of additions does not depend on the threads.
-template <class Add>
+// fetch(item) is told of an item a little before it is added out of order.
+template <class Add, class Fetch = NoFetch>
 void accumulate(const Grid& grid, const Assignment& assignment, std::span<const double> weights,
-                Matrix<double> tallies, Matrix<double> sums, int threads, Add add) {
+                Matrix<double> tallies, Matrix<double> sums, int threads, Add add,
+                Fetch fetch = {}) {
   const Index units = grid.size(), n = assignment.size();
   require(std::ssize(weights) == n, "each item needs one weight");
   require(tallies.rows == units && tallies.cols == kTallies && sums.rows == units,
@@ -54,7 +60,10 @@ void accumulate(const Grid& grid, const Assignment& assignment, std::span<const 
                     [&](Index begin, Index end, int) {
                       for (Index unit = begin; unit < end; ++unit) {
                         std::fill_n(sums[unit], sums.cols, 0.0);
-                        for (Id item : won[unit]) count(item, tallies[unit], sums[unit]);
+                        for (Index at = won.offsets[unit]; at < won.offsets[unit + 1]; ++at) {
+                          fetch(won.members[std::min(at + 2, n - 1)]);
+                          count(won.members[at], tallies[unit], sums[unit]);
+                        }
                       }
                     });
     return;

@@ -27,7 +27,12 @@ void accumulate_vectors(const Grid& grid, Matrix<const T> items, const Assignmen
       has_gaps ? simd::search_kernels<T>().add_present : simd::kernels<T>().add_to_doubles;
   accumulate(
       grid, assignment, weights, tallies, sums, threads,
-      [&](Id item, double weight, double* sum) { add(weight, items[item], sum, items.cols); });
+      [&](Id item, double weight, double* sum) { add(weight, items[item], sum, items.cols); },
+      [&](Id item) {
+        constexpr Index kLine = 64 / sizeof(T);
+        for (Index j = 0; j < std::min(items.cols, 32 * kLine); j += kLine)
+          __builtin_prefetch(items[item] + j);
+      });
 }
 
 void accumulate_sparse(const Grid& grid, const SparseView<double>& items,
