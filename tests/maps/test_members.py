@@ -32,7 +32,7 @@ def blobs():
 def test_communities_merge_by_the_strength_of_their_ties(seed, size, density):
     rng = np.random.default_rng(seed)
     ties = np.triu(rng.random((size, size)) * (rng.random((size, size)) < density), 1)
-    ties += ties.T
+    ties += ties.T + np.diag(rng.random(size))  # or all leaves of one node would tie
     merges = Network.of_groups(sparse.csr_matrix(ties), 1).strongest_merges(np.zeros(size, int))
 
     def made(merges):
