@@ -25,7 +25,8 @@ class Judging:
     n_near: int = MOST_NEIGHBORS
     wide_share: float = 0.05
     n_judges: int = 1000
-    least_spacing: float = 0.02  # so that a hair's breadth from many equal items is no isolation
+    least_spacing: float = 0.1  # so that a hair's breadth from many equal items is no isolation
+    change_step: float = 0.75  # how far towards the lowest score a change takes a document
     # Of a neighbour's distance, so that the three of a rare kind outvote twelve others.
     vote_power: int = 4
 

@@ -17,7 +17,7 @@ def isolation(points):
     nearest = np.argsort(distances, axis=1, kind="stable")[:, 1:16]
     own = np.take_along_axis(distances, nearest, 1).mean(axis=1)
     theirs = own[nearest].mean(axis=1)
-    return (own - theirs).clip(min=0) / (own + theirs + 0.02)
+    return (own - theirs).clip(min=0) / (own + theirs + 0.1)
 
 
 def strongest_merges(ties):

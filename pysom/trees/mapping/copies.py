@@ -1,10 +1,12 @@
 """Pairs of documents that are copies, or nearly."""
 
+import math
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import minimum_spanning_tree
+from scipy.cluster.hierarchy import DisjointSet
 
 from pysom import _core
 from pysom.common.options import number
@@ -66,22 +68,24 @@ def find_copies(X: Any, max_distance: float = 0.5, *, n_jobs: int | None = None)
     near = _nearest(blocks, threads)
     evidence = _evidence(blocks, copies)
     sizes = squared_lengths(evidence)
-    shared = (
-        sizes[:, None]
-        + sizes[near.rows]
-        - _core.measure_sparse_pairs(evidence, near.rows, threads) ** 2
-    ) / 2
+    gaps = _core.measure_sparse_pairs(evidence, near.rows, threads)
+    shared = ((sizes[:, None] + sizes[near.rows] - gaps**2) / 2).clip(min=0)
 
-    linked = _linking(near, max_distance)
-    repeated = np.flatnonzero(firsts[rows] != np.arange(len(rows)))
-    ends = np.column_stack([firsts[linked[0]], firsts[near.rows[linked]]])
-    ends = np.sort(np.vstack([ends, np.column_stack([firsts[rows[repeated]], repeated])]))
-    distances = np.append(near.distances[linked], np.zeros(len(repeated)))
-    worth = (1 - distances) ** 2 * np.log1p(
-        np.append(shared[linked], sizes[rows[repeated]]).clip(0)
-    )
-    order = np.lexsort((ends[:, 1], ends[:, 0], -worth))
-    return [*map(Pair, *ends[order].T.tolist(), distances[order].tolist())]
+    found = []  # each pair, what it shares, and the pairs in its group so far
+    for row, place, n_pairs in _link(near, max_distance):
+        item, other = sorted(firsts[[row, near.rows[row, place]]].tolist())
+        found.append(
+            (Pair(item, other, float(near.distances[row, place])), shared[row, place], n_pairs)
+        )
+    for item in np.flatnonzero(firsts[rows] != np.arange(len(rows))).tolist():
+        row = rows[item]
+        found.append((Pair(int(firsts[row]), item, 0.0), sizes[row], copies[row] - 1))
+    return [pair for _, pair in sorted((-_worth(*each), each[0]) for each in found)]
+
+
+def _worth(pair: Pair, shared: float, n_pairs: int) -> float:
+    """One more member of a family tells less than a pair on its own."""
+    return math.pow(1 - pair.distance, 1.5) * math.log1p(shared / n_pairs**2)
 
 
 def _count(forest: Forest, threads: int) -> list[_Block]:
@@ -120,7 +124,7 @@ def _nearest(blocks: list[_Block], threads: int) -> Neighbors:
     found = Neighbors.none_yet(n_items, min(CANDIDATES, n_items - 1))
     if n_items > 1:
         _core.Postings(points, threads).search(points, ENTRIES, found, True, threads)
-    return Neighbors((np.square(found.distances) / 2).round(4), found.rows)
+    return Neighbors((np.square(found.distances) / 2).round(4).clip(max=1), found.rows)
 
 
 def _evidence(blocks: list[_Block], copies: Array) -> Sparse:
@@ -131,14 +135,11 @@ def _evidence(blocks: list[_Block], copies: Array) -> Sparse:
     return matrix
 
 
-def _linking(near: Neighbors, max_distance: float) -> tuple[Array, Array]:
-    """The rows and places of the closest pairs that link each group, without a cycle."""
-    order = np.argsort(near.distances, axis=None, kind="stable")
-    order = order[near.distances.ravel()[order] <= max_distance]
-    items, places = np.unravel_index(order, near.rows.shape) if len(order) else (order, order)
-    # With ranks for weights there are no ties, and each edge says which pair it is.
-    ranks = sparse.csr_matrix(
-        (np.arange(1.0, len(order) + 1), (items, near.rows[items, places])), (len(near.rows),) * 2
-    )
-    kept = minimum_spanning_tree(ranks).data.astype(np.intp) - 1
-    return items[kept], places[kept]
+def _link(near: Neighbors, max_distance: float) -> Iterator[tuple[int, int, int]]:
+    """The closest pairs that join two groups: a row, a place in its list, and the group's pairs."""
+    rows, places = np.nonzero(near.distances <= max_distance)
+    order = np.argsort(near.distances[rows, places], kind="stable")
+    groups = DisjointSet(range(len(near.rows)))
+    for row, place in zip(rows[order].tolist(), places[order].tolist(), strict=True):
+        if groups.merge(row, int(near.rows[row, place])):
+            yield row, place, groups.subset_size(row) - 1

@@ -40,8 +40,7 @@ from pysom.trees.somsd.mask import SOM_RULE, fresh_som
 from pysom.trees.words.vectors import VECTORS, VectorsOption, open_vectors
 
 UNITS_PER_CLUSTER, LONGEST_SIDE = 3, 40  # of an automatic map
-# The score of a document that shares nothing with any, and how far towards it a change takes one.
-LOWEST_SCORE, CHANGE_STEP = -math.sqrt(2), 0.75
+LOWEST_SCORE = -math.sqrt(2)  # of a document that shares nothing with any
 
 
 class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
@@ -274,7 +273,8 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
             self._look_alikes.isolation(found)[rows],
         )
         if asked is not None and asked.given is not None and self.schema_ is not None:
-            steps = np.maximum(steps, CHANGE_STEP * self._are_changed(asked.given))
+            step = self.members_.judging.change_step
+            steps = np.maximum(steps, step * self._are_changed(asked.given))
         return np.asarray(scores + steps * (LOWEST_SCORE - scores).clip(max=0))
 
     def _are_changed(self, forest: Forest) -> Array:
