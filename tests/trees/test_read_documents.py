@@ -480,3 +480,10 @@ def test_threads_change_nothing(write, tmp_path, monkeypatch, form):
     (X, y), (other, other_y) = (pysom.read(tmp_path, n_jobs=n, **options) for n in (1, 3))
     assert len(X) == 200
     assert (X.to_strings(), X.names, str(y)) == (other.to_strings(), other.names, str(other_y))
+
+
+def test_a_json_record_of_millions_of_values_is_read_whole(write):
+    large = '{"a": [' + "0, " * 4_000_000 + '"]\\"}"], "z": 1}'
+    path = write("large.json", f'{{"r": [{large}, {{"b": 1}}], "pad": "{" " * 20_000_000}"}}')
+    X = pysom.read(path, record="r", text=False)[0]
+    assert X.to_strings() == ["(#object a[] z)", "(#object b)"]

@@ -12,6 +12,8 @@ namespace {
 
 constexpr std::size_t kMaxDepth = 2048, kMaxValue = 256 << 20, npos = std::string_view::npos;
 
+constexpr std::size_t kManyValues = 1 << 20;
+
 struct CutShort {};  // more text is needed
 struct Malformed {
   std::string cause;
@@ -24,6 +26,23 @@ void append_number(std::string& out, std::string_view typed, double value) {
   const auto format = is_plain ? std::chars_format::fixed : std::chars_format::scientific;
   char digits[48];
   out.append(digits, std::to_chars(digits, std::end(digits), value, format).ptr);
+}
+
+// Whether the first bracket outside strings is closed within the text.
+bool has_closer(std::string_view text) {
+  std::size_t depth = 0;
+  bool is_in_string = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char mark = text[at];
+    if (mark == '"') is_in_string = !is_in_string;
+    if (is_in_string)
+      at += mark == '\\';
+    else if (mark == '[' || mark == '{')
+      ++depth;
+    else if ((mark == ']' || mark == '}') && depth-- <= 1)
+      return true;
+  }
+  return false;
 }
 
 // Marks the values at this path as left out. Returns the last, or 0 if there is none.
@@ -101,11 +120,15 @@ JsonRecords JsonParser::feed(std::string_view more, bool is_last) {
     if (!is_by_line_ || frames_.empty()) text_ = buffer_, is_whole_ = is_last;
     const std::size_t start = at_, n_bytes = found_.bytes.size(), n_values = found_.values.size();
     try {
+      // Listed values can take ten times the memory of their text, so many wait for its end.
+      if (has_many_values_ && !is_last && !has_closer(text_.substr(at_))) throw CutShort();
+      has_many_values_ = false;
       goes_on = step();
       continue;
     } catch (const CutShort&) {
       goes_on = false;
       at_ = start;
+      has_many_values_ |= found_.values.size() - n_values > kManyValues;
       found_.is_stopped = buffer_.size() - start > kMaxValue;
       const auto cause = "this value is past the limit of 256 MiB; use record to stream it";
       if (found_.is_stopped) found_.errors.emplace_back(line_of(start), cause);

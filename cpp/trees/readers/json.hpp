@@ -87,6 +87,7 @@ class JsonParser {
   bool is_whole_ = false;           // whether nothing will be added to `text_`
   bool is_by_line_ = false;         // after a bad line, so that a fault costs no more than its own
   bool is_in_bad_line_ = false;     // whose rest is to be passed
+  bool has_many_values_ = false;    // the record that was cut short
   std::vector<Frame> frames_;
   JsonRecords found_;
 };
