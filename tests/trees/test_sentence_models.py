@@ -192,14 +192,6 @@ def test_the_words_of_a_parse_tree_are_read_without_their_tags():
     assert letters.seen[1:] == ["cat sat"]
 
 
-def test_attributes_fill_up_a_short_text_and_leave_a_long_one_alone(write):
-    records = ['<r t="be"/>', '<r t="bee a bee">a</r>', f'<r t="be">{"ab " * 400}</r>']
-    X = pysom.read(write("a.xml", f"<all>{''.join(records)}</all>"), record="r", classes=False)[0]
-    item_vectors(open_vectors(letters := Letters()), X, 1)
-    assert letters.seen[1:3] == ["be", "a bee"]
-    assert set(" ".join(letters.seen[3:]).split()) == {"ab"}
-
-
 def test_evaluate_embeds_each_text_once_across_folds(tmp_path, write, monkeypatch):
     monkeypatch.setattr(memory, "FEWEST_KEPT", 2)
     folder, seen, pieces = make_model(tmp_path / "m"), [], encoder.Encoder._pieces

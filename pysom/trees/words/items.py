@@ -25,23 +25,13 @@ def item_vectors(vectors: WordVectors, forest: Forest, threads: int, verbose: in
     [[1.0, 0.0], [0.0, 0.0]]
     """
     forest.require_text_labels("The option vectors")
-    return vectors.embed_texts(_texts(forest, vectors.short_text), threads, verbose)
+    return vectors.embed_texts(_texts(forest), threads, verbose)
 
 
-def _texts(forest: Forest, short: int) -> list[str]:
-    if forest.reading.format in ("xml", "html"):
-        pairs = zip(forest.texts(), forest.texts(attributes=True), strict=True)
-        return [_filled(text, whole)[:short] if len(text) < short else text for text, whole in pairs]
+def _texts(forest: Forest) -> list[str]:
     if forest.reading.format in DOCUMENT_FORMATS:
         return forest.texts()
     return [" ".join(filter(None, map(_word, text.split()))) for text in forest.texts()]
-
-
-def _filled(text: str, with_attributes: str) -> str:
-    """A form or a record may say most in its attributes. They would swamp a page's prose."""
-    words = text.split()
-    own = set(words)
-    return " ".join(words + [w for w in dict.fromkeys(with_attributes.split()) if w not in own])
 
 
 def _word(leaf: str) -> str:

@@ -43,7 +43,6 @@ class WordVectors:
     values: Array | None = None
     probe: Array | None = None  # of an object with encode, which a model file cannot hold
     longest_piece: int = PIECE_TOKENS  # of a long text; for an object with encode, in characters
-    short_text: int = 1000  # characters; an item's attributes fill up a text to this length
 
     @property
     def reads_sentences(self) -> bool:
