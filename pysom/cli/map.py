@@ -30,6 +30,7 @@ def run(arguments: Namespace) -> None:
             arguments,
             "\n".join(map(printable, _summary(mapped, clusters, arguments.class_attribute))),
         )
+    class_column = getattr(shown.X, "class_column", None)  # it may have been given by number
     results = Results(
         model=som,
         tables=partial(corpus.each, partial(_table, clusters)),
@@ -37,7 +38,7 @@ def run(arguments: Namespace) -> None:
         X=shown.X,
         classes=shown.classes,
         title=", ".join(os.path.basename(os.path.abspath(path)) for path in arguments.data[:3]),
-        class_name=arguments.class_attribute,
+        class_name=class_column.name if class_column else arguments.class_attribute,
         page_options={"scores": shown.placed.scores, "names": shown.names},
     )
     write_results(results, arguments)

@@ -137,7 +137,7 @@ def test_the_download_equals_the_commands_table(visitor, corpus, wines, network,
     nx.write_gml(network[1], tmp_path / "people.gml")
     arguments = {
         "documents": ["map", corpus],
-        "table": ["map", tmp_path / "wines.csv", "--class-attribute", "kind"],
+        "table": ["map", tmp_path / "wines.csv", "--class-attribute", "15"],
         "graph": ["graph", tmp_path / "people.gml"],
     }[command]
     outputs = ["-o", tmp_path / "out.html", "-o", tmp_path / "out.csv", "-q"]
@@ -148,7 +148,7 @@ def test_the_download_equals_the_commands_table(visitor, corpus, wines, network,
     )
     shown = pd.DataFrame(visitor.download()).pipe(lambda rows: rows.set_index(rows.columns[0]))
     written = pd.read_csv(tmp_path / "out.csv", dtype=str, index_col=0)
-    shared = shown.columns.intersection(written.columns).drop("cluster_name", errors="ignore")
+    shared = shown.columns.intersection(written.columns)
     assert {"unit", "cluster"} <= set(shared)
     numeric = {"score": float} if "score" in shared else {}
     pd.testing.assert_frame_equal(

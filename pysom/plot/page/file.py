@@ -45,7 +45,9 @@ class Explorer:
 
 def join_page(kind: str, title: str, data: dict[str, Any]) -> Explorer:
     """``kind`` names the markup and the script."""
-    page = Template(_asset(f"{kind}.html")).substitute(
+    page = Template(_asset("page.html")).substitute(
+        kind=kind,
+        body=_asset(f"{kind}.html"),
         title=html.escape(shorten(str(title), TITLE_LENGTH).encode(errors="replace").decode()),
         style=_asset("page.css"),
         script=_script(f"{kind}.js", set()),
