@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from lxml import etree
+from sklearn.metrics import roc_auc_score
 
 import pysom
 from bench import data
@@ -237,6 +238,22 @@ def tables():
         row(name, share([*map(bool, changes)]), duration(seconds))
 
 
+def outliers():
+    title = "`score_samples`: ROC area for a few items of each class, planted among the others"
+    table(title, "Collection", "Planted", "Mean", "Range")
+    for name, (X, y), count in [
+        ("444 XML files of 11 kinds", pysom.read_xml(data.folder() / "xml-kinds"), 3),
+        ("INEX 2005 train", data.inex()[:2], 10),
+    ]:
+        rng, areas = np.random.default_rng(0), []
+        for kind in np.unique(y):
+            usual, odd = np.flatnonzero(y != kind), rng.permutation(np.flatnonzero(y == kind))
+            items = X[np.r_[usual, odd[:count]]]
+            scores = pysom.TreeSOM(random_state=0).fit(items).score_samples()
+            areas.append(roc_auc_score(np.arange(len(items)) < len(usual), scores))
+        row(name, count, f"{np.mean(areas):.2f}", f"{min(areas):.2f} to {max(areas):.2f}")
+
+
 def speed():
     table("Time to check documents", "Collection", "Reading", "`changes`", "`explain`")
     for name in ("xml-archive/files.tar.xz", "json-events/events.jsonl.xz"):
@@ -248,4 +265,5 @@ def speed():
 def run():
     documents()
     tables()
+    outliers()
     speed()

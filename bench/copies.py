@@ -19,6 +19,7 @@ from bench import data
 from bench.measure import duration, ratio, row, table, timed
 
 ITEMS, PLANTED, FIRST, DRAWS = 800, 20, 30, 3
+OWN_COPY = 0.2  # the distance within which two items of a collection are copies already
 
 
 def renamed(text, names, rng):
@@ -108,9 +109,13 @@ def collections():
         )
 
 
+def without_copies(texts, suffix):
+    later = {pair.other for pair in pysom.find_copies(as_forest(texts, suffix), OWN_COPY)}
+    return [text for at, text in enumerate(texts) if at not in later]
+
+
 def plant(texts, make_copy, rng):
-    """A sample with copies of some of its larger half at its end, and the pairs."""
-    texts = [texts[at] for at in rng.permutation(len(texts))[:ITEMS]]
+    """The texts with copies of some of their larger half at the end, and the pairs."""
     larger = np.argsort([*map(len, texts)], kind="stable")[len(texts) // 2 :]
     originals = rng.choice(larger, PLANTED, replace=False)
     copies = [make_copy(texts[at], rng) for at in originals]
@@ -134,14 +139,19 @@ def by_tfidf(texts):
 
 def planted():
     title = f"Of {PLANTED} copies planted among {ITEMS} items: those in the first {FIRST} pairs"
-    table(title, "Collection", "`similar`", "Listed at all", "TF-IDF cosine")
+    table(title, "Collection", "`similar`", "Listed at all", "TF-IDF cosine", "Own copies removed")
     for name, suffix, texts, make_copy in collections():
         counts = []
         for seed in range(DRAWS):
-            items, wanted = plant(texts, make_copy, np.random.default_rng(seed))
+            rng = np.random.default_rng(seed)
+            sample = [texts[at] for at in rng.permutation(len(texts))[:ITEMS]]
+            items, wanted = plant(sample, make_copy, rng)
             pairs = [pair[:2] for pair in pysom.find_copies(as_forest(items, suffix))]
             found = pairs[:FIRST], pairs, by_tfidf(items)
             counts.append([len(wanted.intersection(each)) for each in found])
+            items, wanted = plant(without_copies(sample, suffix), make_copy, rng)
+            pairs = pysom.find_copies(as_forest(items, suffix))[:FIRST]
+            counts[-1].append(len(wanted.intersection(pair[:2] for pair in pairs)))
         row(name, *(", ".join(map(str, each)) for each in zip(*counts, strict=True)))
 
 
