@@ -89,7 +89,7 @@ def draw_graph(
     n_names: int = 2,
     discs: str = "auto",
 ) -> str:
-    """Of the ``clusters``, those that are ``listed`` have colours. Returns a note for the reader."""
+    """Of the ``clusters``, those that are ``listed`` have colours. Returns the caption."""
     is_large = len(np.unique(som.labels_)) > MANY_UNITS and clusters.count > FEW_COMMUNITIES
     if clusters.count and (discs == "communities" or (discs == "auto" and is_large)):
         cells.frame(ax, som.grid_)
