@@ -138,4 +138,6 @@ def _load_tokenizer(files: ModelFiles) -> Any:
         normalizer["lowercase"] = settings["do_lower_case"]
     description |= {"padding": None, "truncation": None}
     tokenizers = import_extra("vectors", "tokenizers")
-    return tokenizers.Tokenizer.from_str(json.dumps(description)).compile()
+    tokenizer = tokenizers.Tokenizer.from_str(json.dumps(description))
+    # sentence-transformers holds the library below version 1, which needs no compiling.
+    return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
