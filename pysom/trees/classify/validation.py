@@ -33,6 +33,8 @@ def file_groups(names: Array, classes: Array) -> Array | None:
 
     That is not so if one file has most of the items, or if most classes are one file each.
     """
+    if len(set(names)) == len(names):  # each item is a file
+        return None
     files = _numbered(names.tolist())
     sizes = np.bincount(files[files != NO_GROUP], minlength=1)
     if len(sizes) < MANY_FILES or not 1 < sizes.max() <= len(files) / 2:
