@@ -87,7 +87,7 @@ class Xml:
 
     @classmethod
     def edit(cls, parent, key, how):
-        found, (count, is_number) = cls._found(parent, key), cls.form(parent, key)
+        found, (_, is_number) = cls._found(parent, key), cls.form(parent, key)
         for each in found:
             if isinstance(each, str):
                 value = parent.attrib.pop(each) if how in ("removed", "renamed") else "many"
@@ -179,7 +179,8 @@ def _xml(archive):
 
 def collections():
     folder = data.folder()
-    events = [*map(json.loads, lzma.open(folder / "json-events/events.jsonl.xz"))]
+    with lzma.open(folder / "json-events/events.jsonl.xz") as stream:
+        events = [*map(json.loads, stream)]
     yield "Webhook events", Json, events, [event.pop("_event") for event in events], 5
     with (folder / "xml-archive/kinds.csv").open() as stream:
         kind_of = dict(csv.reader(stream))

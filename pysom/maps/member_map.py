@@ -135,7 +135,7 @@ class MemberMap(BaseMap):
         """For each item, the ways in which it departs from all the training items of its kind.
 
         These are the rows of ``pysom check``. An untouched item usually has none, and a training
-        item never has any. It needs no search for neighbours, so it is much faster than ``explain``.
+        item never has any. It searches for no neighbours, and so is much faster than ``explain``.
         """
         raise NotImplementedError
 

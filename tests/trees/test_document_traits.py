@@ -2,10 +2,13 @@ import re
 
 import numpy as np
 import pytest
+from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
 import pysom
 from pysom import Forest, TreeSOM
+from pysom.maps.describing.groups import find_traits, name_group
+from pysom.maps.describing.marks import Marks
 
 
 def collection(sizes, seed=0):
@@ -62,6 +65,15 @@ def test_traits_are_worded_without_notation(write):
     facts = {trait.partition(" (")[0] for trait in order.traits}
     assert facts >= {"order at the top", "items", '"shipped"'}
     assert not any(re.search(r"[#/\[]", fact) for fact in facts)
+
+
+@pytest.mark.parametrize(
+    ("n_words", "name"), [(1, "\\w+$"), (7, ".* or "), (20, ".* and the like$")]
+)
+def test_a_name_claims_no_more_than_most_members_have(n_words, name):
+    has = np.vstack([np.tile(np.eye(n_words), (40, 1)), np.zeros((4000, n_words))])
+    facts = Marks(sparse.csr_matrix(has > 0), [f"w{at}" for at in range(n_words)])
+    assert re.match(name, name_group(find_traits([facts], np.arange(40 * n_words)), set()))
 
 
 def test_explanations_name_what_is_rare_and_what_is_missing(mixed):

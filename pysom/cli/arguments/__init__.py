@@ -8,7 +8,6 @@ from pysom.cli.arguments.graphs import add_graph_options
 from pysom.cli.arguments.maps import add_clusters_option, add_map_options, add_mapping_options
 from pysom.cli.arguments.reading import add_reading_options
 from pysom.cli.arguments.values import (
-    encoding_name,
     fraction,
     positive_number,
     threads,

@@ -14,7 +14,7 @@ from pysom.maps.rows import squared_between
 
 @dataclass(frozen=True)
 class Company:
-    """An item at distance 0 is taken for that member. It is not its own look-alike; its copies are."""
+    """An item at distance 0 is taken for that member. Its copies are look-alikes, but not it."""
 
     alike: LookAlikes
     members: Members
@@ -43,7 +43,7 @@ class Company:
         return float(distances[0]) if len(distances) else np.inf
 
     def oddity(self, item: int, among: Array | None = None, group: int = 0) -> Oddity:
-        """With no reasons yet. If ``among`` gives each member's group, the nearest is in this one."""
+        """With no reasons yet. Given each member's group ``among``, the nearest is in this one."""
         others = self.others(item)
         if among is not None:
             others = others[among[others] == group]

@@ -38,11 +38,14 @@ def name_group(traits: list[Trait], taken: set[str]) -> str | None:
     while count > 1 and len(", ".join(usual[:count])) > NAME_LENGTH:
         count -= 1
     choices += [", ".join(usual[:more]) for more in range(count, len(usual) + 1)]
+    if len(traits) >= NAMING_TRAITS and not usual:
+        # A broad topic has no few words that most of it uses, and the name claims none.
+        choices.append(f"{', '.join(trait.words for trait in traits[:NAMING_TRAITS])} and the like")
     return next((name for name in choices if name not in taken), None)
 
 
 def _alternatives(traits: list[Trait]) -> list[str]:
-    """Few words of a topic are in most of its documents, but one of several is."""
+    """Few words of a topic are in most of its documents, but one of several may be."""
     words: list[str] = []
     is_covered: Any = False
     for trait in traits[: NAMING_TRAITS + 2]:

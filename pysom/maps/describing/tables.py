@@ -70,7 +70,7 @@ class Columns:
         )
 
     def _differences(self, row: Array, alike: Array) -> list[str]:
-        """The columns in which it lies outside the values of its look-alikes, or of nearly all rows."""
+        """The columns in which it lies outside its look-alikes, or outside nearly all rows."""
         if not len(alike):
             return []
         others = _dense(self.values[alike])

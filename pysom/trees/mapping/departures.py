@@ -19,7 +19,7 @@ from pysom.trees.mapping.schema import Schema, positions_in
 
 FEWEST_WITNESSES = 3
 RARE_SHARE = 0.02
-# A document is of a kind if it fits half as well as the worst of its own, and better than a bare root.
+# A document is of a kind if it fits half as well as its worst, and better than a bare root.
 KNOWN_SHARE, BARE_FIT = 0.5, 0.25
 UNKNOWN_KIND = Change("unknown kind", "", "it is of no kind that the map has seen")
 _TYPES = {
@@ -171,7 +171,7 @@ class Comparison:
         return Departure(Change("type", full, reason), short, bool(is_sure), n_alike, witnesses)
 
     def _repeated(self, only_sure: bool) -> Found:
-        """Beyond all the kind's documents or, which is no alarm, beyond all but the most extreme."""
+        """Beyond all of the kind or, which is no alarm, beyond all but the most extreme."""
         shapes, rows, (fewest, most, witnesses) = self.shapes, self._rows, self.schema.counts
         # A count that never varies may not change at all; but what is repeated elsewhere may be.
         is_fixed = (fewest == most) & ((most > 1) | ~self.schema.row_links.is_repeated[:, None])

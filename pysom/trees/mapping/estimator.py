@@ -267,7 +267,7 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
         return [[*columns, *changes[shape]] for shape in shapes.of_items.tolist()]
 
     def _scores(self, asked: Asked | None, found: Neighbors, rows: Array) -> Array:
-        """Kinds differ in how alike their documents are, and one changed key moves a vector little."""
+        """Some kinds are tighter than others, and one changed key hardly moves a vector."""
         scores, steps = (
             super()._scores(asked, found, rows),
             self._look_alikes.isolation(found)[rows],

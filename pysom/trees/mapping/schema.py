@@ -91,7 +91,7 @@ class Schema:
 
     @cached_property
     def counts(self) -> tuple[Array, Array, Array]:
-        """For each row: ``fewest``, ``most`` and their witnesses; of all kinds if its own has few."""
+        """Each row's ``fewest``, ``most`` and witnesses; of all kinds if its own has few."""
         usage = self.usage
         is_small = usage.n_having < ENOUGH_ITEMS
         fewest = _least(usage.paths, usage.fewest[:, 0])[usage.paths]
