@@ -13,6 +13,8 @@ from threadpoolctl import threadpool_limits
 
 import pysom
 
+FOUND_CHANGES = 3  # the status of pysom check
+
 
 def timed(function, *arguments, **options):
     """Wall seconds, and the result."""
@@ -55,7 +57,10 @@ def in_new_process(function, *arguments):
 def command(*arguments):
     """The seconds that a pysom command takes, start-up included."""
     line = [sys.executable, "-m", "pysom", *map(str, arguments)]
-    return timed(subprocess.run, line, check=True, capture_output=True)[0]
+    seconds, done = timed(subprocess.run, line, capture_output=True)
+    if done.returncode not in (0, FOUND_CHANGES):
+        raise SystemExit(done.stderr.decode())
+    return seconds
 
 
 def duration(seconds):

@@ -52,6 +52,7 @@ FORMATS = {
     "JSON Lines": ("jsonl", _json, True, None),
     "CoNLL-U": ("conllu", _conllu, True, None),
     "Code in a tar.gz": ("py", _python, False, "gztar"),
+    "Plain texts": ("txt", lambda words: " ".join(map(" ".join, words)), False, None),
 }
 
 
@@ -79,6 +80,9 @@ def time_documents(source, vectors):
     times["`TreeClassifier.fit`"], model = timed(pysom.TreeClassifier(random_state=0).fit, X, y)
     with_vectors = pysom.TreeClassifier(vectors=vectors, random_state=0)
     times["The same with `vectors`"] = timed(with_vectors.fit, X, y)[0]
+    with_few = pysom.TreeClassifier(random_state=0)
+    few = np.where(np.arange(len(y)) % 10, None, y)
+    times["The same with a tenth of the labels"] = timed(with_few.fit, X, few)[0]
     times["`answer`"] = timed(model.answer, X)[0]
     times["`explain`"] = timed(model.explain, X, top=3)[0]
     features = pysom.TreeFeatures(random_state=0)
@@ -87,12 +91,15 @@ def time_documents(source, vectors):
     times["`TreeSOM.fit`"], som = timed(pysom.TreeSOM(random_state=0).fit, X)
     times["`describe`"] = timed(som.describe)[0]
     times["`kneighbors`"] = timed(som.kneighbors)[0]
+    times["`place`"] = timed(som.place, X)[0]
     times["`TreeSOM.explain`"] = timed(som.explain, X)[0]
     times["`pysom train`"] = command("train", source, "-o", model_file)
     times["`pysom predict --explain`"] = command("predict", model_file, source, "--explain")
     outputs = "-o", map_file, "-o", f"{source}-map.html", "-o", f"{source}-map.png"
     times["`pysom map`, with page and picture"] = command("map", source, "--text", *outputs)
     times["`pysom predict`, with the map"] = command("predict", map_file, source)
+    times["`pysom check`"] = command("check", map_file, source)
+    times["`pysom similar`"] = command("similar", source)
     return times
 
 
@@ -127,19 +134,23 @@ def time_table(frame, path):
     times["`SOM.fit`"], som = timed(pysom.SOM(scale=True, random_state=0).fit, frame)
     times["`partial_fit`"] = timed(pysom.SOM(scale=True, random_state=0).partial_fit, frame)[0]
     times["`score_samples`"] = timed(som.score_samples, frame)[0]
+    times["`clusters`"] = timed(som.clusters)[0]
     times["`describe`"] = timed(som.describe)[0]
+    times["`SOM.explain`"] = timed(som.explain, frame)[0]
     times["`impute`"] = timed(som.impute, frame)[0]
     times["Explorer"] = timed(pysom.plot.explorer, som, frame)[0]
     times["Picture"] = timed(lambda: pysom.plot.overview(som).savefig(io.BytesIO()))[0]
     times["`pysom map`"] = command("map", path, "-o", saved, "-o", path.with_suffix(".out.csv"))
     times["`pysom predict --explain`"] = command("predict", saved, path, "--explain")
+    times["`pysom check`"] = command("check", saved, path)
     return times
 
 
 def time_sparse(n_rows):
     X = sparse.random(n_rows, 20_000, 0.002, "csr", random_state=np.random.default_rng(0))
     seconds, som = timed(pysom.SOM(shape=(15, 15), random_state=0).fit, X)
-    return {"`SOM.fit`": seconds, "`predict`": timed(som.predict, X)[0]}
+    later = {"`predict`": timed(som.predict, X)[0], "`clusters`": timed(som.clusters)[0]}
+    return {"`SOM.fit`": seconds, **later}
 
 
 GRAPHS = {
