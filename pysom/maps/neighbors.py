@@ -21,9 +21,10 @@ from pysom.common.types import Array, Sparse
 from pysom.maps.rows import group_means
 
 EXACT_ROWS = 5000
-# What a query is compared with at first: so many buckets, or entries of sparse columns.
-BUCKET_ROWS, PROBES, ENTRIES = 160, 4, 2000
-FULL_BUCKET = 512
+# What a query is compared with at first: so many entries of sparse columns, or so many buckets.
+# Narrow rows get more, since a bucket then costs less than following links.
+ENTRIES, FEWEST_PROBES, MOST_PROBES, PROBED_COLUMNS = 2000, 4, 16, 640
+BUCKET_ROWS, FULL_BUCKET = 160, 512
 LINKS = 15
 LARGEST_FLOAT = float(np.finfo(np.float32).max)
 # Links are followed until a round brings under this share of new neighbours.
@@ -78,7 +79,7 @@ class NeighborIndex:
         """The first step's result, and a function that improves it along links."""
         is_own, queries = queries is None, self.points if queries is None else queries
         width = min(max(count, LINKS), len(self) - is_own)
-        found, effort = Neighbors.none_yet(queries.shape[0], width), -(-width // LINKS)
+        found, effort = Neighbors.none_yet(queries.shape[0], width), max(1, round(width / LINKS))
         lists = found, is_own, threads
         if self.centres is None or self.buckets is None:
             postings = _core.Postings(self.points, threads)
@@ -89,7 +90,8 @@ class NeighborIndex:
             )
         buckets, centres = self.buckets, self.centres
         if probes is None or effort > 1:
-            probes = centres.search(queries, min(effort * PROBES, len(centres)), threads).rows
+            n_probes = min(effort * _probes_for(self.points), len(centres))
+            probes = centres.search(queries, n_probes, threads).rows
         _core.search_buckets(self.points, buckets, centres.points, queries, probes, *lists)
         order = np.argsort(probes[:, 0], kind="stable")
         return found, lambda links: int(
@@ -150,6 +152,10 @@ def exact_neighbors(
     return found
 
 
+def _probes_for(points: Array) -> int:
+    return int(np.clip(PROBED_COLUMNS // points.shape[1], FEWEST_PROBES, MOST_PROBES))
+
+
 def _index_of(centres: Array, threads: int) -> NeighborIndex:
     is_small = len(centres) <= EXACT_ROWS
     return NeighborIndex(centres) if is_small else index_rows(centres, LINKS, threads)[0]
@@ -162,7 +168,7 @@ def _fill_buckets(points: Array, threads: int) -> tuple[NeighborIndex, Array]:
     for _ in range(3):
         nearest = _index_of(centres, threads).search(sample, 1, threads).rows[:, 0]
         centres = group_means(sample, np.unique(nearest, return_inverse=True)[1])
-    count = min(PROBES, len(centres))
+    count = min(_probes_for(points), len(centres))
     probes = _index_of(centres, threads).search(points, count, threads).rows.copy()
 
     # A crowded bucket is dealt into several with one centre, so that no search reads too many.

@@ -207,6 +207,12 @@ def test_labels_that_are_vectors_are_compared_by_the_mask():
     assert "nothing rare" in str(som.explain(X[0])[0])
 
 
+@pytest.mark.parametrize("size", [1, 2, 3])
+def test_documents_too_few_to_have_directions_are_mapped(size):
+    X = Forest.from_objects(list(np.eye(3)[:size]), label=lambda node: node, children=lambda _: [])
+    assert sum(cluster.size for cluster in fit(X).describe()) == size
+
+
 @pytest.mark.parametrize("trees", [["(a)"], ["(a b)"] * 5])
 @pytest.mark.parametrize("n_components", [4, 256])
 def test_one_document_is_one_cluster(trees, n_components):

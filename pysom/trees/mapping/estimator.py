@@ -139,7 +139,7 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
         )
         members = Members(vectors, weights, list(forest.names), rows)
         alike = LookAlikes(vectors, members, threads)
-        directions = alike.points[:, : embedding.projection.n_directions]
+        directions = alike.points[:, : embedding.projection.n_directions or None]
         grouped = group_documents(
             features, rows[alike.firsts], directions, alike.masses, rng, threads
         )
