@@ -114,6 +114,13 @@ def test_one_kind_is_divided_into_its_variants_and_a_foreign_file_stays_apart(wr
     assert_array_equal(som.clusters(groups.max() + 1), groups)
 
 
+def test_a_kind_whose_keys_are_data_is_not_shattered():
+    trees = [
+        f"(package name (needs {' '.join(f'k{at}x{n}' for n in range(9))}))" for at in range(300)
+    ]
+    assert fit(trees).clusters().max() < 20
+
+
 def test_each_unit_holds_one_cluster(mixed):
     X, _, som = mixed
     assert_array_equal(som.unit_clusters()[som.predict(X)], som.clusters())

@@ -24,7 +24,9 @@ from pysom.maps.rows import group_means, squared_lengths, unit_rows
 from pysom.trees.features.space import Block, Features
 from pysom.trees.mapping.embedding import STRUCTURE, TEXT, by_rarity
 
-LEAST_KINSHIP = 0.3
+# A tie needs this share of the closest kinship of either end. A fixed bar would shatter a kind
+# whose keys are data, such as lists of dependencies. A trace of kinship is nobody's closest.
+LEAST_KINSHIP, TRACE = 0.5, 0.1
 KINSHIP_POWER = 4  # so that kinds which share an envelope part, though their kinship is high
 # Without words, a kind is divided only if it is most of the collection and its documents have a
 # lower mean kinship than this, as programs or web forms do.
@@ -69,7 +71,9 @@ def group_documents(
     general = unit_rows(directions - directions.mean(axis=0))
     neighbors = neighbors_in([exact, general], threads)
     kinships = 1 - np.square(_core.measure_sparse_pairs(structure, neighbors, threads)) / 2
-    ties = tie(neighbors, np.where(kinships >= LEAST_KINSHIP, kinships**KINSHIP_POWER, 0))
+    closest = kinships.max(axis=1, initial=TRACE)
+    least = LEAST_KINSHIP * np.maximum(closest[:, None], closest[neighbors])
+    ties = tie(neighbors, np.where(kinships >= least, kinships**KINSHIP_POWER, 0))
     tied = TiedRows(ties, general if general.shape[1] else exact, masses, threads)
 
     communities, kinds = tied.network.communities(rng), tied.network.components()
