@@ -1,7 +1,7 @@
 """A map on which each cluster has one patch of units to itself.
 
 A plain SOM of the rows shows where the clusters belong. Each then grows a patch from there, with
-units by its number of rows. Last, the SOM is trained again, with every row kept on its own patch
+units by its weight. Last, the SOM is trained again, with every row kept on its own patch
 and no prototype drawn by another patch's rows.
 """
 
@@ -36,7 +36,8 @@ def fit_patches(
     codebook = first_codebook(rows, ones := np.ones(len(few)), plan, rng)
     fit_codebook(rows.data(ones, grid, plan.n_epochs + 1), codebook, replace(plan, verbose=0))
 
-    owners = grow_patches(squared_between(means, codebook), np.bincount(clusters), grid)
+    sizes, weights = np.bincount(clusters), np.bincount(clusters, masses)
+    owners = grow_patches(squared_between(means, codebook), sizes, weights, grid)
     learner = _PatchLearner(
         points[sample], masses[sample], clusters[sample], owners, codebook, plan
     )
@@ -53,10 +54,10 @@ def _sample(clusters: Array, size: int, rng: np.random.Generator) -> Array:
     return np.concatenate(parts)
 
 
-def grow_patches(misfits: Array, sizes: Array, grid: Grid) -> Array:
+def grow_patches(misfits: Array, sizes: Array, weights: Array, grid: Grid) -> Array:
     """Each unit's cluster or -1, given how ill each cluster (row) suits each unit (column).
 
-    A cluster starts on its best free unit. Then the one with the most rows for each of its units
+    A cluster starts on its best free unit. Then the one with the most weight for each of its units
     takes the best free unit that touches its patch, until it is walled in or has one for each row.
     """
     pairs = grid.pairs()
@@ -70,7 +71,7 @@ def grow_patches(misfits: Array, sizes: Array, grid: Grid) -> Array:
 
     for cluster in np.argsort(-sizes, kind="stable").tolist():
         take(cluster, int(np.where(owners < 0, misfits[cluster], np.inf).argmin()))
-    waiting = [(-float(size), cluster, 1) for cluster, size in enumerate(sizes) if size > 1]
+    waiting = [(-weights[cluster], cluster, 1) for cluster, size in enumerate(sizes) if size > 1]
     heapq.heapify(waiting)
     while waiting:
         _, cluster, count = heapq.heappop(waiting)
@@ -80,7 +81,7 @@ def grow_patches(misfits: Array, sizes: Array, grid: Grid) -> Array:
         if frontier:
             take(cluster, heapq.heappop(frontier)[1])
             if count + 1 < sizes[cluster]:
-                heapq.heappush(waiting, (-sizes[cluster] / (count + 1), cluster, count + 1))
+                heapq.heappush(waiting, (-weights[cluster] / (count + 1), cluster, count + 1))
     return owners
 
 

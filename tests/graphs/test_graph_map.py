@@ -137,8 +137,9 @@ def two_teams():
 
 def test_describe_gives_central_members_and_marking_values():
     red, blue = fit(two_teams()).describe()
-    assert (red.number, red.size, red.name, red.examples[:3]) == (0, 20, "red: 3", ["3", "4", "5"])
-    assert red.traits[0] == "team = red (100%, against 49% overall)"
+    assert (red.number, red.size, red.examples[:3]) == (0, 20, ["3", "4", "5"])
+    assert (red.name, blue.name) == ("low age, around vertex 3", "team = blue, around vertex 20")
+    assert "team = red (95% against 0%)" in red.traits
     assert [trait.split(" (")[0] for trait in blue.traits] == ["team = blue", "high age"]
 
 
@@ -157,7 +158,7 @@ def test_a_model_with_any_attributes_is_saved_whole(tmp_path):
     pysom.save(som, tmp_path / "model.pysom")
     loaded = pysom.load(tmp_path / "model.pysom")
     assert loaded.describe(3) == som.describe(3)
-    assert "born = 2000-01-02 (100%, against 50% overall)" in loaded.describe()[1].traits
+    assert "born = 2000-01-02 (100% against 0%)" in loaded.describe()[1].traits
 
 
 def test_a_model_of_format_1_describes_itself(request):
@@ -176,7 +177,7 @@ def test_the_command_joins_vertices_and_writes_them_back(tmp_path, capsys):
     outputs = [tmp_path / f"out.{suffix}" for suffix in ("csv", "gexf", "graphml")]
     options = ["--vertices", people, "--classes", "team", *(f"-o{path}" for path in outputs)]
     assert not main(["graph", str(edges), *map(str, options)])
-    assert "0. red: p0 (20): team = red" in capsys.readouterr().err
+    assert "team: red (100%)" in capsys.readouterr().err
     table = list(csv.DictReader(outputs[0].read_text().splitlines()))
     assert [table[0][key] for key in ("vertex", "team", "original_x")] == ["p0", "red", ""]
     for graph in (nx.read_gexf(outputs[1]), nx.read_graphml(outputs[2])):

@@ -61,7 +61,7 @@ def test_stability_is_the_mean_best_match_in_the_repeats(seed, size):
 def test_each_cluster_gets_one_connected_patch(seed, count, topology):
     rng, grid = np.random.default_rng(seed), Grid((5, 6), topology)
     sizes = rng.integers(1, 40, count)
-    owners, pairs = grow_patches(rng.random((count, 30)), sizes, grid), grid.pairs()
+    owners, pairs = grow_patches(rng.random((count, 30)), sizes, sizes * 2.0, grid), grid.pairs()
     touching = grid.symmetric(pairs, np.ones(len(pairs))).tocsr()
     for cluster, size in enumerate(sizes):
         units = np.flatnonzero(owners == cluster)

@@ -293,5 +293,5 @@ def test_inex_map_of_documents(inex):
     X, y, X_test, y_test = inex
     som, votes = TreeSOM(shape=(20, 20), random_state=0).fit(X), np.zeros((400, 12))
     np.add.at(votes, (som.labels_, y), 1)
-    assert np.mean(votes.argmax(axis=1)[som.predict(X_test)] != y_test) <= 0.1
+    assert np.mean(votes.argmax(axis=1)[som.predict(X_test)] != y_test) <= 0.08
     assert adjusted_mutual_info_score(y, som.clusters()) >= 0.775

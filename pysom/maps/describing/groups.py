@@ -38,7 +38,8 @@ def name_group(traits: list[Trait], taken: set[str]) -> str | None:
     while count > 1 and len(", ".join(usual[:count])) > NAME_LENGTH:
         count -= 1
     choices += [", ".join(usual[:more]) for more in range(count, len(usual) + 1)]
-    if len(traits) >= NAMING_TRAITS and not usual:
+    choices += _alternatives(traits) if leading else []
+    if len(traits) >= NAMING_TRAITS:
         # A broad topic has no few words that most of it uses, and the name claims none.
         choices.append(f"{', '.join(trait.words for trait in traits[:NAMING_TRAITS])} and the like")
     return next((name for name in choices if name not in taken), None)
@@ -51,7 +52,7 @@ def _alternatives(traits: list[Trait]) -> list[str]:
     for trait in traits[: NAMING_TRAITS + 2]:
         words.append(trait.words)
         is_covered = is_covered | trait.holders()
-        if is_covered.mean() > 0.5:
+        if len(words) > 1 and is_covered.mean() > 0.5:
             return [f"{', '.join(words[:-1])} or {words[-1]}"]
     return []
 
