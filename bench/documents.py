@@ -47,8 +47,11 @@ def fit(X, seed=0, **options):
 
 
 def tfidf(X):
-    texts = corpora.as_text(X, choose_text_rule(X), with_tags=True)
-    return TfidfVectorizer(token_pattern=r"\w+|[^\w\s]", sublinear_tf=True).fit_transform(texts)
+    """Of the words of plain text; of the tags and signs too in anything else."""
+    is_plain = X.reading.format in ("text", "table")
+    texts = corpora.as_text(X, choose_text_rule(X), with_tags=not is_plain)
+    pattern = r"\w\w+" if is_plain else r"\w+|[^\w\s]"
+    return TfidfVectorizer(token_pattern=pattern, sublinear_tf=True, min_df=2).fit_transform(texts)
 
 
 def with_leiden(X):

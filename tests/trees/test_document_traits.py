@@ -2,24 +2,14 @@ import re
 
 import numpy as np
 import pytest
+from made_up import collection
 from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
 import pysom
-from pysom import Forest, TreeSOM
+from pysom import TreeSOM
 from pysom.maps.describing.groups import find_traits, name_group
 from pysom.maps.describing.marks import Marks
-
-
-def collection(sizes, seed=0):
-    """Kinds with tags of their own. Each document has four fixed parts and some of eight more."""
-    rng, trees = np.random.default_rng(seed), []
-    for kind, size in enumerate(sizes):
-        for _ in range(size):
-            parts = [*range(4), *(4 + np.flatnonzero(rng.random(8) < 0.5))]
-            inside = " ".join(f"(k{kind}p{part} v{kind})" for part in parts)
-            trees.append(f"(kind{kind} {inside})")
-    return Forest.from_strings(trees), np.repeat(np.arange(len(sizes)), sizes)
 
 
 def fit(X):

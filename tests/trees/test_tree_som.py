@@ -10,6 +10,7 @@ import pytest
 import textbook.members
 from hypothesis import given
 from hypothesis import strategies as st
+from made_up import collection
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 from sklearn.base import clone
@@ -32,17 +33,6 @@ TREES = st.recursive(
     ),
     max_leaves=6,
 ).map(lambda tree: tree if tree.startswith("(") else f"({tree})")
-
-
-def collection(sizes, seed=0):
-    """Kinds with tags of their own. Each document has four fixed parts and some of eight more."""
-    rng, trees = np.random.default_rng(seed), []
-    for kind, size in enumerate(sizes):
-        for _ in range(size):
-            parts = [*range(4), *(4 + np.flatnonzero(rng.random(8) < 0.5))]
-            inside = " ".join(f"(k{kind}p{part} v{kind})" for part in parts)
-            trees.append(f"(kind{kind} {inside})")
-    return Forest.from_strings(trees), np.repeat(np.arange(len(sizes)), sizes)
 
 
 def fit(X, **options):
