@@ -55,7 +55,7 @@ def tfidf(X):
 
 
 def with_leiden(X):
-    return leiden(NearestNeighbors(n_neighbors=15).fit(tfidf(X)).kneighbors()[1])
+    return leiden(NearestNeighbors(n_neighbors=15, metric="cosine").fit(tfidf(X)).kneighbors()[1])
 
 
 def with_hdbscan(X):

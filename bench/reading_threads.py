@@ -4,6 +4,8 @@ import tarfile
 import tempfile
 from pathlib import Path
 
+import scipy
+
 import pysom
 from bench import data
 from bench.measure import duration, fastest, ratio, row, table
@@ -22,11 +24,12 @@ def _inputs(folder):
     with tarfile.open(data.folder() / "poj104/test.tar.xz") as archive:
         archive.extractall(folder / "poj", filter="data")
     yield "Code: poj104 test", folder / "poj"
+    yield "Code: SciPy's Python files", f"{Path(scipy.__file__).parent}/**/*.py"
 
 
 def run():
     table("Reading on two threads", "Input", "One thread", "Two threads", "Gain")
     with tempfile.TemporaryDirectory() as folder:
         for name, source in _inputs(Path(folder)):
-            one, two = (fastest(pysom.read, source, n_jobs=n)[0] for n in (1, 2))
+            one, two = (fastest(pysom.read, source, classes=False, n_jobs=n)[0] for n in (1, 2))
             row(name, duration(one), duration(two), ratio(one, two))
