@@ -24,7 +24,7 @@ try() {
 
 python -m build --outdir dist "$checkout" >build.log 2>&1 || { tail -40 build.log; exit 1; }
 python -m zipfile --list dist/*.whl >wheel.txt
-for needed in py.typed _core/__init__.pyi script/main.js; do grep -q "$needed" wheel.txt; done
+for needed in py.typed _core/__init__.pyi script/map.js; do grep -q "$needed" wheel.txt; done
 if grep -E 'tests/|bench/|\.(cpp|hpp|pyx|pxi) ' wheel.txt; then exit 1; fi
 
 try wheel True dist/*.whl

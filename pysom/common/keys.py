@@ -5,6 +5,11 @@ import numpy as np
 from pysom.common.types import Array
 
 
+def are_among(keys: Array, others: Array) -> Array:
+    """NumPy 2.0's own choice of method overflows on a single large key."""
+    return np.isin(keys, others, kind="sort")
+
+
 def find_keys(keys: Array, known: Array) -> tuple[Array, Array]:
     """Which of ``keys`` the sorted array ``known`` has, and where it has them."""
     order = np.argsort(keys)

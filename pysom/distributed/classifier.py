@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from pysom.common.keys import are_among
 from pysom.common.types import Array
 from pysom.distributed import tasks
 from pysom.distributed.classes import merge_classes, with_codes, without_class
@@ -72,7 +73,7 @@ class _Held:
     def kin_in(self, forest: Forest) -> Array:
         """The positions of the items that validation must not train on."""
         shares_file = np.array([file in self.files for file in forest.files], bool)
-        return np.flatnonzero(shares_file | np.isin(item_hashes(forest), self.hashes))
+        return np.flatnonzero(shares_file | are_among(item_hashes(forest), self.hashes))
 
 
 def _hold_out(sample: Forest, items: svm.Examples, search: svm.Search) -> _Held:

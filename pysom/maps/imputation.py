@@ -68,7 +68,8 @@ def _with_values(column: Any, rows: Array, values: Array) -> list[Any]:
     kind, cells = column.cells.type, column.cells.to_pylist()
     kind = kind.value_type if pa.types.is_dictionary(kind) else kind
     if pa.types.is_duration(kind):
-        values, kind = (values * 1e6).astype(np.int64), pa.duration("us")
+        digits = {"s": 0, "ms": 3}.get(kind.unit, 6)
+        values, kind = (values.round(digits) * 1e6).round().astype(np.int64), pa.duration("us")
     elif values.dtype.kind != "f":
         kind = pa.string() if pa.types.is_null(kind) else kind
     elif pa.types.is_integer(kind) or pa.types.is_boolean(kind):

@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from pysom.common import options
+from pysom.common.keys import are_among
 from pysom.common.options import AUTO, NONE, Rule, instance_of, number, one_of, whole
 from pysom.common.threads import count_threads
 from pysom.common.types import Array, Seed
@@ -295,7 +296,7 @@ class TreeClassifier(ScoresClassed, BaseEstimator):
         check_is_fitted(self)
         if self.item_hashes_ is None:
             return np.zeros(len(X), bool)
-        return np.isin(item_hashes(as_forest(X, self.reading_)), self.item_hashes_)
+        return are_among(item_hashes(as_forest(X, self.reading_)), self.item_hashes_)
 
     def predict_proba(self, X: Any) -> Array:
         """(items, classes): probabilities, calibrated on the items that were held out."""

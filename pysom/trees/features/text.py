@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from pysom import _core
+from pysom.common.keys import are_among
 from pysom.common.types import Array
 from pysom.trees.forest.container import Forest
 from pysom.trees.forest.reading import DOCUMENT_FORMATS
@@ -35,7 +36,7 @@ class TextRule:
         if self.text_is == "marks" and _is_marked(forest):
             return forest.marked_core, forest.marked_core.text_labels()
         core = forest.core
-        return core, ~np.isin(core.label_hashes, self.markup) & (self.text_is != "nothing")
+        return core, ~are_among(core.label_hashes, self.markup) & (self.text_is != "nothing")
 
 
 def choose_text_rule(forest: Forest) -> TextRule:

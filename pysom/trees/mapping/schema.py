@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from pysom.common.keys import find_keys
+from pysom.common.keys import are_among, find_keys
 from pysom.common.types import Array
 from pysom.maps.describing.oddity import ENOUGH_ITEMS, OPEN_SHARE
 from pysom.trees.mapping.outlines import Outlines
@@ -190,7 +190,7 @@ def _without_data(schema: Schema) -> Schema:
     usage, parents, tree = schema.usage, schema.row_parents, schema.tree
     is_data = usage.is_open[parents] & (parents >= 0) & (schema.row_steps == Step.NAME)
     is_data &= schema.row_links.n_having < FEWEST_DOCUMENTS
-    is_data &= ~np.isin(tree.keys, schema.outlines.keys)[usage.paths]
+    is_data &= ~are_among(tree.keys, schema.outlines.keys)[usage.paths]
     usage = usage.take(~with_descendants(is_data, parents))
     kept, paths = np.unique(usage.paths, return_inverse=True)
     names = np.unique(tree.names[kept])
@@ -198,7 +198,7 @@ def _without_data(schema: Schema) -> Schema:
         schema,
         tree=tree.only(kept),
         n_named=schema.n_named[names[names >= 0]],
-        links=schema.links.take(np.isin(schema.links.keys, usage.links)),
+        links=schema.links.take(are_among(schema.links.keys, usage.links)),
         usage=replace(usage, paths=paths.astype(np.int32)),
     )
 
