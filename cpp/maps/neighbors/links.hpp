@@ -59,7 +59,10 @@ std::vector<Id> follow_links(const AnyRuler& model, Matrix<const Id> links,
   PerWorker<Scratch> scratch(threads);
   std::vector<Id> n_joined(order.size());
   parallel_blocks(std::ssize(order), 256, threads, [&](Index begin, Index end, int worker) {
-    auto& [measured, followed, probed, fresh] = scratch[worker];
+    // Clang 14's lambdas cannot capture structured bindings.
+    Scratch& own = scratch[worker];
+    auto &measured = own.measured, &followed = own.followed, &probed = own.probed;
+    auto& fresh = own.fresh;
     for (auto* marks : {&measured, &followed, &probed}) marks->resize(n_points, kNone);
     for (Index at = begin; at < end; ++at) {
       const Id query = order[at];
