@@ -18,7 +18,7 @@ from pysom.common.memory import require_memory
 from pysom.common.options import whole
 from pysom.common.threads import count_threads
 from pysom.common.types import Array, Sparse
-from pysom.maps.rows import group_means
+from pysom.maps.rows import as_dense, group_means
 
 EXACT_ROWS = 5000
 # What a query is compared with at first: so many entries of sparse columns, or so many buckets.
@@ -188,7 +188,7 @@ def searchable(rows: Array | Sparse, like: Array | Sparse | None = None) -> Arra
     """Finite rows in the form that an index takes, or as queries for an index of ``like``."""
     like = rows if like is None else like
     if isinstance(like, np.ndarray):
-        dense = rows if isinstance(rows, np.ndarray) else rows.toarray()
+        dense = as_dense(rows)
         if dense.dtype.itemsize > like.dtype.itemsize:
             dense = dense.clip(-LARGEST_FLOAT, LARGEST_FLOAT)
         return np.ascontiguousarray(dense, like.dtype)

@@ -15,6 +15,10 @@ def blocks_of(count: int) -> list[slice]:
     return [slice(at, min(at + BLOCK_ROWS, count)) for at in range(0, count, BLOCK_ROWS)]
 
 
+def as_dense(rows: Array | Sparse) -> Array:
+    return rows if isinstance(rows, np.ndarray) else np.asarray(rows.toarray())
+
+
 def unit_rows(rows: Array | Sparse) -> Any:
     lengths = np.sqrt(squared_lengths(rows))
     lengths[lengths == 0] = 1
@@ -76,7 +80,7 @@ def squared_between(rows: Array | Sparse, others: Array | Sparse, threads: int =
 def stacked(rows: Array | Sparse, more: Array | Sparse) -> Array | Sparse:
     """Dense or sparse as the first are."""
     if isinstance(rows, np.ndarray):
-        return np.vstack([rows, more if isinstance(more, np.ndarray) else more.toarray()])
+        return np.vstack([rows, as_dense(more)])
     return sparse.vstack([rows, sparse.csr_matrix(more)], "csr")
 
 

@@ -11,6 +11,7 @@ from pysom.common.types import Array, Sparse
 from pysom.maps import repairs, start
 from pysom.maps.codebook import CodebookLearner, Data
 from pysom.maps.drafts import Drafts, draft_sizes, draw
+from pysom.maps.rows import as_dense
 from pysom.maps.search import Search, column_medians, distances_between
 from pysom.maps.training import WEIGHT, Plan, Stage, Trained, train
 from pysom.maps.vector_data import LocalRows, Rows
@@ -38,7 +39,7 @@ class _RowSpace:
         return np.asarray(np.square(distances))
 
     def distances_from(self, item: int) -> Array:
-        point = _dense(self.rows.take(np.array([item])))
+        point = as_dense(self.rows.take(np.array([item])))
         if self.rows.has_gaps:
             others = np.linspace(0, self.rows.shape[0] - 1, repairs.SAMPLED_ITEMS).astype(np.intp)
             point = np.where(np.isnan(point), column_medians(self.rows.take(others)), point)
@@ -48,10 +49,6 @@ class _RowSpace:
 
 def _distances_from(point: Array, has_gaps: bool, block: Array | Sparse, _: Array) -> Array:
     return distances_between(block, point, has_gaps, 1).ravel()
-
-
-def _dense(rows: Array | Sparse) -> Array:
-    return np.asarray(rows.toarray() if sparse.issparse(rows) else rows)  # type: ignore[union-attr]
 
 
 def _without_gaps(rows: Array) -> Array:
@@ -150,7 +147,9 @@ def first_codebook(rows: Rows, weights: Array, plan: Plan, rng: np.random.Genera
     if not isinstance(plan.init, str):
         codebook = start.given_start(plan.init, grid, rows.shape[1], "features")
     elif plan.init == "random":
-        codebook = _without_gaps(_dense(rows.take(start.random_items(weights, grid.n_units, rng))))
+        codebook = _without_gaps(
+            as_dense(rows.take(start.random_items(weights, grid.n_units, rng)))
+        )
     else:
         sample, shares = start.pca_sample(weights, rng)
         points = rows.take(sample)

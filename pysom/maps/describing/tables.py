@@ -14,6 +14,7 @@ from pysom.maps.describing.contrast import Facts
 from pysom.maps.describing.marks import Categories, Marks
 from pysom.maps.describing.oddity import Change, Oddity
 from pysom.maps.describing.table_changes import Expectations, by_row
+from pysom.maps.rows import as_dense
 from pysom.maps.tables import TableLayout
 
 # A column is a reason if it holds this share of what parts a row from its look-alikes.
@@ -53,7 +54,7 @@ class Columns:
     def oddities(self, rows: Array | Sparse, company: Company) -> list[Oddity]:
         oddities = []
         for at, changes in enumerate(self.changes(rows, None)):
-            differences = self._differences(_dense(rows[at : at + 1])[0], company.others(at))
+            differences = self._differences(as_dense(rows[at : at + 1])[0], company.others(at))
             missing = [each.path for each in changes if each.change == "missing"]
             oddity = replace(company.oddity(at), missing=missing, differences=differences)
             oddities.append(replace(oddity, changes=changes, noun="row"))
@@ -73,7 +74,7 @@ class Columns:
         """The columns in which it lies outside its look-alikes, or outside nearly all rows."""
         if not len(alike):
             return []
-        others = _dense(self.values[alike])
+        others = as_dense(self.values[alike])
         ranges = np.array([[np.fmin.reduce(others), np.fmax.reduce(others)], self._usual_ranges])
         both = np.nan_to_num(np.abs(row.astype(np.float64) - row.clip(ranges[:, 0], ranges[:, 1])))
         # Of a column of categories, only the one that the row has is named.
@@ -93,7 +94,3 @@ class Columns:
                     f"{self.names[at]} is {against(row[at], *ranges[sides[at], :, at])} in {rows}"
                 )
         return reasons
-
-
-def _dense(rows: Array | Sparse) -> Array:
-    return rows if isinstance(rows, np.ndarray) else np.asarray(rows.toarray())

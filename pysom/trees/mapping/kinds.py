@@ -74,7 +74,7 @@ def group_documents(
     closest = kinships.max(axis=1, initial=TRACE)
     least = LEAST_KINSHIP * np.maximum(closest[:, None], closest[neighbors])
     ties = tie(neighbors, np.where(kinships >= least, kinships**KINSHIP_POWER, 0))
-    tied = TiedRows(ties, general if general.shape[1] else exact, masses, threads)
+    tied = TiedRows(ties, general, masses, threads)
 
     communities, kinds = tied.network.communities(rng), tied.network.components()
     repeats = repeat_search(tied, kinds, rng)
