@@ -8,7 +8,6 @@ namespace pysom::bindings {
 // Each is defined in the file of its subject.
 void register_bert(py::module_& module);
 void register_cells(py::module_& module);
-void register_hinge(py::module_& module);
 void register_paths(py::module_& module);
 void register_readers(py::module_& module);
 void register_neighbors(py::module_& module);
@@ -28,7 +27,6 @@ PYBIND11_MODULE(_core, module) {
   pysom::bindings::register_paths(module);
   pysom::bindings::register_readers(module);
   pysom::bindings::register_trees(module);
-  pysom::bindings::register_hinge(module);
   pysom::bindings::register_bert(module);
   pysom::bindings::register_tree_kernels(module);
   pysom::bindings::register_cells(module);

@@ -1,4 +1,5 @@
 #include "bindings/arrays.hpp"
+#include "trees/classify/hinge.hpp"
 #include "trees/classify/likelihoods.hpp"
 #include "trees/classify/scores.hpp"
 #include "trees/classify/svm.hpp"
@@ -30,8 +31,6 @@ void register_somsd(py::module_& module) {
         require(bool(forest), "expected a Forest");
         return without_gil([&] { return NodeInputs(forest, siblings); });
       }))
-      .def("__len__", &NodeInputs::size)
-
       .def_property_readonly("edge_inputs", array_property<NodeInputs>(&NodeInputs::edge_inputs))
       .def_property_readonly("root_inputs", array_property<NodeInputs>(&NodeInputs::root_inputs))
       .def("weights", [](const NodeInputs& inputs,
@@ -79,6 +78,19 @@ py::tuple solve(const py::object& data, const py::object& class_weights, const p
       solution.converged);
 }
 
+py::tuple sum_hinge(const py::object& features, float constant, const In<double>& costs,
+                    const In<Id>& classes, const In<Id>& targets, const In<float>& weights,
+                    bool with_curvatures) {
+  const SparseIn<float> x(features);
+  const HingeProblem problem{x.view, constant, span_of(costs), span_of(classes), span_of(targets)};
+  const auto table = matrix_of(weights);
+  auto sums = without_gil([&] { return hinge_sums(problem, table, with_curvatures); });
+  return py::make_tuple(
+      to_array(std::move(sums.losses)),
+      to_array(std::move(sums.gradients)).reshape({table.rows, table.cols}),
+      to_array(std::move(sums.curvatures)).reshape({table.rows, with_curvatures ? table.cols : 0}));
+}
+
 py::array score(const py::object& features, In<Id> weight_rows, const py::object& weights,
                 int threads) {
   const SparseIn<float> x(features), w(weights);
@@ -104,6 +116,7 @@ void register_trees(py::module_& module) {
   register_features(module);
   register_somsd(module);
   module.def("solve_svm", &solve);
+  module.def("hinge_sums", &sum_hinge);
   module.def("linear_scores", &score);
   module.def("left_out_likelihoods", &likelihoods);
 }

@@ -6,7 +6,6 @@ from pysom._core.features import *
 from pysom._core.forest import *
 from pysom._core.graph_readers import *
 from pysom._core.graphs import *
-from pysom._core.hinge import *
 from pysom._core.kernels import *
 from pysom._core.maps import *
 from pysom._core.neighbors import *

@@ -14,7 +14,7 @@ using Eight = float __attribute__((vector_size(32)));
 
 // The lanes are kParts values of the type Part.
 template <class Part, int kParts, bool kScores, bool kAdds>
-[[gnu::always_inline]] inline void run(const Sweep& sweep) {
+[[gnu::always_inline]] inline void run(const RowSweep& sweep) {
   const float* values = sweep.features.values.data();
   const Id* columns = sweep.features.columns.data();
   const auto& offsets = sweep.features.offsets;
@@ -49,19 +49,19 @@ template <class Part, int kParts, bool kScores, bool kAdds>
 }
 
 template <class Part, int kParts>
-[[gnu::always_inline]] inline void run_as_asked(const Sweep& sweep) {
+[[gnu::always_inline]] inline void run_as_asked(const RowSweep& sweep) {
   if (!sweep.amounts) return run<Part, kParts, true, false>(sweep);
   if (!sweep.scores) return run<Part, kParts, false, true>(sweep);
   run<Part, kParts, true, true>(sweep);
 }
 
 template <class Part, int kParts>
-void portable(const Sweep& sweep) {
+void portable(const RowSweep& sweep) {
   run_as_asked<Part, kParts>(sweep);
 }
 
 #ifdef PYSOM_X86
-[[gnu::target("avx2,fma")]] void eight_at_once(const Sweep& sweep) {
+[[gnu::target("avx2,fma")]] void eight_at_once(const RowSweep& sweep) {
   run_as_asked<Eight, 1>(sweep);
 }
 #endif

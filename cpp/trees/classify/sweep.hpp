@@ -8,7 +8,7 @@
 
 namespace pysom {
 
-struct Sweep {
+struct RowSweep {
   const SparseView<float>& features;
   Index row, coming;     // `coming` is fetched into the cache on the way
   float* weights;        // features x lanes, aligned
@@ -16,7 +16,7 @@ struct Sweep {
   float* scores;         // if not null, gets the row's score in each lane before that
 };
 
-using SweepFunction = void (*)(const Sweep&);
+using SweepFunction = void (*)(const RowSweep&);
 
 // The quickest that the processor can run, for 1, 4 or 8 lanes.
 SweepFunction sweep_for(int lanes);

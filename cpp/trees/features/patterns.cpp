@@ -7,11 +7,11 @@
 namespace pysom {
 namespace {
 
+// These limits say which patterns an item has, so like the hashes they are part of the file format.
 constexpr Id kPhraseWords = 8;      // longer texts hardly ever recur
 constexpr Id kShortText = 20;       // words; titles, captions and values, but not paragraphs
 constexpr Index kFragmentSize = 4;  // characters, the word's two ends among them
-constexpr Index kLongestWord =
-    24;  // in bytes; a longer one is a code, with no parts that mean much
+constexpr Index kLongestWord = 24;  // bytes; a longer one is a code, whose parts mean little
 // Each node is seen again from every grandparent. Only in a DAG can that cost more than the input.
 constexpr std::size_t kMostGrandchildren = 1024;
 
