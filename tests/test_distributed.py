@@ -15,7 +15,8 @@ import pysom
 from pysom import SOM, SOMSD, ActivationMask, TreeClassifier, distributed
 from pysom.cli import main
 from pysom.common.threads import count_threads
-from pysom.distributed import classifier, fitting, loss, maps, spans, tree_som
+from pysom.distributed import classifier, loss, maps, spans, tree_som
+from pysom.distributed.partitions import load
 
 pytestmark = [
     pytest.mark.processes,
@@ -117,7 +118,7 @@ def test_a_file_of_lines_is_split_and_reads_as_a_whole(
         X, y = pysom.read(path, on_error="skip", **options)
     partitions = distributed.read(path, on_error="skip", **options)
     with pytest.warns(pysom.DataWarning) as warnings:
-        parts = dask.compute(*fitting.load(partitions))
+        parts = dask.compute(*load(partitions))
     assert str(warnings[0].message) == str(local_warnings[0].message)
     assert len(parts) > 5
     assert partitions.names() == X.names

@@ -11,10 +11,10 @@ from sklearn.svm import LinearSVC
 
 import pysom
 from pysom import TreeClassifier, _core, distributed
+from pysom.common.keys import positions_in
 from pysom.distributed import classifier, descent, loss, sampling, svm, vocabulary
-from pysom.distributed.fitting import load
-from pysom.distributed.partitions import as_partitions
-from pysom.trees.classify.linear_model import fit_linear_model, weight_rows
+from pysom.distributed.partitions import as_partitions, load
+from pysom.trees.classify.linear_model import fit_linear_model
 from pysom.trees.classify.svm import Examples
 from pysom.trees.classify.training import distinct_examples
 
@@ -79,7 +79,7 @@ def test_the_weights_are_those_that_the_local_solver_finds(
     local = fit_linear_model(
         space, [space.epsilon], space.contents(distinct), examples, model._make_search()
     )[0]
-    places = weight_rows(remote.keys, local.keys)
+    places = positions_in(remote.keys, local.keys)
     expected = local.coef[places].toarray() * (places >= 0)[:, None]
     assert np.linalg.norm(remote.coef.toarray() - expected) < 0.03 * np.linalg.norm(expected)
     if "class_weight" not in options:  # which also moves the intercepts
@@ -218,3 +218,8 @@ def test_a_sample_of_one_class_is_enough_to_start_from(generated, monkeypatch, c
     model = TreeClassifier(class_weight=class_weight, random_state=0)
     distributed.fit(model, [generated[0], rare], [0] * 1500 + [1, 1])
     assert model.predict(generated[0][:50] + rare).tolist() == [0] * 50 + [1, 1]
+
+
+def test_a_masks_options_are_checked_before_it_is_fitted(generated):
+    with pytest.raises(ValueError, match="epsilon"):
+        distributed.fit(pysom.ActivationMask(epsilon=-1), split(generated[0]))

@@ -17,3 +17,10 @@ def find_keys(keys: Array, known: Array) -> tuple[Array, Array]:
     found = places < len(known)
     found[found] = known[places[found]] == keys[order[found]]
     return order[found], places[found]
+
+
+def positions_in(keys: Array, known: Array) -> Array:
+    """Each key's place in the sorted array ``known``, or -1."""
+    positions, (own, places) = np.full(len(keys), -1), find_keys(keys, known)
+    positions[own] = places
+    return positions

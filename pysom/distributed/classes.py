@@ -14,12 +14,12 @@ from pysom.distributed.tasks import Lazy
 from pysom.trees.classify.classes import NO_CLASS, check_classes, is_class
 
 
-def own_classes(part: Partition) -> list[Any]:
+def _own_classes(part: Partition) -> list[Any]:
     return [None] * len(part.forest) if part.classes is None else part.classes.tolist()
 
 
 def _count_classes(part: Partition) -> Counter[Any]:
-    return Counter(value for value in own_classes(part) if is_class(value))
+    return Counter(value for value in _own_classes(part) if is_class(value))
 
 
 def _parse(typed: list[Any], parts: Sequence[Lazy]) -> Any:
@@ -46,7 +46,7 @@ def merge_classes(parts: Sequence[Lazy]) -> tuple[Array, dict[Any, int], Array]:
 
 
 def _codes(part: Partition, positions: dict[Any, int]) -> Array:
-    return np.array([positions.get(value, NO_CLASS) for value in own_classes(part)])
+    return np.array([positions.get(value, NO_CLASS) for value in _own_classes(part)])
 
 
 def _coded(part: Partition, shared: tuple[dict[Any, int], Array]) -> Partition:

@@ -114,7 +114,7 @@ def _train_on_all(
     )
     targets, held_matrix = svm.targets_for(held.n_classes), rows.matrix[held.rows]
     rows = rows.standing_for(sample.n_in_corpus, search.rng.permutation(seen))
-    problem = Problem(loss, objective, targets, rows, held_matrix)
+    problem = Problem(loss, targets, rows, held_matrix)
     model, scores = refine(first.model, problem, search.verbose)
     choice, familiarity = first.choice, first.familiarity
     if len(held):

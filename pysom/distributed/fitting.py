@@ -1,20 +1,19 @@
 """Fitting and predicting on partitions."""
 
-from dataclasses import replace
 from typing import Any, TypeVar
 
 import dask.array
 import numpy as np
-from dask.delayed import Delayed
 from sklearn.base import is_regressor
 from sklearn.utils.validation import check_is_fitted
 
-from pysom.common.errors import DataWarning, plural
+from pysom.common.errors import DataWarning
+from pysom.common.options import check_options
 from pysom.common.types import Array
 from pysom.distributed import tasks
 from pysom.distributed.classifier import fit_classifier
 from pysom.distributed.maps import as_row_blocks, fit_som, fit_somsd
-from pysom.distributed.partitions import Partition, Partitions, as_partitions
+from pysom.distributed.partitions import Partition, Partitions, as_partitions, load
 from pysom.distributed.reading import with_found_classes
 from pysom.distributed.tasks import Lazy
 from pysom.distributed.tree_som import fit_tree_som
@@ -36,60 +35,32 @@ def fit(estimator: Estimator, partitions: Any, y: Any = None) -> Estimator:
     ----------
     partitions : Partitions, list of Forests or, for SOM, a Dask array
     y : optional
-        Classes, as one array or one for each partition. By default, those that were read.
+        A classifier's classes, as one array or one for each partition. By default, those that
+        were read.
     """
-    if isinstance(estimator, SOM):
-        return fit_som(estimator, partitions)
-    if not isinstance(estimator, SOMSD | ActivationMask | TreeClassifier | TreeSOM):
-        raise TypeError(
-            f"A {type(estimator).__name__} cannot be fitted on a cluster; SOMSD, ActivationMask, "
-            "TreeClassifier, TreeSOM and SOM can."
-        )
-    parts = load(as_partitions(partitions), y, isinstance(estimator, TreeClassifier))
-    if isinstance(estimator, TreeClassifier):
-        return fit_classifier(estimator, parts)
-    if isinstance(estimator, TreeSOM):
-        return fit_tree_som(estimator, parts)
-    forests = tasks.persist([part.forest for part in parts])
-    del parts
-    if isinstance(estimator, SOMSD):
-        return fit_somsd(estimator, forests)
-    estimator.som_ = fit_somsd(fresh_som(estimator), forests)
+    match estimator:
+        case SOM():
+            fit_som(estimator, partitions)
+        case SOMSD():
+            fit_somsd(estimator, as_partitions(partitions))
+        case ActivationMask():
+            check_options(estimator._option_rules, vars(estimator))
+            estimator.som_ = fit_somsd(fresh_som(estimator), as_partitions(partitions))
+        case TreeSOM():
+            fit_tree_som(estimator, load(as_partitions(partitions)))
+        case TreeClassifier():
+            fit_classifier(estimator, _load_with_classes(as_partitions(partitions), y))
+        case _:
+            raise TypeError(
+                f"A {type(estimator).__name__} cannot be fitted on a cluster; SOMSD, "
+                "ActivationMask, TreeClassifier, TreeSOM and SOM can."
+            )
     return estimator
 
 
-def load(partitions: Partitions, y: Any = None, needs_classes: bool = True) -> list[Lazy]:
-    """Read and keep the partitions that hold trees, with ``y`` as their classes."""
-    partitions = partitions.persist()
-    parts = partitions.parts
-    sizes = tasks.compute([tasks.lazy(len, part.forest) for part in parts])
-    partitions.conclude(partitions.leftovers(), sum(sizes))
-    if y is None and needs_classes and partitions.reader is not None:
-        parts = with_found_classes(parts, partitions.reader)
-    if y is not None:
-        is_split = isinstance(y, list | tuple) and all(
-            isinstance(own, Delayed) or np.ndim(own) for own in y
-        )
-        pieces = y if is_split else np.split(np.asarray(y), np.cumsum(sizes)[:-1])
-        if len(pieces) != len(parts) or (not is_split and len(y) != sum(sizes)):
-            raise ValueError(
-                f"y must have a class for each of the {sum(sizes):,} trees, or an array for "
-                f"each of the {len(parts)} partitions; its length is {len(y):,}."
-            )
-        shared = [own if isinstance(own, Delayed) else tasks.share(own) for own in pieces]
-        parts = tasks.persist(
-            [tasks.lazy(_with_classes, *pair) for pair in zip(parts, shared, strict=True)]
-        )
-    return [part for part, size in zip(parts, sizes, strict=True) if size]
-
-
-def _with_classes(part: Partition, classes: Any) -> Partition:
-    if np.shape(classes) != (len(part.forest),):
-        raise ValueError(
-            f"A partition of {plural(len(part.forest), 'tree')} got classes of shape "
-            f"{np.shape(classes)}."
-        )
-    return replace(part, classes=np.asarray(classes), may_be_numbers=False)
+def _load_with_classes(partitions: Partitions, y: Any) -> list[Lazy]:
+    parts, reader = load(partitions, y), partitions.reader
+    return with_found_classes(parts, reader) if y is None and reader else parts
 
 
 def _predict_rows(model: Any, rows: Array) -> Array:
@@ -125,9 +96,8 @@ def predict(model: Any, partitions: Any) -> Any:
         blocks = [tasks.lazy(_predict_rows, shared, rows) for rows in array.to_delayed().ravel()]
         sizes = array.chunks[0]
     else:
-        blocks = [
-            tasks.lazy(_predict_part, shared, part) for part in as_partitions(partitions).parts
-        ]
+        parts = as_partitions(partitions).parts
+        blocks = [tasks.lazy(_predict_part, shared, part) for part in parts]
         sizes = [np.nan] * len(blocks)
     arrays: Any = dask.array
     pieces = [

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from pysom import _core
+from pysom.common.keys import positions_in
 from pysom.common.types import Array, Sparse
 from pysom.distributed import tasks
 from pysom.distributed.tasks import Lazy
-from pysom.trees.classify.linear_model import weight_rows
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Terms:
 
     @classmethod
     def of(cls, rows: Rows, objective: Objective, held: Array) -> "Terms":
-        places = np.append(weight_rows(rows.keys, objective.vocabulary), len(objective.vocabulary))
+        places = np.append(positions_in(rows.keys, objective.vocabulary), len(objective.vocabulary))
         columns = np.flatnonzero(places >= 0)
         columns = columns[np.argsort(places[columns])]
         # A feature of one item alone helps that item to its margin, at a price. To lower the
@@ -122,12 +122,12 @@ class RemoteLoss:
     def __init__(self, parts: Sequence[Lazy], objective: Objective, held: Sequence[Lazy]) -> None:
         shared, pairs = tasks.share(objective), zip(parts, held, strict=True)
         terms = tasks.persist([tasks.lazy(Terms.of, rows, shared, own) for rows, own in pairs])
-        self.parts, self.constant = list(zip(parts, terms, strict=True)), objective.constant
+        self.parts, self.objective = list(zip(parts, terms, strict=True)), objective
 
     def sums(self, weights: Array, targets: Array, with_curvatures: bool, holds_out: bool) -> Sums:
         """One pass over the corpus. The sums have a row for each row of the weights."""
         question = tasks.share(
-            Question(weights, targets, self.constant, holds_out, with_curvatures)
+            Question(weights, targets, self.objective.constant, holds_out, with_curvatures)
         )
         each = [tasks.lazy(_sums, rows, terms, question) for rows, terms in self.parts]
         total: Sums = tasks.compute([tasks.combine(each, _add)])[0]

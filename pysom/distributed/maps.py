@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from pysom.common.options import make_rng
 from pysom.common.types import Array
 from pysom.distributed import tasks
+from pysom.distributed.partitions import Partitions, load
 from pysom.distributed.tasks import Lazy
 from pysom.maps.codebook import Data
 from pysom.maps.grid import Grid
@@ -23,7 +23,6 @@ from pysom.maps.vector_data import VectorData, divide_columns
 from pysom.trees.forest.container import Forest
 from pysom.trees.somsd.estimator import SOMSD
 from pysom.trees.somsd.inputs import Encoding, InputData, NodeStatistics
-from pysom.trees.somsd.training import fit_batch
 
 
 class _Prepared:
@@ -54,8 +53,10 @@ def _winners(prepared: _Prepared, codebook: Array) -> Array:
 
 
 class _RemoteData:
-    def __init__(self, prepare: Callable[[Any], Any], parts: Sequence[Lazy]) -> None:
-        shared = tasks.share(prepare)
+    def __init__(
+        self, prepare: Callable[[Any], Any], parts: Sequence[Lazy], weights: Array | None = None
+    ) -> None:
+        shared, self.weights = tasks.share(prepare), weights
         self.parts = tasks.persist([tasks.lazy(_Prepared, shared, part) for part in parts])
 
     def _for_each(self, function: Callable[[_Prepared, Array], Any]) -> list[Lazy]:
@@ -70,7 +71,7 @@ class _RemoteData:
 
     def winners(self) -> tuple[Array, Array]:
         units = np.concatenate(tasks.compute(self._for_each(_winners)), dtype=np.intp)
-        return units, np.bincount(units, minlength=len(self.codebook)).astype(np.float64)
+        return units, np.bincount(units, self.weights, len(self.codebook)).astype(np.float64)
 
 
 def _statistics(forest: Forest) -> NodeStatistics:
@@ -81,20 +82,18 @@ def _prepare_trees(encoding: Encoding, grid: Grid, forest: Forest) -> InputData:
     return InputData(forest, np.ones(len(forest)), encoding, grid, 1)
 
 
-def fit_somsd(som: SOMSD, forests: Sequence[Lazy]) -> SOMSD:
-    """``forests`` are persisted, and none is empty."""
+def fit_somsd(som: SOMSD, partitions: Partitions) -> SOMSD:
     som._check_options()
     if som.algorithm != "batch":
         raise ValueError(
             'Online training takes one node at a time; on a cluster use algorithm="batch".'
         )
-    nodes = tasks.add_up([tasks.lazy(_statistics, forest) for forest in forests])
-    plan, encoding = som._lay_out(nodes)
-    data = _RemoteData(partial(_prepare_trees, encoding, plan.grid), forests)
-    som.codebook_, trained = fit_batch(data, nodes, encoding, plan, make_rng(som.random_state))
-    som.encoding_, som.reading_ = encoding, nodes.reading
-    som._store(trained)
-    return som
+    forests = tasks.persist([part.forest for part in load(partitions)])
+
+    def data_for(encoding: Encoding, grid: Grid, _: int) -> _RemoteData:
+        return _RemoteData(partial(_prepare_trees, encoding, grid), forests)
+
+    return som._fit_nodes(tasks.add_up([tasks.lazy(_statistics, f) for f in forests]), data_for)
 
 
 def as_row_blocks(array: Any) -> Any:
@@ -119,18 +118,6 @@ def _prepare_vectors(
 
 def _pair(block: Array, weights: Array) -> tuple[Array, Array]:
     return block, weights
-
-
-class _RemoteVectors(_RemoteData):
-    def __init__(
-        self, prepare: Callable[[Any], Any], parts: Sequence[Lazy], weights: Array
-    ) -> None:
-        super().__init__(prepare, parts)
-        self.weights = weights
-
-    def winners(self) -> tuple[Array, Array]:
-        units = super().winners()[0]
-        return units, np.bincount(units, self.weights, len(self.codebook))
 
 
 @dataclass(frozen=True)
@@ -167,9 +154,9 @@ class _RemoteRows:
         blocks = [tasks.lazy(divide_columns, block, shared) for block in self.blocks]
         return replace(self, blocks=tasks.persist(blocks))
 
-    def data(self, weights: Array, grid: Grid, n_searches: int) -> _RemoteVectors:
+    def data(self, weights: Array, grid: Grid, n_searches: int) -> _RemoteData:
         prepare = partial(_prepare_vectors, grid, self.has_gaps, n_searches)
-        return _RemoteVectors(prepare, self._weighted(_pair, weights), weights)
+        return _RemoteData(prepare, self._weighted(_pair, weights), weights)
 
 
 def fit_som(som: SOM, array: Any) -> SOM:

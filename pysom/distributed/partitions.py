@@ -9,6 +9,7 @@ import numpy as np
 from dask.delayed import Delayed
 from distributed import Future
 
+from pysom.common.errors import plural
 from pysom.common.types import Array
 from pysom.distributed import tasks
 from pysom.distributed.tasks import Lazy
@@ -103,3 +104,35 @@ def as_partitions(data: Any) -> Partitions:
         )
     lazies = [part if isinstance(part, Delayed | Future) else tasks.share(part) for part in data]
     return Partitions([tasks.lazy(_as_part, part) for part in lazies])
+
+
+def load(partitions: Partitions, y: Any = None) -> list[Lazy]:
+    """Read and keep the partitions that hold trees, with ``y`` as their classes."""
+    partitions = partitions.persist()
+    parts = partitions.parts
+    sizes = tasks.compute([tasks.lazy(len, part.forest) for part in parts])
+    partitions.conclude(partitions.leftovers(), sum(sizes))
+    if y is not None:
+        is_split = isinstance(y, list | tuple) and all(
+            isinstance(own, Delayed) or np.ndim(own) for own in y
+        )
+        pieces = y if is_split else np.split(np.asarray(y), np.cumsum(sizes)[:-1])
+        if len(pieces) != len(parts) or (not is_split and len(y) != sum(sizes)):
+            raise ValueError(
+                f"y must have a class for each of the {sum(sizes):,} trees, or an array for "
+                f"each of the {len(parts)} partitions; its length is {len(y):,}."
+            )
+        shared = [own if isinstance(own, Delayed) else tasks.share(own) for own in pieces]
+        parts = tasks.persist(
+            [tasks.lazy(_with_classes, *pair) for pair in zip(parts, shared, strict=True)]
+        )
+    return [part for part, size in zip(parts, sizes, strict=True) if size]
+
+
+def _with_classes(part: Partition, classes: Any) -> Partition:
+    if np.shape(classes) != (len(part.forest),):
+        raise ValueError(
+            f"A partition of {plural(len(part.forest), 'tree')} got classes of shape "
+            f"{np.shape(classes)}."
+        )
+    return replace(part, classes=np.asarray(classes), may_be_numbers=False)

@@ -31,12 +31,6 @@ class Sample:
         return len(self.items) == self.n_in_corpus
 
 
-def by_partition(items: Array, ends: Array) -> list[Array]:
-    """Rising positions in the corpus, as positions in each partition."""
-    pieces = np.split(items, np.searchsorted(items, ends[1:-1]))
-    return [own - first for own, first in zip(pieces, ends[:-1], strict=True)]
-
-
 def draw_sample(parts: Sequence[Lazy], most_items: int, rng: np.random.Generator) -> Sample:
     """``parts`` are persisted Partitions. If all their trees are taken, ``rng`` is not used."""
     n_items, n_nodes = np.transpose(tasks.compute([tasks.lazy(_size, part) for part in parts]))
@@ -44,9 +38,9 @@ def draw_sample(parts: Sequence[Lazy], most_items: int, rng: np.random.Generator
     total = int(ends[-1])
     size = min(most_items, max(FEWEST_ITEMS, SAMPLE_NODES * total // int(n_nodes.sum())))
     items = np.sort(rng.choice(total, size, replace=False)) if size < total else np.arange(total)
-    pairs = zip(parts, by_partition(items, ends), strict=True)
-    pieces = tasks.compute([tasks.lazy(_take, part, own) for part, own in pairs if len(own)])
-    forests, classes = zip(*pieces, strict=True)
+    wanted = zip(parts, np.split(items, np.searchsorted(items, ends[1:-1])), ends[:-1], strict=True)
+    fetches = [tasks.lazy(_take, part, own - first) for part, own, first in wanted if len(own)]
+    forests, classes = zip(*tasks.compute(fetches), strict=True)
     has_classes = all(own is not None for own in classes)
     joined = np.concatenate(classes) if has_classes else None
     return Sample(Forest.concatenate(forests), joined, items, ends)

@@ -9,13 +9,14 @@ import numpy as np
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
+from pysom.common.keys import positions_in
 from pysom.common.progress import progress
 from pysom.common.threads import serial_blas
 from pysom.common.types import Array, Sparse
 from pysom.distributed.curvature import SampleRows
 from pysom.distributed.descent import MAX_PASSES, Machine, descend
 from pysom.distributed.loss import Objective, RemoteLoss, Rows, Terms
-from pysom.trees.classify.linear_model import LinearModel, weight_rows
+from pysom.trees.classify.linear_model import LinearModel
 
 # The share of the objective that a step must gain for another to be worth its pass.
 SEARCH_TOLERANCE, FINAL_TOLERANCE = 1e-2, 1e-3
@@ -28,7 +29,6 @@ LEAST_WEIGHT = 1e-3
 @dataclass(frozen=True)
 class Problem:
     loss: RemoteLoss
-    objective: Objective
     targets: Array  # the positive class of each machine
     sample: SampleRows
     held: Sparse  # the rows of the items that are held out, as in the sample
@@ -47,8 +47,8 @@ def sample_rows(rows: Rows, objective: Objective) -> SampleRows:
 @serial_blas()
 def refine(start: LinearModel, problem: Problem, verbose: int) -> tuple[LinearModel, Array]:
     """The model of all items, and the scores of the held-out ones from before they joined in."""
-    vocabulary, constant = problem.objective.vocabulary, problem.objective.constant
-    places = weight_rows(start.keys, vocabulary)
+    vocabulary, constant = problem.loss.objective.vocabulary, problem.loss.objective.constant
+    places = positions_in(start.keys, vocabulary)
     first_weights, places = start.coef[places >= 0].T.tocsr(), places[places >= 0]
 
     def machine_for(number: int) -> Machine:
@@ -83,6 +83,6 @@ def _train(machines: Sequence[Machine], problem: Problem) -> tuple[Sparse, Array
     with_all = partial(problem.loss.sums, holds_out=False)
     converged = descend(machines, with_all, problem.sample, FINAL_TOLERANCE)
     weights = np.stack([machine.weights for machine in machines])
-    intercepts = problem.objective.constant * weights[:, -1].astype(np.float64)
+    intercepts = problem.loss.objective.constant * weights[:, -1].astype(np.float64)
     weights[np.abs(weights) < LEAST_WEIGHT] = 0
     return sparse.csr_matrix(weights[:, :-1]), intercepts, scores.astype(np.float64), converged

@@ -132,6 +132,17 @@ def test_a_model_of_format_1_does_not_guess():
     for method in (model.predict_proba, model.is_familiar):
         with pytest.raises(ValueError, match="Train it again"):
             method(["(a b)"])
+    assert found.classes.tolist() == model.predict(["(a b)"]).tolist()
+    assert model.was_trained_on(["(a b b)"]).tolist() == [False]
+    model.fit(["(a b)", "(x y)"], [0, 1])
+    assert type(model) is TreeClassifier
+    assert model.predict_proba(["(x y)"])[0, 1] > 0.5
+
+
+def test_a_precomputed_kernel_cannot_tell_its_training_items():
+    model = TreeClassifier("precomputed").fit(np.eye(2), [0, 1])
+    with pytest.raises(ValueError, match="never saw the items"):
+        model.was_trained_on(np.eye(2))
 
 
 def test_news_is_classified_with_true_probabilities(data):

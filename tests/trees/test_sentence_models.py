@@ -103,6 +103,15 @@ def test_a_saved_model_keeps_the_length_of_its_pieces(tmp_path):
     assert_allclose(saved.embed_texts(text)[0], unit(4 * first + 2 * rest), atol=1e-6)
 
 
+def test_a_saved_model_keeps_the_length_of_its_words(tmp_path):
+    model = open_vectors(make_model(tmp_path / "m"))
+    kernel = pysom.TreeKernel("pt", vectors=replace(model, longest_word=4)).fit(["(a b)"])
+    pysom.save(kernel, tmp_path / "saved")
+    whole, start = model.embed(["a b c d", "a b"])
+    assert not np.allclose(whole, start, atol=1e-3)
+    assert_allclose(pysom.load(tmp_path / "saved").vectors_.embed(["a b c d"])[0], start, atol=1e-6)
+
+
 def module(kind, path):
     return {"type": f"sentence_transformers.models.{kind}", "path": path}
 

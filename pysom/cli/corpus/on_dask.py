@@ -14,8 +14,7 @@ from pysom.cli.messages import UsageError, say
 from pysom.distributed import tasks, tree_som
 from pysom.distributed.classes import parsed_classes
 from pysom.distributed.classifier import fit_classifier
-from pysom.distributed.fitting import load
-from pysom.distributed.partitions import Partition, Partitions
+from pysom.distributed.partitions import Partition, Partitions, load
 from pysom.distributed.reading import partition, with_found_classes
 from pysom.maps.member_map import Placed
 from pysom.trees.forest.container import Forest
@@ -83,7 +82,7 @@ class DaskDocuments(Documents):
     def _read(self, labels: str | None, needs_classes: bool) -> Omissions:
         partitions, reader = self._partitions().persist(), self.source.reader
         if labels is None:
-            parts = load(partitions, needs_classes=False)
+            parts = load(partitions)
             parts = with_found_classes(parts, reader, allows_gaps=not needs_classes)
         else:
             y = classes_from_file(labels, partitions.names(), reader.reading.encoding)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pysom.common.keys import find_keys
+from pysom.common.keys import positions_in
 from pysom.common.types import Array
 from pysom.trees.features.counting import Contents
 from pysom.trees.features.text import TextRule
@@ -27,8 +27,7 @@ class OldFamiliarity:
         known, totals = np.zeros((2, len(forest), len(ASPECTS)))
         for at, blocks in enumerate(ASPECTS):
             for counts in tree.count(blocks):
-                is_known = np.zeros(len(counts.keys))
-                is_known[find_keys(counts.keys, self.keys)[0]] = 1
+                is_known = 1.0 * (positions_in(counts.keys, self.keys) >= 0)
                 known[:, at] += (counts.matrix != 0) @ is_known
                 totals[:, at] += np.diff(counts.matrix.indptr)
         shares = (known + BENEFIT_OF_DOUBT) / (totals + BENEFIT_OF_DOUBT)

@@ -1,5 +1,7 @@
 """SOM-SD, features and classifiers in model files."""
 
+import numpy as np
+
 from pysom.saving.saved import Migrations, Saved
 
 # What the kernel "auto" was in format 1.
@@ -32,7 +34,9 @@ def _lift_classifier(classifier: Saved) -> None:
 
 def _lift_classifier_2(classifier: Saved) -> None:
     if "model_" in classifier.fitted:
-        classifier.fitted.update(item_hashes_=None, n_unlabelled_=0)
+        classifier.fitted.update(item_hashes_=np.empty(0, np.uint64), n_unlabelled_=0)
+        if classifier.fitted["sharpness_"] is None:  # of format 1, though perhaps saved again since
+            classifier.tag = "EarlierTreeClassifier"
 
 
 CLASSES = {
@@ -48,6 +52,7 @@ CLASSES = {
     "FamiliarityBar": "pysom.trees.classify.familiarity:Familiarity",
     "LinearModel": "pysom.trees.classify.linear_model:LinearModel",
     "TreeClassifier": "pysom.trees.classify.estimator:TreeClassifier",
+    "EarlierTreeClassifier": "pysom.saving.earlier.classifier:TreeClassifier",
     "SOMSDClassifier": "pysom.trees.classify.nearest_root:SOMSDClassifier",
 }
 MIGRATIONS: Migrations = {

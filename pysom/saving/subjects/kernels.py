@@ -10,6 +10,7 @@ def _lift_kernel(kernel: Saved) -> None:
 
 def _lift_vectors(vectors: Saved) -> None:
     """Format 2 read only these settings of a model, and its checksum covers only them."""
+    vectors.options["longest_word"] = 32
     if vectors.options["weight_file"] is not None:
         files = "tokenizer.json", "config.json", "modules.json", "1_Pooling/config.json"
         vectors.options["setting_files"] = files

@@ -46,10 +46,9 @@ def in_pieces(forest: Forest, n_classes: int) -> Iterator[Forest]:
     """At least one piece, even of an empty Forest."""
     n_pieces = max(len(forest) * n_classes // SCORES_AT_ONCE, forest.n_nodes // NODES_AT_ONCE) + 1
     if n_pieces == 1:
-        yield forest
-        return
+        return iter([forest])
     step = -(-len(forest) // n_pieces)
-    yield from (forest[first : first + step] for first in range(0, len(forest), step))
+    return (forest[first : first + step] for first in range(0, len(forest), step))
 
 
 def score_and_judge(
@@ -60,7 +59,7 @@ def score_and_judge(
     own = None
     if isinstance(model, LinearModel):
         own = Observed.of(model.space.features(distinct, threads, verbose))
-        scores = model.scores_of(own.matrix, own.keys, threads)
+        scores = model.scores(own.matrix, own.keys, threads)
     else:
         scores = model.scores(distinct, threads)
     if familiarity is None:
@@ -71,8 +70,8 @@ def score_and_judge(
 def answers_from(
     pieces: Iterable[tuple[Array, Array | None]],
     classes: Array,
-    sharpness: float | None,
-    given: Array | None = None,
+    sharpness: float,
+    given: Array | None,
 ) -> Answers:
     """From what score_and_judge gives for each piece, of which only the best score is kept.
 
@@ -82,18 +81,17 @@ def answers_from(
     for scores, familiar in pieces:
         winners.append(svm.winning_classes(scores))
         best.append(svm.best_scores(scores))
-        if sharpness is not None:
-            table = calibration.probabilities(scores, sharpness)
-            chances.append(table.max(axis=1))
-            if given is not None:
-                own, given = given[: len(table)], given[len(table) :]
-                given_chances.append(table[np.arange(len(own)), own] * (own != NO_CLASS))
+        table = calibration.probabilities(scores, sharpness)
+        chances.append(table.max(axis=1))
+        if given is not None:
+            own, given = given[: len(table)], given[len(table) :]
+            given_chances.append(table[np.arange(len(own)), own] * (own != NO_CLASS))
         if familiar is not None:
             verdicts.append(familiar)
     return Answers(
         classes[np.concatenate(winners)],
         np.concatenate(best),
-        np.concatenate(chances) if chances else None,
+        np.concatenate(chances),
         np.concatenate(verdicts) if verdicts else None,
         np.concatenate(given_chances) if given_chances else None,
     )

@@ -10,9 +10,10 @@ import numpy as np
 from scipy import sparse
 
 from pysom import _core
+from pysom.common.keys import positions_in
 from pysom.common.types import Array, Sparse
 from pysom.trees.classify.entries import expand, find_entries, rows_of
-from pysom.trees.classify.linear_model import LinearModel, weight_rows
+from pysom.trees.classify.linear_model import LinearModel
 from pysom.trees.features.counting import Counts, TreeContent
 from pysom.trees.features.meaning import MEANING_BLOCKS, damped_words
 from pysom.trees.features.space import Block, Features, FeatureSpace
@@ -34,7 +35,7 @@ def stored_weights(features: Sparse, rows: Array, coef: Sparse, machines: Array)
 def block_parts(model: LinearModel, block: Block, counts: Counts, machines: Array) -> Array:
     """What each stored count of a block adds to its item's decision."""
     scaled = _core.scale_blocks([block.scaled(counts)], 1)
-    rows = weight_rows(counts.keys, model.keys)
+    rows = positions_in(counts.keys, model.keys)
     parts: Array = scaled.data * stored_weights(scaled, rows, model.coef, machines)
     return parts
 

@@ -24,15 +24,14 @@ from pysom.trees.classify.classes import (
     positions_among,
 )
 from pysom.trees.classify.explaining import NO_FEATURES, explain_decisions
-from pysom.trees.classify.kernel_model import KERNEL, PrecomputedModel
+from pysom.trees.classify.familiarity import fit_apart
+from pysom.trees.classify.kernel_model import KERNEL, PrecomputedModel, fit_kernel, fit_precomputed
 from pysom.trees.classify.training import (
     MaskOptions,
     Model,
     Trained,
     distinct_examples,
-    train_kernel,
     train_linear,
-    train_precomputed,
 )
 from pysom.trees.classify.validation import check_groups, item_hashes
 from pysom.trees.explain import Explanation
@@ -180,12 +179,14 @@ class TreeClassifier(ScoresClassed, BaseEstimator):
         groups = None if groups is None else check_groups(groups, n_items)
         items = svm.Examples(np.arange(n_items), codes, weights, n_items, len(classes), groups)
         if forest is None:
-            return self._store(train_precomputed(X, items, search), classes, Reading(), None)
+            trained = Trained(*fit_precomputed(X, items.subset(weights > 0), search), None)
+            return self._store(trained, classes, Reading(), np.empty(0, np.uint64))
         distinct, examples = distinct_examples(forest, items)
         if linear is None:
-            trained = train_kernel(
+            model, choice = fit_kernel(
                 self.kernel, self.decay, self.vectors, distinct, examples, search
             )
+            trained = Trained(model, choice, fit_apart(distinct, choice, search.threads))
         else:
             unlabelled = forest[(codes == NO_CLASS) & (given > 0)]
             trained = train_linear(linear, distinct, examples, search, unlabelled)
@@ -237,19 +238,15 @@ class TreeClassifier(ScoresClassed, BaseEstimator):
             return MaskOptions(fresh_som(self), _candidates(self.epsilon, MASK_EPSILONS))
         return feature_options(self) if self.kernel == "auto" else None
 
-    def _store(
-        self, trained: Trained, classes: Array, reading: Reading, hashes: Array | None
-    ) -> Self:
+    def _store(self, trained: Trained, classes: Array, reading: Reading, hashes: Array) -> Self:
         """``hashes`` are those of the items that have a class."""
         intercept = trained.model.intercept + trained.choice.shifts
         self.model_ = replace(trained.model, intercept=intercept)
-        self.classes_, self.reading_ = classes, reading
-        self.item_hashes_ = None if hashes is None else np.unique(hashes)
-        self.best_params_ = {"C": trained.choice.cost, **trained.model.settings}
+        self.classes_, self.reading_, self.item_hashes_ = classes, reading, np.unique(hashes)
+        self.best_params_ = {"C": trained.choice.cost, **trained.settings}
         self.shares_, self.n_unlabelled_ = trained.shares, trained.n_unlabelled
         self.validation_error_ = trained.choice.validation_error
-        self.sharpness_: float | None = trained.choice.sharpness
-        self.familiarity_ = trained.familiarity
+        self.sharpness_, self.familiarity_ = trained.choice.sharpness, trained.familiarity
         return self
 
     @property
@@ -275,8 +272,8 @@ class TreeClassifier(ScoresClassed, BaseEstimator):
 
     def predict(self, X: Any) -> Array:
         """Each item's class."""
-        check_is_fitted(self)
-        return answers_from(self._scores(X), self.classes_, None).classes
+        winners = np.concatenate([svm.winning_classes(scores) for scores, _ in self._scores(X)])
+        return np.asarray(self.classes_[winners])
 
     def answer(self, X: Any, y: Any = None) -> Answers:
         """Each item's class, its score and probability, and whether the item is familiar.
@@ -289,31 +286,22 @@ class TreeClassifier(ScoresClassed, BaseEstimator):
         return answers_from(self._scores(X, judges=True), self.classes_, self.sharpness_, given)
 
     def was_trained_on(self, X: Any) -> Array:
-        """True for each item that equals one that had a class in training.
-
-        All False for a model of format 1 or 2, which kept no record of its items.
-        """
+        """True for each item that equals one that had a class in training."""
         check_is_fitted(self)
-        if self.item_hashes_ is None:
-            return np.zeros(len(X), bool)
+        if isinstance(self.model_, PrecomputedModel):
+            raise ValueError('With kernel="precomputed", the model never saw the items themselves.')
         return are_among(item_hashes(as_forest(X, self.reading_)), self.item_hashes_)
 
     def predict_proba(self, X: Any) -> Array:
         """(items, classes): probabilities, calibrated on the items that were held out."""
-        check_is_fitted(self)
-        if self.sharpness_ is None:
-            raise ValueError("This model is of format 1, and has no probabilities. Train it again.")
-        sharpness = self.sharpness_
-        return np.concatenate([calibration.probabilities(s, sharpness) for s, _ in self._scores(X)])
+        pieces = [calibration.probabilities(s, self.sharpness_) for s, _ in self._scores(X)]
+        return np.concatenate(pieces)
 
     def is_familiar(self, X: Any) -> Array:
         """False for items that belong to none of the classes, and about 3% of the others."""
         check_is_fitted(self)
         if self.familiarity_ is None:
-            raise ValueError(
-                "This model kept no record of its training data. Train it again, on trees whose "
-                "labels are text."
-            )
+            raise ValueError("is_familiar needs a model of trees whose labels are text.")
         return np.asarray(self.answer(X).familiar)
 
     def explain(self, X: Any, *, top: int | None = None) -> list[Explanation]:

@@ -5,16 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pysom.common.keys import positions_in
 from pysom.common.types import Array
 from pysom.trees.classify.contributions import block_parts, node_parts, stored_weights
 from pysom.trees.classify.entries import expand, find_entries, rows_of
 from pysom.trees.classify.kernel_model import KernelModel
-from pysom.trees.classify.linear_model import LinearModel, weight_rows
+from pysom.trees.classify.linear_model import LinearModel
 from pysom.trees.classify.training import TreeModel
 from pysom.trees.explain import Contribution, Explanation
 from pysom.trees.features.space import Features
 from pysom.trees.forest.container import Forest
 from pysom.trees.forest.outline import Outliner, shorten
+from pysom.trees.kernels.estimator import settings_of
+from pysom.trees.kernels.matrices import subtree_features
 
 PATH_STEPS = 8
 WHOLE_TEXT = "the meaning of the text"
@@ -53,24 +56,21 @@ def _subtree_parts(forest: Forest, values: Array, prefix: str = "") -> _Parts:
 
 
 def _vector_parts(model: LinearModel, features: Features, at: int, machines: Array) -> _Parts:
-    counts = features.counts[at]
-    columns = counts.matrix.indices + features.starts[at]
-    values = block_parts(model, model.space.blocks[at], counts, machines)
+    block, matrix = model.space.blocks[at], features.counts[at].matrix
+    values = block_parts(model, block, features.counts[at], machines)
+    if block.name == "sentence":  # its model reads the words together, so they get one part
+        has_text = np.diff(matrix.indptr) > 0
+        sums = np.bincount(rows_of(matrix), values, len(has_text))[has_text]
+        return _Parts(
+            np.append(0, has_text.cumsum()), sums, np.ones(len(sums)), lambda _: WHOLE_TEXT
+        )
+    columns = matrix.indices + features.starts[at]
     return _Parts(
-        counts.matrix.indptr,
+        matrix.indptr,
         values,
         np.ones(len(values)),
         lambda entry: features.names(columns[[entry]])[0],
     )
-
-
-def _sentence_parts(model: LinearModel, features: Features, at: int, machines: Array) -> _Parts:
-    """A sentence model reads the words together, so they get one part together."""
-    counts = features.counts[at]
-    values = block_parts(model, model.space.blocks[at], counts, machines)
-    has_text = np.diff(counts.matrix.indptr) > 0
-    sums = np.bincount(rows_of(counts.matrix), values, len(has_text))[has_text]
-    return _Parts(np.append(0, has_text.cumsum()), sums, np.ones(len(sums)), lambda _: WHOLE_TEXT)
 
 
 def _linear_parts(model: LinearModel, features: Features, machines: Array) -> Iterator[_Parts]:
@@ -79,18 +79,16 @@ def _linear_parts(model: LinearModel, features: Features, machines: Array) -> It
         prefix = f"{names[part]}:" if len(trees) > 1 else ""
         yield _subtree_parts(tree.forest, node_parts(model, features, part, machines), prefix)
     for at, block in enumerate(model.space.blocks):
-        if block.name == "vector":
+        if block.name in ("vector", "sentence"):
             yield _vector_parts(model, features, at, machines)
-        elif block.name == "sentence":
-            yield _sentence_parts(model, features, at, machines)
 
 
 def _subtree_kernel_parts(model: KernelModel, forest: Forest, machines: Array) -> _Parts:
-    kernel, support = model.kernel, model.kernel.trees_
+    settings, support = settings_of(model.kernel), model.kernel.trees_
     order = np.argsort(support.core.node_hashes)
-    coef = (model.duals @ kernel.subtree_features(support)).T.tocsr()[order]
-    features, counts = kernel.subtree_features(forest), forest.core.counts()
-    rows = weight_rows(forest.core.node_hashes, support.core.node_hashes[order])
+    coef = (model.duals @ subtree_features(settings, support)).T.tocsr()[order]
+    features, counts = subtree_features(settings, forest), forest.core.counts()
+    rows = positions_in(forest.core.node_hashes, support.core.node_hashes[order])
     values = np.zeros(counts.nnz)
     entries = find_entries(counts, rows_of(features), features.indices)
     values[entries] = features.data * stored_weights(features, rows, coef, machines)
@@ -117,7 +115,7 @@ def explain_decisions(
 ) -> list[Explanation]:
     if isinstance(model, LinearModel):
         features = model.space.features(forest, threads)
-        scores = model.scores_of(features.matrix(), features.keys, threads)
+        scores = model.scores(features.matrix(), features.keys, threads)
         parts = list(_linear_parts(model, features, scores.argmax(axis=1)))
     elif isinstance(model, KernelModel) and model.kernel.kind == "st":
         scores = model.scores(forest, threads)

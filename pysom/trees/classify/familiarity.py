@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from pysom.common.keys import find_keys
+from pysom.common.keys import positions_in
 from pysom.common.types import Array, Sparse
 from pysom.trees.classify import svm
 from pysom.trees.classify.entries import is_used_by
@@ -64,17 +64,10 @@ class Familiarity:
         items = own if self.space is None else Observed.of(self.space.features(forest, threads))
         assert items is not None
         paths = items.paths
-        features = _known_length(items.matrix, _is_among(items.keys, self.keys))
-        known = _known_share(
-            paths.matrix, _is_among(paths.keys, self.path_keys), self.granted_paths
-        )
+        features = _known_length(items.matrix, positions_in(items.keys, self.keys) >= 0)
+        is_known_path = positions_in(paths.keys, self.path_keys) >= 0
+        known = _known_share(paths.matrix, is_known_path, self.granted_paths)
         return _claims(scores, features * known)
-
-
-def _is_among(keys: Array, known: Array) -> Array:
-    is_known = np.zeros(len(keys), bool)
-    is_known[find_keys(keys, known)[0]] = True
-    return is_known
 
 
 def _known_length(matrix: Sparse, is_known: Array) -> Array:

@@ -18,7 +18,7 @@ from pysom.trees.classify import svm
 from pysom.trees.classify.kernel_search import choose_weights, fit_duals, make_definite
 from pysom.trees.classify.working_set import scores_in_blocks
 from pysom.trees.forest.container import Forest
-from pysom.trees.kernels.estimator import KINDS, TreeKernel
+from pysom.trees.kernels.estimator import KINDS, TreeKernel, settings_of
 from pysom.trees.kernels.matrices import kernel_matrix
 from pysom.trees.words.vectors import VectorsOption
 
@@ -41,7 +41,7 @@ class KernelModel:
 
     @property
     def settings(self) -> dict[str, Any]:
-        names, settings = self.kernel.trees_.reading.part_names, self.kernel.settings()
+        names, settings = self.kernel.trees_.reading.part_names, settings_of(self.kernel)
         weights = dict(zip(names, settings.weights, strict=True))
         return {"decay": settings.decay} | ({"weights": weights} if len(names) > 1 else {})
 
@@ -52,24 +52,16 @@ class KernelModel:
         return replace(self, kernel=copy(self.kernel).set_params(vectors=vectors))
 
     def scores(self, forest: Forest, threads: int) -> Array:
-        matrix = partial(kernel_matrix, self.kernel.settings(), dtype=np.float64, threads=threads)
+        matrix = partial(kernel_matrix, settings_of(self.kernel), dtype=np.float64, threads=threads)
         scores: Array = scores_in_blocks(matrix, forest, self.kernel.trees_, self.duals, threads)
         scores += self.intercept
         return scores
 
 
 @dataclass(frozen=True)
-class _GivenKernelModel:
+class FunctionModel:
     duals: Sparse
     intercept: Array
-
-    @property
-    def settings(self) -> dict[str, Any]:
-        return {}
-
-
-@dataclass(frozen=True)
-class FunctionModel(_GivenKernelModel):
     function: Callable[[Forest, Forest], Any]
     support: Forest
 
@@ -77,15 +69,17 @@ class FunctionModel(_GivenKernelModel):
         return self
 
     def scores(self, forest: Forest, threads: int) -> Array:
-        scores = scores_in_blocks(
-            partial(_call, self.function), forest, self.support, self.duals, threads
-        )
+        matrix = partial(_call, self.function)
+        scores = scores_in_blocks(matrix, forest, self.support, self.duals, threads)
         scores += self.intercept
         return scores
 
 
 @dataclass(frozen=True)
-class PrecomputedModel(_GivenKernelModel):
+class PrecomputedModel:
+    duals: Sparse
+    intercept: Array
+
     def scores(self, matrix: Any, threads: int) -> Array:
         """``matrix`` is (items, training items)."""
         values = check_array(matrix, dtype=[np.float64, np.float32], ensure_min_samples=0)
@@ -115,7 +109,7 @@ def fit_kernel(
         if fresh.vectors is not None:
             raise ValueError("vectors is given to both the classifier and its kernel; drop one.")
         fresh.set_params(vectors=vectors)
-    settings = fresh.fit(forest).settings()
+    settings = settings_of(fresh.fit(forest))
     decays = DECAYS[kernel] if isinstance(kernel, str) else (fresh.decay,)
     decays = decays if isinstance(decay, str) else (float(decay),)
     settings = replace(settings, decay=decays[0])

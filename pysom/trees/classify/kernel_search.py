@@ -132,42 +132,34 @@ def choose_weights(
             grams.append(kernel_matrix(one, None, forest, np.float32, search.threads))
             if not settings.is_definite:
                 make_definite(grams[-1])
-        weights = _descend(_Validation(grams, splits, search).losses, weights, search.verbose)
+        weights = _descend(_validation(grams, splits, search), weights, search.verbose)
     return tuple((weights / weights.sum()).tolist())
 
 
-class _Validation:
-    def __init__(
-        self,
-        grams: list[Array],
-        splits: list[tuple[svm.Examples, svm.Examples]],
-        search: svm.Search,
-    ) -> None:
-        self.grams, self.splits, self.threads = grams, splits, search.threads
-        self.cost = search.costs[len(search.costs) // 2]
-        self.starts: list[Sparse | None] = [None] * len(splits)
+def _validation(
+    grams: list[Array], splits: list[tuple[svm.Examples, svm.Examples]], search: svm.Search
+) -> Callable[[Array], Array]:
+    """From weights of the Gram matrices to each held-out row's loss, summed over the splits."""
+    starts: list[Sparse | None] = [None] * len(splits)
+    held_rows = np.unique(np.concatenate([held.rows for _, held in splits]))
+    solve = partial(svm.solve, cost=search.middle_cost, threads=search.threads)
 
-    def losses(self, weights: Array) -> Array:
-        """The weighted loss of each row that was held out, summed over the splits."""
-        total = np.zeros_like(self.grams[0])
-        for weight, gram in zip((weights / weights.sum()).tolist(), self.grams, strict=True):
+    def losses(weights: Array) -> Array:
+        total, by_row = np.zeros_like(grams[0]), np.zeros(len(grams[0]))
+        for weight, gram in zip((weights / weights.sum()).tolist(), grams, strict=True):
             total += weight * gram
-        losses, times_held = np.zeros((2, len(total)))
-        for at, (training, held) in enumerate(self.splits):
-            self.starts[at], scores = svm.solve(
+        for at, (training, held) in enumerate(splits):
+            starts[at], scores = solve(
                 total,
                 training,
-                self.cost,
-                self.threads,
-                start=self.starts[at],
+                start=starts[at],
                 scored_rows=held.rows,
                 tolerance=WEIGHING_TOLERANCE,
             )
-            depths = svm.margin_depths(scores, held.classes, held.n_classes)
-            np.add.at(losses, held.rows, held.weights * np.square(depths.clip(min=0)).sum(axis=1))
-            times_held[held.rows] += 1
-        result: Array = losses[times_held > 0]
-        return result
+            np.add.at(by_row, held.rows, held.weights * held.losses(scores))
+        return np.asarray(by_row[held_rows])
+
+    return losses
 
 
 def _is_better(losses: Array, before: Array) -> bool:

@@ -7,14 +7,12 @@ import numpy as np
 from scipy import sparse
 
 from pysom import _core
-from pysom.common.keys import find_keys
+from pysom.common.keys import positions_in
 from pysom.common.types import Array, Sparse
 from pysom.trees.classify import svm
 from pysom.trees.classify.familiarity import Observed
 from pysom.trees.features.counting import Contents
 from pysom.trees.features.space import Features, FeatureSpace
-from pysom.trees.forest.container import Forest
-from pysom.trees.somsd.estimator import SOMSD
 from pysom.trees.words.vectors import VectorsOption
 
 MOVED_AT_ONCE = 1 << 18
@@ -32,34 +30,13 @@ class LinearModel:
     coef: Sparse  # (keys, machines)
     intercept: Array
 
-    @property
-    def som(self) -> SOMSD | None:
-        """The mask's map, if the mask is among the features."""
-        return self.space.som
-
-    @property
-    def settings(self) -> dict[str, float]:
-        return {"epsilon": self.space.epsilon}
-
     def with_vectors(self, option: VectorsOption) -> "LinearModel":
         return replace(self, space=self.space.with_vectors(option))
 
-    def scores(self, forest: Forest, threads: int) -> Array:
-        features = self.space.features(forest, threads)
-        return self.scores_of(features.matrix(), features.keys, threads)
-
-    def scores_of(self, matrix: Sparse, keys: Array, threads: int) -> Array:
-        scores = _core.linear_scores(matrix, weight_rows(keys, self.keys), self.coef, threads)
+    def scores(self, matrix: Sparse, keys: Array, threads: int) -> Array:
+        scores = _core.linear_scores(matrix, positions_in(keys, self.keys), self.coef, threads)
         scores += self.intercept
         return scores
-
-
-def weight_rows(keys: Array, known: Array) -> Array:
-    """Each key's place among the sorted ``known``, or -1."""
-    rows = np.full(len(keys), -1, np.int32)
-    columns, places = find_keys(keys, known)
-    rows[columns] = places
-    return rows
 
 
 def _put_common_columns_first(matrix: Sparse, sizes: Array) -> Array:

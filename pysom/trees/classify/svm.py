@@ -72,24 +72,21 @@ class Examples:
             self if len(self) <= most else self.subset(np.sort(rng.permutation(len(self))[:most]))
         )
 
+    def losses(self, scores: Array) -> Array:
+        """Each item's squared hinge loss, given (items, machines) scores."""
+        signs = np.where(self.classes[:, None] == targets_for(self.n_classes), 1, -1)
+        return np.asarray(np.square(np.maximum(0, 1 - signs * scores)).sum(axis=1))
+
     def error_and_loss(self, scores: Array) -> tuple[float, float]:
-        """The weighted error rate of (items, machines) scores, and a loss that breaks its ties."""
-        depths = margin_depths(scores, self.classes, self.n_classes)
-        loss = np.square(np.maximum(0, depths)).sum(axis=1)
-        wrong = winning_classes(scores) != self.classes
-        error, mean_loss = (np.average(x, weights=self.weights) for x in (wrong, loss))
+        """The weighted error rate, and a loss that breaks its ties."""
+        wrong, losses = winning_classes(scores) != self.classes, self.losses(scores)
+        error, mean_loss = (np.average(x, weights=self.weights) for x in (wrong, losses))
         return round(float(error), 12), float(mean_loss)
 
 
 def targets_for(n_classes: int) -> Array:
     """The positive class of each machine; two classes need only one."""
     return np.arange(n_classes) if n_classes > 2 else np.array([1])
-
-
-def margin_depths(scores: Array, classes: Array, n_classes: int) -> Array:
-    """(items, machines): how far each item lies inside each margin; negative outside it."""
-    depths: Array = 1 - np.where(classes[:, None] == targets_for(n_classes), 1, -1) * scores
-    return depths
 
 
 def winning_classes(scores: Array) -> Array:
@@ -105,14 +102,14 @@ def best_scores(scores: Array) -> Array:
 
 def joined(parts: Sequence[Examples]) -> Examples:
     """Without their groups."""
-    rows, classes, weights = zip(*((p.rows, p.classes, p.weights) for p in parts), strict=True)
-    return Examples(
-        np.concatenate(rows),
-        np.concatenate(classes),
-        np.concatenate(weights),
-        parts[0].n_rows,
-        parts[0].n_classes,
-    )
+    columns = zip(*((part.rows, part.classes, part.weights) for part in parts), strict=True)
+    rows, classes, weights = map(np.concatenate, columns)
+    return Examples(rows, classes, weights, parts[0].n_rows, parts[0].n_classes)
+
+
+def warn_unconverged(cost: float) -> None:
+    message = f"The SVM stopped before it converged at C={cost:g}; try a smaller C."
+    warnings.warn(message, ConvergenceWarning, stacklevel=3)
 
 
 def solve(
@@ -149,8 +146,7 @@ def solve(
         data, weights, start, targets, rows, cost, tolerance, offsets, bias, threads
     )
     if is_final and not converged:
-        message = f"The SVM stopped before it converged at C={cost:g}; try a smaller C."
-        warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        warn_unconverged(cost)
     return duals, scores.T
 
 
@@ -206,11 +202,12 @@ class Search:
     bias: float = 1.0  # see solve
     factors: Array | None = None  # the class weights, which the examples' weights include
 
+    @property
+    def middle_cost(self) -> float:
+        return self.costs[len(self.costs) // 2]
+
     def fit(
-        self,
-        examples: Examples,
-        settings: Sequence[Any],
-        data_for: Callable[[Any], Any],
+        self, examples: Examples, settings: Sequence[Any], data_for: Callable[[Any], Any]
     ) -> tuple[Choice, Any, Sparse]:
         """Choose, and refit on all examples. Returns the choice, its data and the duals.
 
@@ -227,7 +224,7 @@ class Search:
 
         training, held = examples.split(self.fraction, self.rng)
         held = held.at_most_scored(self.rng)
-        choice, start = Choice(settings[0], self.costs[len(self.costs) // 2]), None
+        choice, start = Choice(settings[0], self.middle_cost), None
         if len(held) and len(training):
             attempts = (
                 attempt
@@ -242,11 +239,8 @@ class Search:
             choice = Choice(best.setting, best.cost).calibrated(trials, self.factors)
             start = best.duals
         chosen = data(choice.setting)
-        return (
-            choice,
-            chosen,
-            solve(chosen, examples, choice.cost, self.threads, start=start, bias=self.bias)[0],
-        )
+        duals, _ = solve(chosen, examples, choice.cost, self.threads, start=start, bias=self.bias)
+        return choice, chosen, duals
 
     def scores(self, data: Any, training: Examples, rows: Array, cost: float) -> Array:
         """Of these rows, from a quick fit."""

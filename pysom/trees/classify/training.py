@@ -6,19 +6,17 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from pysom.trees.classify import kernel_model, svm
+from pysom.trees.classify import svm
 from pysom.trees.classify.familiarity import Familiarity, Observed, fit_apart, fit_familiarity
 from pysom.trees.classify.kernel_model import FunctionModel, KernelModel, PrecomputedModel
 from pysom.trees.classify.linear_model import LinearModel, fit_linear_model
 from pysom.trees.classify.unlabelled import choose_unlabelled, fit_with_unlabelled
 from pysom.trees.classify.validation import file_groups
-from pysom.trees.features.counting import Contents
 from pysom.trees.features.fitting import FeatureOptions, fit_on_sample, fit_space
-from pysom.trees.features.space import FeatureSpace, mask_space
+from pysom.trees.features.space import Block, FeatureSpace
 from pysom.trees.features.targets import by_distinct_item, one_hot
 from pysom.trees.forest.container import Forest
 from pysom.trees.somsd.estimator import SOMSD
-from pysom.trees.words.vectors import VectorsOption
 
 TreeModel: TypeAlias = LinearModel | KernelModel | FunctionModel
 Model: TypeAlias = TreeModel | PrecomputedModel
@@ -45,6 +43,13 @@ class Trained:
     n_unlabelled: int = 0  # that were learned from
 
     @property
+    def settings(self) -> dict[str, Any]:
+        """Those that were chosen beside C."""
+        if isinstance(self.model, LinearModel):
+            return {"epsilon": self.model.space.epsilon}
+        return self.model.settings if isinstance(self.model, KernelModel) else {}
+
+    @property
     def shares(self) -> dict[str, float]:
         return self.model.space.shares() if isinstance(self.model, LinearModel) else {}
 
@@ -59,23 +64,6 @@ def distinct_examples(forest: Forest, items: svm.Examples) -> tuple[Forest, svm.
     return distinct, replace(items, rows=rows, n_rows=len(distinct), groups=groups)
 
 
-def choose_space(
-    options: FeatureOptions | MaskOptions,
-    forest: Forest,
-    examples: svm.Examples,
-    search: svm.Search,
-) -> tuple[FeatureSpace, Sequence[float], Contents]:
-    """The features for these distinct trees, the radii left to try, and the trees' contents."""
-    if isinstance(options, MaskOptions):
-        weights = np.bincount(examples.rows, examples.weights)
-        som = fit_on_sample(options.som, forest, weights, search.rng)
-        space = mask_space(som, options.epsilons[0], options.eta)
-        return space, options.epsilons, space.contents(forest)
-    targets = by_distinct_item(one_hot(examples.classes), examples.rows)
-    space, contents = fit_space(forest, targets, options, search.rng, search.threads)
-    return space, [space.epsilon], contents
-
-
 def train_linear(
     options: FeatureOptions | MaskOptions,
     forest: Forest,
@@ -83,16 +71,24 @@ def train_linear(
     search: svm.Search,
     unlabelled: Forest | None = None,
 ) -> Trained:
+    """``forest`` holds the distinct items."""
+    if isinstance(options, MaskOptions):
+        weights = np.bincount(examples.rows, examples.weights)
+        som = fit_on_sample(options.som, forest, weights, search.rng)
+        space = FeatureSpace((Block("mask", damping="root"),), som=som, eta=options.eta)
+        fitted = fit_linear_model(space, options.epsilons, space.contents(forest), examples, search)
+        return _with_familiarity(*fitted, search.threads)
     both = None
-    if isinstance(options, FeatureOptions) and unlabelled and not forest.reading.label_size:
+    if unlabelled and not forest.reading.label_size:
         both = choose_unlabelled(forest, unlabelled, examples.n_classes, search.rng, search.threads)
-    if isinstance(options, FeatureOptions) and len(forest) > MANY_ITEMS:
+    if len(forest) > MANY_ITEMS:
         search = replace(search, costs=search.costs[:1])
-    space, epsilons, contents = choose_space(options, forest, examples, search)
-    if both is not None and (fitted := fit_with_unlabelled(space, both, examples, search)):
-        trained = _with_familiarity(*fitted, search.threads)
+    targets = by_distinct_item(one_hot(examples.classes), examples.rows)
+    space, contents = fit_space(forest, targets, options, search.rng, search.threads)
+    if both is not None and (guessed := fit_with_unlabelled(space, both, examples, search)):
+        trained = _with_familiarity(*guessed, search.threads)
         return replace(trained, n_unlabelled=len(both) - len(forest))
-    fitted = fit_linear_model(space, epsilons, contents, examples, search)
+    fitted = fit_linear_model(space, [space.epsilon], contents, examples, search)
     return _with_familiarity(*fitted, search.threads)
 
 
@@ -103,20 +99,3 @@ def _with_familiarity(
     if model.space.tells_new_items and not forest.reading.label_size:
         return Trained(model, choice, fit_familiarity(items, choice))
     return Trained(model, choice, fit_apart(forest, choice, threads))
-
-
-def train_kernel(
-    kernel: Any,
-    decay: float | str,
-    vectors: VectorsOption,
-    forest: Forest,
-    examples: svm.Examples,
-    search: svm.Search,
-) -> Trained:
-    model, choice = kernel_model.fit_kernel(kernel, decay, vectors, forest, examples, search)
-    return Trained(model, choice, fit_apart(forest, choice, search.threads))
-
-
-def train_precomputed(gram: Any, items: svm.Examples, search: svm.Search) -> Trained:
-    examples = items.subset(items.weights > 0)
-    return Trained(*kernel_model.fit_precomputed(gram, examples, search), familiarity=None)

@@ -9,7 +9,9 @@ result, and can veto it. The result is an ordinary linear model.
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import sparse
 
+from pysom import _core
 from pysom.common.progress import progress
 from pysom.common.types import Array, Sparse
 from pysom.trees.classify import diffusion, svm
@@ -20,7 +22,6 @@ from pysom.trees.classify.linear_model import LinearModel, linear_model, trainin
 from pysom.trees.features.counting import Contents
 from pysom.trees.features.space import FeatureSpace
 from pysom.trees.features.text import choose_text_rule
-from pysom.trees.features.tfidf import shared_tfidf
 from pysom.trees.forest.container import Forest
 from pysom.trees.words.items import item_vectors
 
@@ -74,9 +75,17 @@ def _are_of_one_kind(words: Sparse, n_labelled: int) -> Array:
 
 
 def _words(contents: Contents, threads: int) -> Sparse:
-    """As TF-IDF. Where there is no text, the patterns of labels stand in."""
+    """As TF-IDF rows of length 1 or 0, in the words that at least two items have.
+
+    Where there is no text, the patterns of labels stand in.
+    """
     blocks = [tree.count(["words" if tree.has_text else "siblings"])[0] for tree in contents.trees]
-    return shared_tfidf(blocks, threads)
+    matrix = sparse.hstack([counts.matrix for counts in blocks], "csr")
+    sizes = np.bincount(matrix.indices, minlength=matrix.shape[1])
+    shared = np.flatnonzero(sizes > 1)
+    rarities = (1 + np.log((1 + matrix.shape[0]) / (1 + sizes[shared]))).astype(np.float32)
+    scaled = _core.ScaledBlock(matrix[:, shared], _core.Damping.log, 1.0, rarities, 1.0)
+    return _core.scale_blocks([scaled], threads)
 
 
 def fit_with_unlabelled(

@@ -5,14 +5,12 @@ duals fixed. Every row's scores then follow, from kernel rows that are made and 
 are drawn afresh at random: taking the worst rows first would swing between the same two sets.
 """
 
-import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
-from sklearn.exceptions import ConvergenceWarning
 
 from pysom import _core
 from pysom.common.progress import progress
@@ -90,8 +88,7 @@ def solve_by_working_sets(
         for rows in progress(sets, f"Training, pass {number}", search.verbose):
             improve(np.sort(rows))
     else:
-        message = f"The SVM stopped before it converged at C={cost:g}; try a smaller C."
-        warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        svm.warn_unconverged(cost)
     return sparse.csr_matrix(duals.T)
 
 

@@ -72,9 +72,8 @@ class TreeContent:
         return [self.counted[block] for block in blocks]
 
     def trace(self, block: str) -> Trace:
-        offsets, columns, owners, parts, of_roots = self.core.trace(
-            _core.Pattern.__members__[block]
-        )
+        pattern = _core.Pattern.__members__[block]
+        offsets, columns, owners, parts, of_roots = self.core.trace(pattern)
         return Trace(offsets, columns, owners, parts.reshape(-1, 3), of_roots)
 
     @cached_property

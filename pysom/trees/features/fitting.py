@@ -228,14 +228,13 @@ def _kept(blocks: list[Block], pays: Array, options: FeatureOptions) -> tuple[Bl
     """Those that are worth counting or were asked for, with shares that sum to 1."""
     if options.shares is None:
         asked_for = {*VECTOR_BLOCKS, "mask"} if options.needs_mask else {*VECTOR_BLOCKS}
-        blocks = [
-            replace(block, share=max(block.share, LEAST_SHARE))
-            if block.name in asked_for
-            else block
-            for block, does_pay in zip(blocks, pays, strict=True)
-            if does_pay or block.name in asked_for
-        ]
-        blocks = _with_meaning_limited(blocks)
+        kept = []
+        for block, does_pay in zip(blocks, pays, strict=True):
+            if block.name in asked_for:
+                kept.append(replace(block, share=max(block.share, LEAST_SHARE)))
+            elif does_pay:
+                kept.append(block)
+        blocks = _with_meaning_limited(kept)
     total = sum(block.share for block in blocks)
     return tuple(replace(block, share=block.share / total) for block in blocks)
 

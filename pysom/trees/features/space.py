@@ -118,11 +118,6 @@ class FeatureSpace:
         return Counts(counts.matrix, counts.keys ^ np.uint64(block.part * TREE_SALT % 2**64))
 
 
-def mask_space(som: SOMSD, epsilon: float, eta: float = 1.0) -> FeatureSpace:
-    """The Activation Mask alone, on whole trees."""
-    return FeatureSpace((Block("mask", damping="root"),), (), som, epsilon, eta)
-
-
 class Features:
     """The features of a Forest. Columns are those that it has, block by block."""
 

@@ -26,11 +26,6 @@ class TextRule:
     text_is: str = "nothing"
     markup: Array = field(default_factory=lambda: np.empty(0, np.uint64))
 
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, TextRule):
-            return NotImplemented
-        return self.text_is == other.text_is and np.array_equal(self.markup, other.markup)
-
     def apply(self, forest: Forest) -> tuple[_core.Forest, Array]:
         """The trees to count in, and for each of their labels whether its leaves are text."""
         if self.text_is == "marks" and _is_marked(forest):

@@ -8,14 +8,19 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from pysom import _core
 from pysom.common.keys import find_keys
 from pysom.common.options import FLAG, NONE, Rule, check_options, number, one_of
 from pysom.common.threads import count_threads
 from pysom.common.types import Array, Sparse
 from pysom.trees.forest.container import Forest
 from pysom.trees.forest.conversion import as_forest
-from pysom.trees.kernels.matrices import KernelSettings, kernel_matrix, own_copy, resolve_weights
+from pysom.trees.kernels.matrices import (
+    KernelSettings,
+    kernel_matrix,
+    own_copy,
+    resolve_weights,
+    subtree_features,
+)
 from pysom.trees.words.vectors import VECTORS, VectorsOption, WordVectors, open_vectors
 
 KINDS = ("st", "sst", "pt")
@@ -126,26 +131,6 @@ class TreeKernel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
             name = "terminal_factor" if self.vectors is None else "vectors"
             raise ValueError(f'{name} is an option of the kernel "pt", but this is "{self.kind}".')
 
-    def settings(self) -> KernelSettings:
-        """The options of a fitted kernel, as the plain functions take them."""
-        check_is_fitted(self)
-        self._check_options()
-        return KernelSettings(
-            self.kind,
-            self.decay,
-            self.mu,
-            self.leaves,
-            self.normalize,
-            self.terminal_factor,
-            self.vectors_ and self.vectors_.found_at(self.vectors),
-            resolve_weights(self.weights, self.trees_.reading.part_names),
-        )
-
-    def _matrix(self, X: Any) -> Array:
-        settings, threads = self.settings(), count_threads(self.n_jobs)
-        rows = None if X is self.trees_ else as_forest(X, self.trees_.reading)
-        return kernel_matrix(settings, rows, self.trees_, self.dtype, threads)
-
     @property
     def _n_features_out(self) -> int:
         return len(self.trees_)
@@ -160,11 +145,11 @@ class TreeKernel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
 
     def fit_transform(self, X: Any, y: Any = None) -> Array:
         """Fit, and return the Gram matrix at half the cost of ``transform``."""
-        return self.fit(X)._matrix(self.trees_)  # noqa: SLF001
+        return _matrix(self.fit(X), self.trees_)
 
     def transform(self, X: Any) -> Array:
         """The kernel of each item of X with each fitted one."""
-        return self._matrix(X)
+        return _matrix(self, X)
 
     def features(self, X: Any) -> Sparse:
         """For "st": a CSR matrix with a column for each distinct subtree of the fitted trees.
@@ -173,53 +158,38 @@ class TreeKernel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         """
         check_is_fitted(self)
         forest = as_forest(X, self.trees_.reading)
-        own = self.subtree_features(forest)
+        own = subtree_features(settings_of(self), forest, self.dtype)
         order = np.argsort(self.trees_.core.node_hashes)
         nodes, places = find_keys(forest.core.node_hashes, self.trees_.core.node_hashes[order])
         shape = forest.n_subtrees, self.trees_.n_subtrees
         renaming = sparse.csr_matrix((np.ones(len(nodes)), (nodes, order[places])), shape=shape)
         return (own @ renaming).astype(self.dtype).sorted_indices()
 
-    def subtree_features(self, forest: Forest) -> Sparse:
-        """Like :meth:`features`, but with a column for each distinct subtree of ``forest``."""
-        if self.kind != "st":
-            raise ValueError(f'Only kind="st" has explicit features; this is "{self.kind}".')
-        if len(names := forest.reading.part_names) > 1:
-            raise ValueError(
-                f"Explicit features are those of one tree, but each item holds: "
-                f"{', '.join(names)}. Choose one with the reader's option tree."
-            )
-        settings, features = self.settings(), forest.core.counts().copy()
-        logs = _core.subtree_log_weights(forest.core, settings.core_options())[features.indices]
-        starts, sizes = features.indptr[:-1], np.diff(features.indptr)
-        if self.normalize:
-            logs -= np.maximum.reduceat(logs, starts).clip(min=-1e300).repeat(sizes)
-        elif logs.max(initial=0) > np.log(np.finfo(self.dtype).max) / 2:
-            raise settings.overflow(np.dtype(self.dtype))
-        features.data *= np.exp(logs)
-        if self.normalize:
-            lengths = np.sqrt(np.add.reduceat(features.data**2, starts))
-            features.data /= lengths.clip(min=1).repeat(sizes)
-        features.data *= (np.sqrt(settings.weights[0]) * ~forest.core.are_empty()).repeat(sizes)
-        features.eliminate_zeros()
-        return features
+
+def settings_of(kernel: TreeKernel) -> KernelSettings:
+    """The options of a fitted kernel, as the plain functions take them."""
+    check_is_fitted(kernel)
+    kernel._check_options()
+    return KernelSettings(
+        kernel.kind,
+        kernel.decay,
+        kernel.mu,
+        kernel.leaves,
+        kernel.normalize,
+        kernel.terminal_factor,
+        kernel.vectors_ and kernel.vectors_.found_at(kernel.vectors),
+        resolve_weights(kernel.weights, kernel.trees_.reading.part_names),
+    )
 
 
-def tree_kernel(
-    X: Any,
-    Y: Any = None,
-    kind: str = "sst",
-    *,
-    decay: float = 0.4,
-    mu: float = 0.4,
-    leaves: str = "nodes",
-    normalize: bool = True,
-    terminal_factor: float = 1.0,
-    vectors: VectorsOption = None,
-    weights: Mapping[Any, float] | Sequence[float] | None = None,
-    dtype: Any = "float64",
-    n_jobs: int | None = None,
-) -> Array:
+def _matrix(kernel: TreeKernel, X: Any) -> Array:
+    """Always an array, whereas ``set_output`` can make ``transform`` return a table."""
+    settings, threads = settings_of(kernel), count_threads(kernel.n_jobs)
+    rows = None if X is kernel.trees_ else as_forest(X, kernel.trees_.reading)
+    return kernel_matrix(settings, rows, kernel.trees_, kernel.dtype, threads)
+
+
+def tree_kernel(X: Any, Y: Any = None, kind: str = "sst", **options: Any) -> Array:
     """The kernel matrix (len(X), len(Y)) of two Forests or lists of bracketed strings.
 
     Without Y it is the Gram matrix of X. The options are those of :class:`TreeKernel`. A matrix
@@ -233,17 +203,5 @@ def tree_kernel(
     array([[6., 3.],
            [3., 6.]])
     """
-    kernel = TreeKernel(
-        kind,
-        decay=decay,
-        mu=mu,
-        leaves=leaves,
-        normalize=normalize,
-        terminal_factor=terminal_factor,
-        vectors=vectors,
-        weights=weights,
-        dtype=dtype,
-        n_jobs=n_jobs,
-    )
-    kernel.fit(X if Y is None else Y)
-    return kernel._matrix(kernel.trees_ if Y is None or Y is X else X)  # noqa: SLF001
+    kernel = TreeKernel(kind, **options).fit(X if Y is None else Y)
+    return _matrix(kernel, kernel.trees_ if Y is None or Y is X else X)

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from pysom import _core
 from pysom.common.keys import find_keys
 from pysom.common.memory import require_memory
 from pysom.common.threads import ordered_map, serial_blas
-from pysom.common.types import Array
+from pysom.common.types import Array, Sparse
 from pysom.trees.forest.container import Forest
 from pysom.trees.forest.feature_vectors import FeatureVectors
 from pysom.trees.kernels.smoothing import input_with_words
@@ -64,15 +63,6 @@ def resolve_weights(option: Any, names: Sequence[str]) -> tuple[float, ...]:
     raise ValueError(f"weights is {option!r}, but each item holds: {', '.join(names)}.")
 
 
-def require_matrix_memory(rows: int, columns: int, dtype: Any, copies: int = 1) -> None:
-    require_memory(
-        copies * rows * columns * np.dtype(dtype).itemsize,
-        f"A {rows:,} x {columns:,} kernel matrix of {np.dtype(dtype)}",
-        'TreeClassifier needs no such matrix, and with kernel="auto" its cost is linear, as that '
-        "of ActivationMask and TreeSOM is. Or take fewer trees at a time.",
-    )
-
-
 def own_copy(forest: Forest) -> Forest:
     """The same items, with a place of their own for the index that ``kernel_matrix`` keeps."""
     return Forest(forest.marked_core, forest.names, forest.reading, forest.feature_vectors)
@@ -87,7 +77,12 @@ def kernel_matrix(
     """
     shape = len(columns if rows is None else rows), len(columns)
     used = [(part, weight) for part, weight in enumerate(settings.weights) if weight]
-    require_matrix_memory(*shape, dtype, copies=min(len(used), 2))
+    require_memory(
+        min(len(used), 2) * shape[0] * shape[1] * np.dtype(dtype).itemsize,
+        f"A {shape[0]:,} x {shape[1]:,} kernel matrix of {np.dtype(dtype)}",
+        'TreeClassifier needs no such matrix, and with kernel="auto" its cost is linear, as that '
+        "of ActivationMask and TreeSOM is. Or take fewer trees at a time.",
+    )
     total = np.empty(shape, dtype) if used else np.zeros(shape, dtype)
     term = np.empty(shape, dtype) if len(used) > 1 else total
     try:
@@ -102,6 +97,31 @@ def kernel_matrix(
     except (OverflowError, FloatingPointError):
         raise settings.overflow(total.dtype) from None
     return total
+
+
+def subtree_features(settings: KernelSettings, forest: Forest, dtype: Any = np.float64) -> Sparse:
+    """Of the kernel "st", with a column for each distinct subtree. They must fit in ``dtype``."""
+    if settings.kind != "st":
+        raise ValueError(f'Only kind="st" has explicit features; this is "{settings.kind}".')
+    if len(names := forest.reading.part_names) > 1:
+        raise ValueError(
+            f"Explicit features are those of one tree, but each item holds: "
+            f"{', '.join(names)}. Choose one with the reader's option tree."
+        )
+    features = forest.core.counts().copy()
+    logs = _core.subtree_log_weights(forest.core, settings.core_options())[features.indices]
+    starts, sizes = features.indptr[:-1], np.diff(features.indptr)
+    if settings.normalize:
+        logs -= np.maximum.reduceat(logs, starts).clip(min=-1e300).repeat(sizes)
+    elif logs.max(initial=0) > np.log(np.finfo(dtype).max) / 2:
+        raise settings.overflow(np.dtype(dtype))
+    features.data *= np.exp(logs)
+    if settings.normalize:
+        lengths = np.sqrt(np.add.reduceat(features.data**2, starts))
+        features.data /= lengths.clip(min=1).repeat(sizes)
+    features.data *= (np.sqrt(settings.weights[0]) * ~forest.core.are_empty()).repeat(sizes)
+    features.eliminate_zeros()
+    return features
 
 
 def _fill(
@@ -152,8 +172,7 @@ def _fill_products(
 
     def product(first: int) -> Array:
         block = left[first : first + step]
-        values = block.toarray() @ right if is_dense else block @ right
-        return np.asarray(values.toarray() if sparse.issparse(values) else values)
+        return np.asarray(block.toarray() @ right if is_dense else (block @ right).toarray())
 
     firsts = range(0, len(out), step)
     with serial_blas():

@@ -13,9 +13,10 @@ import numpy as np
 from scipy import sparse
 
 from pysom.common.errors import plural
+from pysom.common.keys import positions_in
 from pysom.maps.describing.oddity import ENOUGH_ITEMS, FAR, Change
 from pysom.trees.mapping.paths import Shapes, Step
-from pysom.trees.mapping.schema import Schema, positions_in
+from pysom.trees.mapping.schema import Schema
 
 FEWEST_WITNESSES = 3
 RARE_SHARE = 0.02

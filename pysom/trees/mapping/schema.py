@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from pysom.common.keys import are_among, find_keys
+from pysom.common.keys import are_among, positions_in
 from pysom.common.types import Array
 from pysom.maps.describing.oddity import ENOUGH_ITEMS, OPEN_SHARE
 from pysom.trees.mapping.outlines import Outlines
@@ -132,13 +132,6 @@ class Schema:
         for text, count in zip(self.tree.texts, self.n_named.tolist(), strict=True):
             counts[text] = counts.get(text, 0) + count  # namespaces are not shown
         return counts
-
-
-def positions_in(keys: Array, known: Array) -> Array:
-    """Among the sorted ``known``, or -1."""
-    positions, (own, places) = np.full(len(keys), -1), find_keys(keys, known)
-    positions[own] = places
-    return positions
 
 
 def fit_schema(shapes: Shapes, clusters: Array) -> Schema:

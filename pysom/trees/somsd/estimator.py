@@ -1,5 +1,7 @@
 """The self-organizing map for structured data."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -10,9 +12,10 @@ from pysom.common.options import AUTO, Rule, check_weights, make_rng, number, on
 from pysom.common.threads import count_threads
 from pysom.common.types import Array, Seed
 from pysom.maps.base import BaseMap, Radius, Shape
+from pysom.maps.codebook import Data
 from pysom.maps.grid import Grid
 from pysom.maps.spaces import Points
-from pysom.maps.training import LEARNING_RATE, Plan
+from pysom.maps.training import LEARNING_RATE
 from pysom.trees.forest.conversion import as_forest
 from pysom.trees.somsd import training
 from pysom.trees.somsd.inputs import Encoding, InputData, NodeStatistics, Placement
@@ -103,11 +106,19 @@ class SOMSD(BaseMap):
         self._check_options()
         forest = as_forest(X)
         weights = check_weights(sample_weight, len(forest))
-        nodes = NodeStatistics.of(forest, weights)
-        plan, encoding = self._lay_out(nodes)
-        data = InputData(forest, weights, encoding, plan.grid, plan.threads)
-        fit = training.fit_online if self.algorithm == "online" else training.fit_batch
-        self.codebook_, trained = fit(data, nodes, encoding, plan, make_rng(self.random_state))
+        return self._fit_nodes(
+            NodeStatistics.of(forest, weights), partial(InputData, forest, weights)
+        )
+
+    def _fit_nodes(
+        self, nodes: NodeStatistics, data_for: Callable[[Encoding, Grid, int], Data]
+    ) -> Self:
+        """``data_for`` also takes the threads."""
+        grid = self._make_grid(nodes.n_subtrees)
+        encoding = training.make_encoding(nodes, grid, self.mu, self.encoding, self.max_labels)
+        plan, rng = self._make_plan(grid), make_rng(self.random_state)
+        data, is_online = data_for(encoding, grid, plan.threads), self.algorithm == "online"
+        self.codebook_, trained = training.fit_codebook(data, nodes, encoding, plan, rng, is_online)
         self.encoding_, self.reading_ = encoding, nodes.reading
         self._store(trained)
         return self
@@ -115,12 +126,6 @@ class SOMSD(BaseMap):
     def _automatic_radii(self, grid: Grid) -> tuple[float, float]:
         # Narrower than for vectors: a wide radius piles the winners, and so the inputs, together.
         return max(max(grid.shape) / 10, 1.0), 0.5
-
-    def _lay_out(self, nodes: NodeStatistics) -> tuple[Plan, Encoding]:
-        """What the options come to for such training data."""
-        grid = self._make_grid(nodes.n_subtrees)
-        encoding = training.make_encoding(nodes, grid, self.mu, self.encoding, self.max_labels)
-        return self._make_plan(grid), encoding
 
     def _unit_space(self) -> Points:
         return Points(self.codebook_ * np.sqrt(self.encoding_.metric))

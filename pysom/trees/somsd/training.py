@@ -1,5 +1,7 @@
 """Training a SOM-SD, whether the trees are here or on a cluster."""
 
+from typing import Any
+
 import numpy as np
 
 from pysom.common.types import Array
@@ -42,36 +44,27 @@ def make_encoding(
     )
 
 
-def fit_batch(
-    data: Data, nodes: NodeStatistics, encoding: Encoding, plan: Plan, rng: np.random.Generator
+def fit_codebook(
+    data: Data,
+    nodes: NodeStatistics,
+    encoding: Encoding,
+    plan: Plan,
+    rng: np.random.Generator,
+    is_online: bool,
 ) -> tuple[Array, Trained]:
-    """The codebook and the other results."""
-    dtype = np.float64 if encoding.label_size else np.float32
+    """The codebook and the other results. Online training needs an InputData."""
+    dtype = np.float64 if is_online or encoding.label_size else np.float32
     codebook = _first_codebook(data, nodes, encoding, plan, rng).astype(dtype, order="C")
-    learner = CodebookLearner(data, codebook, plan.grid, plan.threads, encoding.metric, INERTIA)
+    given = data, codebook, plan.grid, plan.threads, encoding.metric
+    learner = _OnlineLearner(rng, *given) if is_online else CodebookLearner(*given, INERTIA)
     return codebook, train(learner, plan)
-
-
-def fit_online(
-    data: InputData, nodes: NodeStatistics, encoding: Encoding, plan: Plan, rng: np.random.Generator
-) -> tuple[Array, Trained]:
-    """As ``fit_batch``, one node at a time."""
-    codebook = _first_codebook(data, nodes, encoding, plan, rng).astype(np.float64, order="C")
-    return codebook, train(_OnlineLearner(data, codebook, encoding, plan, rng), plan)
 
 
 class _OnlineLearner(CodebookLearner):
     data: InputData
 
-    def __init__(
-        self,
-        data: InputData,
-        codebook: Array,
-        encoding: Encoding,
-        plan: Plan,
-        rng: np.random.Generator,
-    ) -> None:
-        super().__init__(data, codebook, plan.grid, plan.threads, encoding.metric)
+    def __init__(self, rng: np.random.Generator, *arguments: Any) -> None:
+        super().__init__(*arguments)
         self.rng = rng
 
     def represent(self, stage: Stage) -> None:

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
@@ -13,19 +13,12 @@ from pysom.common.extras import import_extra
 from pysom.common.threads import ordered_map
 from pysom.common.types import Array
 from pysom.trees.words.memory import Memory
-from pysom.trees.words.model_files import BERT_FILE, ModelFiles, cannot_run, read_usage
+from pysom.trees.words.model_files import BERT_FILE, POOLINGS, ModelFiles, cannot_run, read_usage
 from pysom.trees.words.networks import Network, load_bert, load_onnx
 
 PIECE_TOKENS = 512  # at most, since attention costs their square
-# No word is longer, and this bounds the cost of a URL or a hash. It is part of the file formats.
-_WORD_TOKENS = 32
+WORD_TOKENS = 32  # no word is longer, and this bounds the cost of a URL or a hash
 _TOKENS_AT_ONCE = 192  # enough for fast matrix products, and still within the processor's cache
-_POOLINGS: dict[str, Callable[[Array], Array]] = {
-    "mean": lambda states: states.mean(axis=0),
-    "cls": lambda states: states[0],
-    "max": lambda states: states.max(axis=0),
-    "lasttoken": lambda states: states[-1],
-}
 
 
 class _Piece(NamedTuple):
@@ -52,13 +45,14 @@ class Encoder:
             raise
         except Exception as error:  # these libraries raise plain Exception
             raise cannot_run(files.folder, f"loading it failed ({error})") from error
-        self._words = Memory(self.size)
-        self._texts: dict[int, Memory] = defaultdict(partial(Memory, self.size))  # by longest piece
+        # Each is by the longest piece.
+        self._words: dict[int, Memory] = defaultdict(partial(Memory, self.size))
+        self._texts: dict[int, Memory] = defaultdict(partial(Memory, self.size))
 
-    def embed(self, words: Sequence[str], threads: int) -> Array:
+    def embed(self, words: Sequence[str], longest: int, threads: int) -> Array:
         """In full precision, since a word's place on a map of words can turn on a small change."""
-        embed = partial(self._embed, self._exact_network, _WORD_TOKENS, threads, most_pieces=1)
-        return self._words.recall(words, embed)
+        embed = partial(self._embed, self._exact_network, longest, threads, most_pieces=1)
+        return self._words[longest].recall(words, embed)
 
     def embed_texts(self, texts: Sequence[str], longest: int, threads: int, verbose: int) -> Array:
         """A text that is too long for the model is the mean of its pieces, weighted by length."""
@@ -115,7 +109,7 @@ class Encoder:
         return tokens
 
     def _pooled(self, states: Array) -> Array:
-        return _POOLINGS[self._usage.pooling](states)[: self._usage.size]
+        return POOLINGS[self._usage.pooling](states)[: self._usage.size]
 
 
 def _batches(pieces: Iterable[_Piece]) -> Iterator[list[_Piece]]:

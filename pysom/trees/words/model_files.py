@@ -2,17 +2,24 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from pysom.common.errors import DataError
 from pysom.common.extras import import_extra
+from pysom.common.types import Array
 
 BERT_FILE = "model.safetensors"
 ONNX_FILES = ("onnx/model.onnx", "model.onnx")
-POOLINGS = ("mean", "cls", "max", "lasttoken")
+POOLINGS: dict[str, Callable[[Array], Array]] = {
+    "mean": lambda states: states.mean(axis=0),
+    "cls": lambda states: states[0],
+    "max": lambda states: states.max(axis=0),
+    "lasttoken": lambda states: states[-1],
+}
 _SETTING_FILES = (
     *("tokenizer.json", "config.json", "modules.json", "tokenizer_config.json"),
     *("sentence_bert_config.json", "config_sentence_transformers.json"),
@@ -100,7 +107,8 @@ def find_model(folder: Path) -> ModelFiles:
     raise DataError(folder, None, f"a model's folder has {BERT_FILE} or {ONNX_FILES[0]}")
 
 
-def fetch_model(name: str, revision: str | None, files: Sequence[str] | None = None) -> Path:
+@lru_cache
+def fetch_model(name: str, revision: str | None, files: tuple[str, ...] | None = None) -> Path:
     """The folder of a model of the Hugging Face hub. One that is on this machine is not fetched.
 
     ``files`` names its weights and then its settings, if it is known which to take.

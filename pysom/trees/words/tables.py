@@ -31,7 +31,7 @@ class Table:
     size: int
     checksum: str
 
-    def embed(self, words: Sequence[str], threads: int) -> Array:
+    def embed(self, words: Sequence[str], *_: int) -> Array:
         """A word is tried as typed, in lower case, and with a capital. If all fail it is zero."""
         vectors = np.zeros((len(words), self.size), np.float32)
         for at, word in enumerate(words):
@@ -48,7 +48,7 @@ class Table:
         for total, text in zip(sums, texts, strict=True):
             for word in dict.fromkeys(_WORD.findall(text)):
                 if word not in known:
-                    vector = self.embed([word], 1)[0].astype(np.float64)
+                    vector = self.embed([word])[0].astype(np.float64)
                     known[word] = vector / (np.linalg.norm(vector) or 1)
                 total += known[word]
         return sums

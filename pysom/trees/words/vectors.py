@@ -13,7 +13,7 @@ import numpy as np
 from pysom.common.errors import DataError
 from pysom.common.options import NONE, Rule
 from pysom.common.types import Array
-from pysom.trees.words.encoder import PIECE_TOKENS, Encoder
+from pysom.trees.words.encoder import PIECE_TOKENS, WORD_TOKENS, Encoder
 from pysom.trees.words.model_files import ModelFiles, fetch_model, find_model
 from pysom.trees.words.tables import Table, arrays_of_mapping, read_table, table_of_arrays
 from pysom.trees.words.wrapped import PIECE_CHARACTERS, Wrapped
@@ -43,6 +43,7 @@ class WordVectors:
     values: Array | None = None
     probe: Array | None = None  # of an object with encode, which a model file cannot hold
     longest_piece: int = PIECE_TOKENS  # of a long text; for an object with encode, in characters
+    longest_word: int = WORD_TOKENS  # likewise
 
     @property
     def reads_sentences(self) -> bool:
@@ -60,7 +61,7 @@ class WordVectors:
         if preferred is not None and isinstance(opened, Table):
             pairs = zip(preferred, words, strict=True)
             words = [key if key in opened.rows else word for key, word in pairs]
-        return unit_rows(opened.embed(words, threads))
+        return _unit_rows(opened.embed(words, self.longest_word, threads))
 
     def embed_texts(self, texts: Sequence[str], threads: int = 1, verbose: int = 0) -> Array:
         """(texts, size) in float32. Each row has length 1, or is zero if no word is known.
@@ -68,7 +69,7 @@ class WordVectors:
         A sentence model reads each text whole, and remembers the latest. A table of words gives
         the mean of a text's words.
         """
-        return unit_rows(self._open().embed_texts(texts, self.longest_piece, threads, verbose))
+        return _unit_rows(self._open().embed_texts(texts, self.longest_piece, threads, verbose))
 
     def found_at(self, option: "VectorsOption") -> "WordVectors":
         """These vectors, where the option says that they are now. Others are refused.
@@ -100,9 +101,11 @@ class WordVectors:
     def _open(self) -> Table | Encoder | Wrapped:
         if self.source is None:
             return self._in_memory()
-        # A project that was moved as a whole still has them under the name first given.
-        places = [self.path, self.source] if self.path else [self._fetch()]
-        paths = [Path(place).expanduser().absolute() for place in places]
+        if self.path:  # a project that was moved as a whole has them under the name first given
+            paths = [Path(place).expanduser().absolute() for place in (self.path, self.source)]
+        else:
+            files = self.weight_file, *self.setting_files
+            paths = [fetch_model(self.source, self.revision, files)]
         if not any(path.exists() for path in paths):
             raise FileNotFoundError(
                 f"This model was fitted with vectors that are not at {self.path} now. Say where "
@@ -124,9 +127,6 @@ class WordVectors:
             return None
         weights = self.weight_file
         return _load(ModelFiles(path, weights, self.setting_files) if weights else path)
-
-    def _fetch(self) -> str:
-        return str(_fetch(self.source, self.revision, (self.weight_file, *self.setting_files)))
 
     def _in_memory(self) -> Table | Wrapped:
         if "_held" not in vars(self):
@@ -163,7 +163,7 @@ VECTORS = NONE | Rule(
 )
 
 
-def unit_rows(vectors: Array) -> Array:
+def _unit_rows(vectors: Array) -> Array:
     """In float32. A row of zeros stays."""
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=np.float64))
     units = np.empty(vectors.shape, np.float32)
@@ -189,13 +189,8 @@ def storable_option(option: VectorsOption) -> str | WordVectors | None:
     """The option as a model file can hold it, in which no path looks like a name of the hub."""
     if not isinstance(option, str | os.PathLike):
         return open_vectors(option)
-    is_local = not isinstance(option, str) or not _is_hub_name(option)
-    return as_path(os.fspath(option)) if is_local else os.fspath(option)
-
-
-def as_path(source: str) -> str:
-    """Spelled so that it cannot be taken for a name of the hub."""
-    return f"./{source}" if _HUB_NAME.fullmatch(source) else source
+    source, is_local = os.fspath(option), not isinstance(option, str) or not _is_hub_name(option)
+    return f"./{source}" if is_local and _HUB_NAME.fullmatch(source) else source
 
 
 def _has_encode(option: object) -> bool:
@@ -204,9 +199,8 @@ def _has_encode(option: object) -> bool:
 
 def _wrap(model: Any) -> WordVectors:
     held = Wrapped(model)
-    vectors = WordVectors(
-        held.size, held.checksum, probe=held.probe, longest_piece=PIECE_CHARACTERS
-    )
+    vectors = WordVectors(held.size, held.checksum, probe=held.probe)
+    vectors = replace(vectors, longest_piece=PIECE_CHARACTERS, longest_word=PIECE_CHARACTERS)
     vars(vectors)["_held"] = held  # no field, since fields are saved
     return vectors
 
@@ -220,7 +214,7 @@ def _open_source(source: str, may_fetch: bool) -> WordVectors:
                 f"vectors={source!r} is no file or folder. A model of the hub is named with its "
                 'owner, as "sentence-transformers/all-MiniLM-L6-v2" is.'
             )
-        path = _fetch(source, None, None)
+        path = fetch_model(source, None)
     place, revision = (str(path), None) if is_local else (None, path.name)
     if not path.is_dir():
         table = _load(path)
@@ -236,11 +230,6 @@ def _is_hub_name(source: str) -> bool:
     """A mistyped path must not be sent to the hub."""
     looks_local = source.lower().endswith(_FILE_SUFFIXES) or Path(source).parent.is_dir()
     return bool(_HUB_NAME.fullmatch(source)) and not looks_local
-
-
-@lru_cache
-def _fetch(name: str, revision: str | None, files: tuple[str, ...] | None) -> Path:
-    return fetch_model(name, revision, files)
 
 
 def _load(source: Path | ModelFiles) -> Table | Encoder:

@@ -9,10 +9,12 @@ from typing import Any
 import numpy as np
 
 from pysom.common.types import Array
+from pysom.maps.rows import unit_rows
 from pysom.trees.words.memory import Memory
 
 PIECE_CHARACTERS = 1000  # about the 256 tokens that the common models read
 _TEXTS_AT_ONCE = 256
+# A saved model holds this text's vector, so it is part of the file format.
 _PROBE = "Which model gave these numbers? One that knows 3 rivers, a bank and a bicycle."
 
 
@@ -25,8 +27,8 @@ class Wrapped:
         self.size, self.checksum = len(self.probe), hashlib.sha256(self.probe.tobytes()).hexdigest()
         self._memory = Memory(self.size)
 
-    def embed(self, words: Sequence[str], threads: int) -> Array:
-        return self._memory.recall(words, partial(self._embed, PIECE_CHARACTERS))
+    def embed(self, words: Sequence[str], longest: int, threads: int) -> Array:
+        return self.embed_texts(words, longest, threads, 0)
 
     def embed_texts(self, texts: Sequence[str], longest: int, threads: int, verbose: int) -> Array:
         """A long text is the mean of its pieces, weighted by length."""
@@ -51,6 +53,4 @@ class Wrapped:
             )
         if not np.isfinite(vectors).all():
             raise ValueError("vectors.encode returned a value that is not finite.")
-        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-        units: Array = vectors / np.where(lengths > 0, lengths, 1)
-        return units
+        return np.asarray(unit_rows(vectors))
