@@ -23,7 +23,9 @@ def is_number(name: str) -> bool:
 def is_missing(value: object) -> bool:
     """None, or a value that does not equal itself: NaN, NaT and pandas' NA."""
     is_itself = value == value
-    return value is None or not (isinstance(is_itself, bool | np.bool_) and is_itself)
+    if isinstance(is_itself, bool | np.bool_):
+        return value is None or not is_itself
+    return is_itself is value  # NA compares as itself, but an array as another array
 
 
 def plain_texts(texts: list[str]) -> list[str]:

@@ -11,8 +11,8 @@ from pysom.common.types import Array, Sparse
 BLOCK_ROWS = 1024
 
 
-def blocks_of(count: int) -> list[slice]:
-    return [slice(at, min(at + BLOCK_ROWS, count)) for at in range(0, count, BLOCK_ROWS)]
+def blocks_of(count: int, size: int = BLOCK_ROWS) -> list[slice]:
+    return [slice(at, min(at + size, count)) for at in range(0, count, size)]
 
 
 def as_dense(rows: Array | Sparse) -> Array:
