@@ -71,11 +71,6 @@ def weight_fault(value: Any) -> str | None:
     return "beyond 1e100" if float(value) > LARGEST_WEIGHT else None
 
 
-def describe_bad_weight(text: str, value: float) -> str:
-    remedy = "correct it, or choose another weight or none"
-    return f'the weight "{text}" is {weight_fault(value)}; {remedy}'
-
-
 def attribute_array(values: Sequence[Any]) -> Array:
     """Numbers if all are; else objects."""
     if set(map(type, values)) <= {int, float}:

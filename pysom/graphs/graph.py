@@ -76,16 +76,9 @@ class Graph:
             if len(values) != size:
                 raise ValueError(f"{key} has {len(values)} entries for {size} vertices.")
         if vertices is not None:
-            self.add_vertex_table(vertices)
+            from pysom.graphs.tables.vertices import join_vertices  # it loads Arrow
 
-    def add_vertex_table(self, vertices: Any, is_named: bool = False, **options: Any) -> None:
-        """Join a DataFrame or a file to the vertices. ``options`` are for reading the file."""
-        from pysom.graphs.tables.vertices import join_vertices  # it loads Arrow
-
-        self.names, self.attributes = join_vertices(
-            self.names, self.attributes, vertices, is_named, **options
-        )
-        self.adjacency.resize(len(self), len(self))
+            join_vertices(self, vertices)
 
     def __len__(self) -> int:
         return len(self.names)

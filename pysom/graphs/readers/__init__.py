@@ -17,6 +17,7 @@ from pysom.graphs.graph import Graph
 from pysom.graphs.readers import edge_list, gml, lists, matrix_market, pajek, xml_formats
 from pysom.graphs.readers.graph_file import GraphFile
 from pysom.graphs.tables.choice import Choice
+from pysom.graphs.tables.vertices import join_vertices
 
 _READERS = {
     "edgelist": edge_list.read,
@@ -51,7 +52,7 @@ _TABLES = ("edgelist", "matrix")
 _COLUMN = TEXT | whole(1, 10_000)
 _RULES = {
     "bipartite": FLAG,
-    "format": NONE | one_of(*_READERS),
+    "format": NONE | one_of(*FORMATS),
     "weight": NONE | _COLUMN,
     "ends": NONE | pair_of(_COLUMN),
     "comments": NONE | FLAG,
@@ -150,7 +151,7 @@ def read_graph(
         raise file.error(None, "it holds no vertices")
     if vertices is not None:
         shared = {"decimal": decimal, "encoding": encoding, "storage_options": storage_options}
-        graph.add_vertex_table(vertices, name_attribute is not None, **shared)
+        join_vertices(graph, vertices, name_attribute is not None, **shared)
     if name_attribute is not None:
         values = graph.attributes[find_attribute(graph, name_attribute, location)].tolist()
         named = zip(values, graph.names, strict=True)

@@ -30,11 +30,8 @@ _LEAST_RECURRING = 3  # rows, for it to mean anything that a name does not recur
 
 
 def read(file: GraphFile) -> Listing:
-    text, choice, options = (
-        open_table(file.content, file.path, file.options.encoding),
-        file.choice,
-        file.options,
-    )
+    choice, options = file.choice, file.options
+    text = open_table(file.content, file.path, options.encoding)
     if isinstance(text, Table):
         return list_table(text, choice, options)
     if any(_DICTIONARY.match(cells[0]) for cells in text.trial(ONE_COLUMN).head[:1]):
@@ -98,10 +95,8 @@ def _is_header(choice: Choice, rows: Rows, looks_so: bool) -> bool:
         return False
     if named_ends(top) or len(top) == width > 2:  # an edge has no third word
         return True
-    if (
-        len({(len(name.lstrip("#%")), name.isupper()) for name in [*top, *names[:200]] if name})
-        == 1
-    ):
+    shapes = {(len(name.lstrip("#%")), name.isupper()) for name in [*top, *names[:200]] if name}
+    if len(shapes) == 1:
         return False  # letters, or codes of one length
     counts = np.bincount(np.concatenate([sources, targets]))
     if len(rows) < _LEAST_RECURRING or (counts[sources] + counts[targets] == 2).any():

@@ -27,10 +27,9 @@ def read(file: GraphFile) -> Listing:
         raise file.error(*error.args) from None
     texts = np.array([*map(_text, tokens), None], dtype=object)
     graphs, nodes, edges = (Records(part, keys, texts) for part in parts)
-    if len(graphs.lines) != 1:
-        line = graphs.lines[1] if len(graphs.lines) else None
-        raise file.error(line, f"it holds {len(graphs.lines)} graphs; exactly one is needed")
-    ids = texts[_column(nodes, "id")].tolist()
+    if len(graphs) != 1:
+        line = graphs.lines[1] if len(graphs) else None
+        raise file.error(line, f"it holds {len(graphs)} graphs; exactly one is needed")
     ends = [_column(edges, side) for side in ("source", "target")]
     sources, targets = find_ends(nodes, _column(nodes, "id"), edges, ends, file)
     others = [key for key in edges.keys if key.lower() not in ("source", "target")]
@@ -47,7 +46,7 @@ def read(file: GraphFile) -> Listing:
         return attribute_array([values[at] for at in column])
 
     nodes.check_room(file)
-    labels, names = (texts[_column(nodes, name)].tolist() for name in ("label", "name"))
+    ids, labels, names = (texts[_column(nodes, own)].tolist() for own in ("id", "label", "name"))
     return Listing(
         Edges(len(ids), sources, targets, weights, key, is_directed),
         names=[label or name or own for label, name, own in zip(labels, names, ids, strict=True)],

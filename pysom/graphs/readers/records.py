@@ -31,9 +31,9 @@ class Records:
                 column[self._records[chosen]] = self._values[chosen]
         return column
 
-    def repeated(self, *keys: str) -> tuple[Array, Array]:
-        """The records that have several values under the first of these keys, and those values."""
-        chosen = self._keys == self.keys.get(keys[0], MISSING)
+    def repeated(self, key: str) -> tuple[Array, Array]:
+        """The records that have several values under this key, and those values."""
+        chosen = self._keys == self.keys.get(key, MISSING)
         chosen &= np.bincount(self._records[chosen], minlength=len(self))[self._records] > 1
         return self._records[chosen], self._values[chosen]
 

@@ -146,7 +146,7 @@ def _weights(
     if (key := file.weight_key(list(attributes), ["weight"])) is None:
         return None, None
     weights = file.parse_weights(edges.texts[attributes[key].column(edges)].tolist(), edges.lines)
-    owners, values = edges.repeated(*attributes[key].keys)
+    owners, values = edges.repeated(attributes[key].keys[0])
     weights = weights.copy()
     weights[owners] = 0
     np.add.at(

@@ -13,7 +13,7 @@ from pysom.common.types import Array
 from pysom.files.tables import Column, Table
 from pysom.files.tables.columns import encode
 from pysom.files.tables.rows import Cells
-from pysom.graphs.edges import LARGEST_WEIGHT, Edges, Listing, describe_bad_weight, two_sides
+from pysom.graphs.edges import LARGEST_WEIGHT, Edges, Listing, two_sides, weight_fault
 from pysom.graphs.tables.choice import Choice, choose_ends, choose_weight, is_nameless, named_ends
 
 # A whole number as pandas, NumPy and R write a float: 2.0, 2.000e+00 and 1e+05.
@@ -59,10 +59,12 @@ def _plain_vertices(first: Column, second: Column) -> tuple[list[str], Array, Ar
 
 def read_weights(column: Column) -> Array:
     """NaN where there is none."""
-    weights = column.numbers("weight", "correct it, or set weight to another column or to none")
+    remedy = "correct it, or set weight to another column or to none"
+    weights = column.numbers("weight", remedy)
     if (bad := np.flatnonzero((weights < 0) | (weights > LARGEST_WEIGHT))).size:
         row = int(bad[0])
-        raise column.origin.error(row, describe_bad_weight(column.text(row), weights[row]))
+        fault = f'the weight "{column.text(row)}" is {weight_fault(weights[row])}'
+        raise column.origin.error(row, f"{fault}; {remedy}")
     return weights
 
 

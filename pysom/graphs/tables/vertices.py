@@ -11,6 +11,7 @@ from pysom.common.types import Array
 from pysom.files.tables import Column, Kind, Table, read_table
 from pysom.files.tables.rows import Cells
 from pysom.files.tables.table import plain_name
+from pysom.graphs.graph import Graph
 from pysom.graphs.tables.edge_table import plain_names
 
 _KEY_NAMES = ("id", "node", "nodeid", "vertex", "vertexid", "name", "key")
@@ -18,10 +19,12 @@ _LABEL_NAMES = ("label", "name")
 _DISTINCT = 0.5  # a column can hold labels if over this share of it is distinct
 
 
-def join_vertices(
-    names: list[str], attributes: dict[str, Array], vertices: Any, is_named: bool, **options: Any
-) -> tuple[list[str], dict[str, Array]]:
-    """The names and attributes. Vertices that only the table has come after the others."""
+def join_vertices(graph: Graph, vertices: Any, is_named: bool = False, **options: Any) -> None:
+    """Give the graph the names and attributes in a DataFrame, or in a file read with ``options``.
+
+    Vertices that only the table has come after the others.
+    """
+    names, attributes = graph.names, graph.attributes
     if not hasattr(vertices, "columns") and not isinstance(vertices, str | os.PathLike):
         raise TypeError(f"vertices must be a path or a DataFrame; got {type(vertices).__name__}.")
     identities = [names] + ([[*map(str, attributes["id"])]] if "id" in attributes else [])
@@ -43,10 +46,8 @@ def join_vertices(
     added = [str(name) for name in row_of if name not in counts]
     rows = np.array([row_of.get(name, -1) for name in [*ids, *added]])
     own = np.concatenate([np.arange(len(ids)), np.full(len(added), -1)])
-    joined, copies = (
-        {name: _take(values, own) for name, values in attributes.items()},
-        Counter[str](),
-    )
+    joined = {name: _take(values, own) for name, values in attributes.items()}
+    copies = Counter[str]()
     others = [column for column in table.columns if column is not key]
     for column in others:
         copies[column.name] += 1
@@ -60,7 +61,8 @@ def join_vertices(
     elif labels is not None:
         texts = [*labels.texts(), ""]
         names = [texts[row] or name for row, name in zip(rows.tolist(), names, strict=True)]
-    return names, joined
+    graph.names, graph.attributes = names, joined
+    graph.adjacency.resize(len(names), len(names))
 
 
 def _find_key(

@@ -11,6 +11,7 @@ from scipy import sparse
 from pysom.common.types import Array
 from pysom.graphs.graph import Graph
 from pysom.graphs.writing.texts import Texts, escape_one, join, number_texts, spell
+from pysom.maps.rows import blocks_of
 
 _DRAWN_KINDS = {"x": "float", "y": "float", "r": "int", "g": "int", "b": "int"}
 _DRAWN_NAMES = (*_DRAWN_KINDS, "z", "size", "color")  # in GraphML, Gephi takes them for the drawing
@@ -29,14 +30,10 @@ class Drawing:
     def edges(self) -> Iterator[tuple[Array, Texts, Texts, Texts]]:
         """Some at a time: their numbers, sources, targets and weights."""
         upper = sparse.triu(self.graph.adjacency).tocoo()
-        for some in _in_blocks(upper.nnz):
+        for some in blocks_of(upper.nnz, _LINES_AT_ONCE):
             sources, targets = self.ids.take(upper.row[some]), self.ids.take(upper.col[some])
             numbers = np.arange(some.start, some.stop)
             yield numbers, sources, targets, number_texts(upper.data[some])
-
-
-def _in_blocks(count: int) -> Iterator[slice]:
-    return (slice(at, min(at + _LINES_AT_ONCE, count)) for at in range(0, count, _LINES_AT_ONCE))
 
 
 def merge_attributes(
@@ -62,7 +59,7 @@ def gexf(drawing: Drawing) -> Iterator[str | Texts]:
     for key, (name, (kind, _)) in enumerate(zip(drawing.attributes, attributes, strict=True)):
         yield f'<attribute id="{key}" title="{escape_one(name)}" type="{kind}"/>\n'
     yield "</attributes>\n<nodes>\n"
-    for some in _in_blocks(len(drawing.ids)):
+    for some in blocks_of(len(drawing.ids), _LINES_AT_ONCE):
         parts = ['<node id="', drawing.ids[some], '" label="', drawing.labels[some], '">']
         if attributes:
             values = join(
@@ -102,7 +99,7 @@ def graphml(drawing: Drawing) -> Iterator[str | Texts]:
         yield f'<key id="{key}" for="node" attr.name="{escape_one(name)}" attr.type="{kind}"/>\n'
     yield '<key id="weight" for="edge" attr.name="weight" attr.type="double"/>\n'
     yield '<graph edgedefault="undirected">\n'
-    for some in _in_blocks(len(drawing.ids)):
+    for some in blocks_of(len(drawing.ids), _LINES_AT_ONCE):
         data = (
             join(f'<data key="{key}">', texts[some], "</data>")
             for key, (_, texts) in zip(keys, columns.values(), strict=True)

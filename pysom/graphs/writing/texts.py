@@ -10,6 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pysom.common.classes import is_missing
+
 Texts = Any  # an Arrow array of escaped text, with a null for a missing value
 
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -48,7 +50,7 @@ def spell(given: Any) -> tuple[str, Texts]:
     if set(map(type, values)) == {str}:
         return "string", as_texts(escape_all(values))
     values = [value.item() if isinstance(value, np.generic) else value for value in values]
-    values = [None if _is_missing(value) else value for value in values]
+    values = [None if is_missing(value) else value for value in values]
     present = [value for value in values if value is not None]
     kinds = set(map(type, present))
     if kinds == {bool}:
@@ -59,11 +61,6 @@ def spell(given: Any) -> tuple[str, Texts]:
         if max(map(abs, present)) < 2**63:
             return "long", pa.array(values, pa.int64()).cast(pa.large_string())
     return "string", as_texts([None if v is None else escape_one(str(v)) for v in values])
-
-
-def _is_missing(value: object) -> bool:
-    is_nan = isinstance(value, float) and np.isnan(value)
-    return is_nan or type(value).__name__ in ("NAType", "NaTType")  # pandas' own
 
 
 def join(*parts: str | Texts) -> Texts:
