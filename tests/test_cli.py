@@ -366,3 +366,11 @@ def test_the_commands_offer_every_format_language_and_kernel():
     assert set(options.FORMATS) == set(FORMATS)
     assert set(options.LANGUAGES) == set(code.LANGUAGE_OF.values())
     assert set(offered.KERNELS) == {*LINEAR_KERNELS, *KINDS}
+
+
+def test_what_an_item_without_a_class_lacks_is_null_in_json_lines(run, write):
+    lines = [f"{kind},{kind} number {at}\n" for at in range(6) for kind in ("cat", "dog")]
+    table = write("t.csv", "".join(["kind,text\n", *lines, ",cat again\n"]))
+    run("evaluate", table, "--class-attribute", "kind", "--folds", 2, "-o", "held.jsonl")
+    last = json.loads(Path("held.jsonl").read_text().splitlines()[-1])
+    assert (last["class"], last["class_probability"], last["answer"]) == (None, None, "cat")

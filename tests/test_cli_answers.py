@@ -190,3 +190,9 @@ def test_a_graph_has_degrees_leaving_shares_and_bridges(run, write, weight):
     assert set(table.values()) == {(5, 0)}
     bridges = result.err.partition("Bridges:\n")[2].splitlines()
     assert sorted(line.split()[0] for line in bridges) == ["a0,", "b0,"]
+
+
+def test_a_class_column_that_is_given_by_number_is_called_by_its_name(run):
+    frame = customers(200)[["age", "income", "left"]]
+    frame.to_csv("a.csv", index=False)
+    assert "Overall, left: no (75%), yes (25%)" in run("map", "a.csv", "--class-attribute", 3).err

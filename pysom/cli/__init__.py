@@ -28,7 +28,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
             check_outputs(arguments)
             module = importlib.import_module(f"pysom.cli.{arguments.command}")
-            with _connection(getattr(arguments, "scheduler", None)):
+            with _connection(arguments.scheduler):
                 status = module.run(arguments)
             if sys.stdout:
                 sys.stdout.flush()

@@ -8,10 +8,10 @@ from functools import partial
 
 from pysom.cli.corpus import Piece, stream
 from pysom.cli.corpus.sources import title_of
-from pysom.cli.messages import printable, say
+from pysom.cli.messages import say
 from pysom.cli.predict import load_model
 from pysom.cli.tables import Columns, with_fields, write_parts
-from pysom.common.errors import DataError, plural
+from pysom.common.errors import plural
 from pysom.maps.member_map import MemberMap
 
 HAS_CHANGES = 3  # the exit status; 1 and 2 are errors
@@ -27,12 +27,9 @@ class Tally:
 
 def run(arguments: Namespace) -> int:
     som = load_model(arguments.model, arguments)
-    if not isinstance(som, MemberMap):
-        cause = "it holds a classifier, but check needs a map; make one with pysom map -o MAP.pysom"
-        raise DataError(arguments.model, None, cause)
     work, total = partial(_check, som, title_of(arguments.data), arguments.explain), Tally()
     write_parts(arguments.output, _tallied(stream(work, som, arguments), total))
-    say(arguments, "\n".join(map(printable, _summary(total))))
+    say(arguments, *_summary(total))
     return HAS_CHANGES if total.n_changed else 0
 
 
@@ -68,10 +65,8 @@ def _tallied(results: Iterable[tuple[Columns, Tally]], total: Tally) -> Iterator
 
 
 def _summary(total: Tally) -> Iterator[str]:
-    checked = f"Checked {plural(total.n_items, 'item')}"
-    yield (
-        f"{checked}: {total.n_changed:,} changed." if total.n_changed else f"{checked}: no change."
-    )
+    verdict = f"{total.n_changed:,} changed" if total.n_changed else "no change"
+    yield f"Checked {plural(total.n_items, 'item')}: {verdict}."
     # With few rows, the table says it all.
     if total.changes.total() > 2 * MOST_LISTED:
         for (change, path), count in total.changes.most_common(MOST_LISTED):

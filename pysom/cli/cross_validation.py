@@ -35,15 +35,9 @@ def cross_validate(arguments: Namespace) -> tuple[str, Outcome]:
     codes, rows = check_classes(y, len(forest))[1], forest.distinct()[1]
     classed = np.flatnonzero(codes != NO_CLASS)
     if named is None:
-        groups, together = (
-            file_groups(forest.files[classed], codes[classed]),
-            "the records of a file",
-        )
+        groups = file_groups(forest.files[classed], codes[classed])
     else:
-        groups, together = (
-            check_groups(named, len(forest))[classed],
-            f"items of one {arguments.groups}",
-        )
+        groups = check_groups(named, len(forest))[classed]
     units = with_copies(groups, rows[classed])
     n_units = len(np.unique(units))
     if n_units < 2:
@@ -57,6 +51,7 @@ def cross_validate(arguments: Namespace) -> tuple[str, Outcome]:
     if groups is None:
         method += ", at random within each class."
     else:
+        together = "the records of a file" if named is None else f"items of one {arguments.groups}"
         method += f", keeping {together} together ({plural(n_units, 'group')})."
     if n_copies := len(classed) - len(np.unique(rows[classed])):
         method += f" Equal items ({plural(n_copies, 'copy', 'copies')}) never lay on both sides."

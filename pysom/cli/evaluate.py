@@ -10,7 +10,7 @@ from pysom.cli.corpus import read_documents
 from pysom.cli.cross_validation import cross_validate
 from pysom.cli.messages import UsageError
 from pysom.cli.outcomes import Outcome, joined, outcome_of, write_outcome
-from pysom.cli.predict import as_classifier, load_model
+from pysom.cli.predict import load_model
 from pysom.cli.report import report_lines
 from pysom.cli.train import train
 from pysom.common.errors import plural
@@ -64,7 +64,7 @@ def _test(arguments: Namespace, is_saved: bool) -> Outcome:
     if is_saved and arguments.groups:
         raise UsageError("--groups is for training; a saved model does not know its items' groups.")
     if is_saved:
-        model = as_classifier(load_model(arguments.train, arguments), arguments.train)
+        model = load_model(arguments.train, arguments)
         _refuse_settled_options(model, arguments)
     elif labels and not arguments.test_labels:
         # By line, the training classes would be taken for the test classes without a word.

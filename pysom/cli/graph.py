@@ -7,10 +7,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from pysom.cli.map_summary import ClassShares, judge_clusters, list_clusters
-from pysom.cli.messages import printable, say
+from pysom.cli.messages import say
 from pysom.cli.outputs import Results, describe_map, map_options, write_results
 from pysom.cli.tables import Columns, with_fields
-from pysom.common.classes import parse_classes
+from pysom.common.classes import is_missing, parse_classes
 from pysom.common.errors import plural
 from pysom.graphs.bridges import Ties
 from pysom.graphs.description import vertex_title
@@ -30,20 +30,15 @@ def run(arguments: Namespace) -> None:
     )
     som._check_options()
     graph = _read(arguments)
-    say(arguments, _describe_graph(graph))
-    groups = som.fit(graph).clusters(arguments.clusters)
+    say(arguments, *_describe_graph(graph))
+    groups = som.fit(graph).clusters()
     say(arguments, f"{describe_map(som)}, beta {som.beta_:g}")
     ties = Ties(graph.adjacency, groups)
     classes = (graph.attributes | graph.ignored).get(arguments.class_attribute)
     if not arguments.quiet:
-        shares = (
-            None if classes is None else ClassShares(arguments.class_attribute, classes, groups)
-        )
-        lines = (
-            *_describe_clusters(som, arguments.clusters, shares),
-            *_list_bridges(ties, graph.names),
-        )
-        say(arguments, "\n".join(map(printable, lines)))
+        name = arguments.class_attribute
+        shares = None if classes is None else ClassShares(name, classes, groups)
+        say(arguments, *_describe_clusters(som, shares), *_list_bridges(ties, graph.names))
     results = Results(
         model=som,
         tables=lambda: [_table(som, ties, graph)],
@@ -75,10 +70,7 @@ def _read(arguments: Namespace) -> Graph:
     if arguments.class_attribute is not None and arguments.class_attribute not in graph.ignored:
         key = find_attribute(graph, arguments.class_attribute, arguments.vertices or arguments.file)
         # Classes such as the numbers of departments are no amounts.
-        typed = [
-            None if value is None or value != value else str(value)
-            for value in graph.attributes[key].tolist()
-        ]
+        typed = [None if is_missing(own) else str(own) for own in graph.attributes[key].tolist()]
         classes = [None if name is None else str(name) for name in parse_classes(typed).tolist()]
         arguments.class_attribute, graph.attributes[key] = key, np.array(classes, object)
     return graph
@@ -96,13 +88,13 @@ def _table(som: GraphSOM, ties: Ties, graph: Graph) -> Columns:
         "leaving_share": ties.leaving.round(4).tolist(),
     }
     own = {
-        key: [None if value != value else value for value in values.tolist()]
+        key: [None if is_missing(value) else value for value in values.tolist()]
         for key, values in (som.attributes_ | graph.ignored).items()
     }
     return with_fields(table, own)
 
 
-def _describe_graph(graph: Graph) -> str:
+def _describe_graph(graph: Graph) -> Iterator[str]:
     report = graph.report
     read = plural(report.edges_read, "arc" if report.is_directed else "edge")
     weights = f"from {report.weight}" if report.weight else "none; every edge counts 1"
@@ -116,26 +108,23 @@ def _describe_graph(graph: Graph) -> str:
         ]
         if count
     ]
-    return (
-        f"Graph: {plural(len(graph), 'vertex', 'vertices')}, {plural(graph.n_edges, 'edge')} "
-        f"({'; '.join([f'{read} read', *report.notes])})\nWeights: {weights}\n"
-        f"Merged or dropped: {'; '.join(changes) or 'nothing'}"
-    )
+    sizes = f"{plural(len(graph), 'vertex', 'vertices')}, {plural(graph.n_edges, 'edge')}"
+    yield f"Graph: {sizes} ({'; '.join([f'{read} read', *report.notes])})"
+    yield f"Weights: {weights}"
+    yield f"Merged or dropped: {'; '.join(changes) or 'nothing'}"
 
 
-def _describe_clusters(
-    som: GraphSOM, n_clusters: int | None, shares: ClassShares | None
-) -> Iterator[str]:
-    own = som.clusters()
+def _describe_clusters(som: GraphSOM, shares: ClassShares | None) -> Iterator[str]:
+    own, n_clusters = som.clusters(), som.n_clusters
     count = n_clusters or len(np.unique(own[som.is_mapped_]))
     outside = plural(int((~som.is_mapped_).sum()), "vertex", "vertices")
     small = plural(len(np.unique(own[~som.is_mapped_])), "small component")
     extra = (
         "" if som.is_mapped_.all() else f", {'with' if n_clusters else 'and'} {small} ({outside})"
     )
-    yield f"Modularity: {som.modularity(n_clusters):.3f}, found at resolution {som.resolution_:.3g}"
+    yield f"Modularity: {som.modularity():.3f}, found at resolution {som.resolution_:.3g}"
     yield f"Clusters: {count:,}{extra}"
-    clusters = som.describe(n_clusters, top=min(count, MOST_LISTED))
+    clusters = som.describe(top=min(count, MOST_LISTED))
     yield from list_clusters(clusters, shares)
     if count > MOST_LISTED:
         yield f"      and {count - MOST_LISTED:,} smaller ones"

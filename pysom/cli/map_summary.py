@@ -1,7 +1,6 @@
-"""What ``pysom map`` and ``pysom graph`` say about their clusters, and about what is unusual."""
+"""What ``pysom map`` and ``pysom graph`` say about their clusters."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -10,13 +9,10 @@ from pysom.common.types import Array
 from pysom.maps.describing.cluster import Cluster
 from pysom.maps.describing.contrast import contrast, percent
 from pysom.maps.describing.groups import number_groups
-from pysom.maps.describing.oddity import Oddity
 
-LISTED_CLUSTERS, LISTED_STRIKING, LISTED_CLASSES, LISTED_UNUSUAL = 20, 10, 3, 5
+LISTED_CLUSTERS, LISTED_STRIKING, LISTED_CLASSES = 20, 10, 3
 TRAITS_WIDTH = 94
 STRIKING = 0.25  # the strength of a contrast, such as that of 60% against 20%
-# Tukey's "far out" on a scale of logarithms, with limits for scores that hardly vary, or are 0.
-FAR_SPREADS, LEAST_SPREAD, MOST_SPREAD = 3, 1.1, 2.0
 
 
 class ClassShares:
@@ -80,32 +76,3 @@ def judge_clusters(clusters: list[Cluster], shares: ClassShares | None) -> Itera
         )
         if share > 0.5:
             yield "The data fall into no clear groups: read the clusters as regions of the map."
-
-
-@dataclass(frozen=True)
-class Scored:
-    """Items among which the most unusual are."""
-
-    names: list[str]
-    scores: Array
-    reasons: Callable[[Array], Sequence[Oddity]]  # for some of the items
-    usual_scores: Array  # of all items, or a fair sample
-
-
-def list_unusual(scored: Scored) -> Iterator[str]:
-    """An item stands out if it is far from all others, or has or lacks what they do not."""
-    near, middle, far = np.nanquantile(-scored.usual_scores, [0.25, 0.5, 0.75])
-    spread = np.clip(far / near, LEAST_SPREAD, MOST_SPREAD) if near else MOST_SPREAD
-    items = np.argsort(scored.scores, kind="stable")[:LISTED_UNUSUAL]
-    items = items[-scored.scores[items] > middle + 1e-6]
-    lines = [
-        f"  {scored.names[item]} ({scored.scores[item]:.2f}): {why}"
-        for item, why in zip(
-            items.tolist(), scored.reasons(items) if len(items) else [], strict=True
-        )
-        if -scored.scores[item] > far * spread**FAR_SPREADS
-        or why.rare
-        or why.missing
-        or why.nearest is None
-    ]
-    yield from ["Most unusual:", *lines] if lines else ["No item stands out as unusual."]

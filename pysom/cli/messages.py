@@ -15,10 +15,10 @@ def tell(message: str) -> None:
         print(as_plain_text(message), file=sys.stderr)
 
 
-def say(arguments: Namespace, message: str) -> None:
+def say(arguments: Namespace, *lines: str) -> None:
     """A summary, which --quiet hides."""
     if not arguments.quiet:
-        tell(message)
+        tell("\n".join(map(printable, lines)))
 
 
 def note(message: str) -> None:

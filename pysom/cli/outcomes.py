@@ -92,11 +92,11 @@ def write_outcome(path: str, outcome: Outcome) -> None:
     ranked = outcome.subset(np.lexsort((odds, ~is_wrong, ~outcome.has_class)))
     columns: Columns = {
         "name": ranked.names.tolist(),
-        "class": ["" if name is None else name for name in ranked.truth],
+        "class": ranked.truth.tolist(),
         "answer": ranked.answers.tolist(),
         "probability": _cells(ranked.probabilities),
         "class_probability": _cells(np.where(ranked.has_class, ranked.given_probabilities, np.nan)),
-        "familiar": ["" if np.isnan(each) else bool(each) for each in ranked.familiar.tolist()],
+        "familiar": [None if np.isnan(each) else bool(each) for each in ranked.familiar.tolist()],
     }
     if ranked.is_seen.any():
         columns["in_training"] = ranked.is_seen.tolist()
@@ -104,4 +104,4 @@ def write_outcome(path: str, outcome: Outcome) -> None:
 
 
 def _cells(probabilities: Array) -> list[Any]:
-    return ["" if np.isnan(each) else each for each in probabilities.round(4).tolist()]
+    return [None if np.isnan(each) else each for each in probabilities.round(4).tolist()]

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from collections.abc import Callable, Iterable
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -51,8 +51,9 @@ class Results:
     X: Any  # what ``shown`` was fitted to
     classes: Array | None  # of X
     title: str
-    class_name: str | None = None  # the column that the classes came from
-    page_options: dict[str, Any] = field(default_factory=dict)  # of ``training_page``
+    class_name: str | None  # the column that the classes came from
+    names: list[str] | None = None  # of X
+    scores: Array | None = None
 
 
 def write_results(results: Results, arguments: Namespace) -> None:
@@ -74,24 +75,23 @@ def _write_model(results: Results, path: str) -> None:
 def _write_explorer(results: Results, path: str) -> None:
     from pysom.plot.page import training_page
 
-    options = {
-        "n_clusters": results.model.n_clusters,
-        "title": results.title,
-        "class_name": results.class_name,
-        **results.page_options,
-    }
-    training_page(results.shown, results.X, results.classes, **options).save(path)
+    page = training_page(
+        results.shown,
+        results.X,
+        results.classes,
+        title=results.title,
+        class_name=results.class_name,
+        names=results.names,
+        scores=results.scores,
+    )
+    page.save(path)
 
 
 def _write_picture(results: Results, path: str) -> None:
     from pysom.plot import overview
 
     figure = overview(
-        results.shown,
-        results.classes,
-        n_clusters=results.model.n_clusters,
-        title=results.title,
-        class_name=results.class_name,
+        results.shown, results.classes, title=results.title, class_name=results.class_name
     )
     with atomic_write(path) as stream:
         figure.savefig(stream, format=suffixes.suffix_of(path)[1:], dpi=130, bbox_inches="tight")
@@ -102,7 +102,7 @@ def _write_graph(results: Results, path: str) -> None:
     from pysom.plot.groups import cluster_groups
 
     som = results.model
-    groups = cluster_groups(som, som.n_clusters, named=0)
+    groups = cluster_groups(som, None, named=0)
     write_graph(
         path,
         results.X,

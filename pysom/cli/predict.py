@@ -1,7 +1,6 @@
 """pysom predict"""
 
 from argparse import Namespace
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -17,40 +16,40 @@ from pysom.maps.member_map import MemberMap
 from pysom.saving import load
 from pysom.trees.classify.estimator import TreeClassifier
 
+# What each command takes as its saved model.
+_MODELS = {
+    "predict": ((TreeClassifier, MemberMap), "a classifier, or a map of documents or rows"),
+    "evaluate": ((TreeClassifier,), "a classifier; make one with pysom train"),
+    "check": ((MemberMap,), "a map of documents or rows; make one with pysom map -o MAP.pysom"),
+}
+
 
 def run(arguments: Namespace) -> None:
     model = load_model(arguments.model, arguments)
-    work = (_placing if isinstance(model, MemberMap) else _classifying)(model, arguments)
+    if isinstance(model, MemberMap):
+        model.set_params(n_clusters=arguments.clusters or model.n_clusters)
+        work = partial(_place, model, _described(model), arguments.explain)
+    elif arguments.clusters is None:
+        work = partial(_classify, model, arguments.explain)
+    else:
+        raise UsageError(f"--clusters is for a map, but {arguments.model} is a classifier.")
     shows_progress = arguments.verbose and bool(arguments.output)
     parts = progress(stream(work, model, arguments), "Predicting", shows_progress, count_rows)
     write_parts(arguments.output, parts)
 
 
 def load_model(path: str, arguments: Namespace) -> Any:
-    """A classifier, or a map of documents or rows."""
-    model = load(path)
-    if not isinstance(model, TreeClassifier | MemberMap):
-        cause = f"it holds a {type(model).__name__}, not a classifier or a map of documents or rows"
+    model, (kinds, wanted) = load(path), _MODELS[arguments.command]
+    if not isinstance(model, kinds):
+        cause = f"it holds a {type(model).__name__}, but {arguments.command} needs {wanted}"
         raise DataError(path, None, cause)
+    if isinstance(model, TreeClassifier) and model.sharpness_ is None:
+        note(f"{path} is of format 1. Train it again to get probabilities and familiarity.")
     if arguments.vectors is not None:
         if model.get_params(deep=False).get("vectors") is None:
             raise UsageError(f"--vectors is of no use: {path} was trained without word vectors.")
         model.set_params(vectors=arguments.vectors)
     return model.set_params(n_jobs=arguments.jobs)
-
-
-def as_classifier(model: Any, path: str) -> TreeClassifier:
-    if not isinstance(model, TreeClassifier):
-        raise DataError(path, None, f"it holds a {type(model).__name__}, not a TreeClassifier")
-    if model.sharpness_ is None:
-        note(f"{path} is of format 1. Train it again to get probabilities and familiarity.")
-    return model
-
-
-def _classifying(model: Any, arguments: Namespace) -> Callable[[Piece], Columns]:
-    if arguments.clusters is not None:
-        raise UsageError(f"--clusters is for a map, but {arguments.model} is a classifier.")
-    return partial(_classify, as_classifier(model, arguments.model), arguments.explain)
 
 
 def _classify(model: TreeClassifier, explains: bool, piece: Piece) -> Columns:
@@ -67,12 +66,10 @@ def _classify(model: TreeClassifier, explains: bool, piece: Piece) -> Columns:
     return piece.table(columns)
 
 
-def _placing(som: MemberMap, arguments: Namespace) -> Callable[[Piece], Columns]:
-    som.set_params(n_clusters=arguments.clusters or som.n_clusters)
-    clusters: list[Cluster] = []
+def _described(som: MemberMap) -> list[Cluster]:
     with suppress(NotHeldError):
-        clusters = som.describe()
-    return partial(_place, som, clusters, arguments.explain)
+        return som.describe()
+    return []
 
 
 def _place(som: MemberMap, clusters: list[Cluster], explains: bool, piece: Piece) -> Columns:

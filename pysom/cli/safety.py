@@ -33,8 +33,7 @@ def refuse_output(path: str) -> ValueError:
 
 def check_outputs(arguments: Namespace) -> None:
     """Before any work. Outputs that lie in an input folder are checked when it is listed."""
-    outputs = list(paths_in(arguments, "output"))
-    suffixes = getattr(arguments, "suffixes", None)
+    outputs, suffixes = list(paths_in(arguments, "output")), arguments.suffixes
     for path in outputs:
         if suffixes and suffix_of(path) not in suffixes:
             raise UsageError(f"{path}: the name must end in {', '.join(filter(None, suffixes))}.")

@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections import Counter
 
 from pysom.cli.arguments import suffixes
-from pysom.cli.corpus import Piece, read_unclassed
+from pysom.cli.corpus import Piece, read_documents
 from pysom.cli.messages import say
 from pysom.cli.tables import Columns, with_fields, write_parts
 from pysom.common.errors import plural
@@ -12,7 +12,7 @@ from pysom.trees.mapping.copies import Pair, find_copies
 
 
 def run(arguments: Namespace) -> None:
-    piece = read_unclassed(arguments).whole()
+    piece = read_documents(arguments.data, arguments, None, needs_classes=False).whole()
     pairs = find_copies(piece.X, arguments.max_distance, n_jobs=arguments.jobs)
     say(arguments, _summary(pairs))
     if not arguments.output:

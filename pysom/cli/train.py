@@ -25,8 +25,8 @@ def run(arguments: Namespace) -> None:
 def make_classifier(arguments: Namespace) -> TreeClassifier:
     model = TreeClassifier(
         arguments.kernel or "auto",
-        C="auto" if arguments.C is None else arguments.C,
-        decay="auto" if arguments.decay is None else arguments.decay,
+        C=arguments.C or "auto",
+        decay=arguments.decay or "auto",
         vectors=arguments.vectors,
         class_weight="balanced" if arguments.balanced else None,
         random_state=arguments.seed,

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import Normalize
@@ -57,8 +58,6 @@ def draw_values(
     shift: float = 0,
 ) -> PolyCollection:
     """Cells coloured by value; a NaN is an empty cell."""
-    from matplotlib import colormaps
-
     scale = colormaps[colours].with_extremes(bad=EMPTY)
     return draw_cells(ax, grid, shift, array=np.ma.masked_invalid(values), cmap=scale, norm=norm)
 

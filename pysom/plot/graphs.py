@@ -41,13 +41,11 @@ def _begin(
     return som, clusters, classes, ax
 
 
-def _draw_background(
-    ax: Axes, som: GraphSOM, n_clusters: int | None, clusters: Groups, classes: Groups | None
-) -> None:
+def _draw_background(ax: Axes, som: GraphSOM, clusters: Groups, classes: Groups | None) -> None:
     if classes is None:
-        regions.fill_regions(ax, som.grid_, clusters, strength=BACKGROUND)
+        regions.fill_regions(ax, som.grid_, clusters, BACKGROUND)
     else:
-        regions.outline_regions(ax, som.grid_, clusters, som.unit_clusters(n_clusters))
+        regions.outline_regions(ax, som.grid_, clusters)
 
 
 def graph(
@@ -94,7 +92,7 @@ def draw_graph(
     if clusters.count and (discs == "communities" or (discs == "auto" and is_large)):
         cells.frame(ax, som.grid_)
         return _draw_communities(ax, som, n_clusters, clusters, listed, classes, n_names > 0)
-    _draw_background(ax, som, n_clusters, listed, classes)
+    _draw_background(ax, som, listed, classes)
     return _draw_units(ax, som, listed, classes, n_names)
 
 
@@ -180,7 +178,7 @@ def vertices(
 ) -> Axes:
     """Every vertex at its position and, given the graph G, its edges. Best for small graphs."""
     som, clusters, classes, ax = _begin(model, y, n_clusters, ax)
-    _draw_background(ax, som, n_clusters, clusters, classes)
+    _draw_background(ax, som, clusters, classes)
     groups, places, degrees, note = classes or clusters, som.positions_, som.degrees_, ""
     if G is not None:
         adjacency = as_graph(G).adjacency
@@ -196,16 +194,9 @@ def vertices(
     shown = slice(None, None, 1 + len(places) // 100_000)
     colours = np.array(groups.colours)[groups.of_items[shown]]
     is_large = len(places) > 2000
-    ax.scatter(
-        places[shown, 0],
-        places[shown, 1],
-        s=areas[shown],
-        c=colours,
-        edgecolors="white",
-        linewidths=0 if is_large else 0.4,
-        zorder=3,
-        rasterized=is_large,
-    )
+    style: dict[str, Any] = {"edgecolors": "white", "linewidths": 0 if is_large else 0.4}
+    xs, ys = places[shown].T
+    ax.scatter(xs, ys, areas[shown], colours, zorder=3, rasterized=is_large, **style)
     note += f"; 1 vertex in {shown.step}" if shown.step > 1 else ""
     best = np.argsort(-degrees, kind="stable")[: MOST_NAMED if len(places) <= MOST_NAMED else 30]
     radii = np.sqrt(areas) / 2 * max(som.grid_.shape) / (72 * MAP_INCHES)

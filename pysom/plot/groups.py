@@ -8,8 +8,9 @@ import numpy as np
 from scipy import sparse
 
 from pysom.common.errors import NotHeldError
-from pysom.common.types import Array, Sparse
+from pysom.common.types import Array
 from pysom.maps.base import BaseMap
+from pysom.maps.clusters import commonest
 from pysom.maps.describing.cluster import Cluster
 from pysom.maps.describing.groups import number_groups
 from pysom.maps.grid import Grid
@@ -26,6 +27,7 @@ class Groups:
     title: str  # "cluster", or the column that the classes came from
     names: list[str]
     of_units: Array  # the commonest group of its items; -1 for an empty unit
+    regions: Array  # the same, but an empty unit has the cluster that the map gives it
     of_items: Array
     colours: list[str]
     has_rest: bool  # the last group is grey: items without a class, or small components
@@ -59,20 +61,17 @@ class Groups:
     def sizes(self) -> Array:
         return np.bincount(self.of_items, minlength=len(self.names))
 
-    def with_empty_units(self, unit_clusters: Array) -> Array:
-        """``of_units``, with each empty unit in the cluster that the map gives it."""
-        return np.where(self.of_units < 0, unit_clusters.clip(max=self.count), self.of_units)
-
     def keeping(self, kept: Array, rest: str) -> "Groups":
         """With all the other groups made one, under the name ``rest``."""
         if len(kept) == self.count:
             return self
-        places = np.full(len(self.names), len(kept))
+        places = np.append(np.full(len(self.names), len(kept)), -1)
         places[kept] = np.arange(len(kept))
         return replace(
             self,
             names=[*(self.names[group] for group in kept), rest],
-            of_units=np.where(self.of_units < 0, -1, places[self.of_units]),
+            of_units=places[self.of_units],
+            regions=places[self.regions],
             of_items=places[self.of_items],
             colours=[*(self.colours[group] for group in kept), MINOR],
             has_rest=True,
@@ -92,7 +91,6 @@ def class_groups(y: Any, units: Array, grid: Grid, title: str | None = None) -> 
             f"y must have a class for each of the {len(units):,} items; got {np.shape(y)}."
         )
     names, codes = number_groups(y)
-    codes[codes < 0] = len(names)
     title = str(title or getattr(y, "name", None) or "class")
     colours = _colours(codes, units, grid, len(names))
     return _groups(title, names, colours, "(none)", codes, units, grid)
@@ -108,8 +106,8 @@ def cluster_groups(
     """
     trained = som.clusters(n_clusters)
     units, numbers = (som.labels_, trained) if placed is None else (placed.units, placed.clusters)
-    count, rest = int(som.unit_clusters(n_clusters).max()) + 1, "no values"
-    count = max(count, int(trained.max()) + 1, int(numbers.max()) + 1)
+    of_empty, rest = som.unit_clusters(n_clusters), "no values"
+    count = int(max(of_empty.max(), trained.max(), numbers.max())) + 1
     if hasattr(som, "is_mapped_") and (n_clusters or som.n_clusters) is None:
         count, rest = int(trained[som.is_mapped_].max(initial=-1)) + 1, "small components"
     described: list[Cluster] = []
@@ -118,24 +116,23 @@ def cluster_groups(
     names = [cluster.name for cluster in described]
     names += [f"cluster {number}" for number in range(len(names), count)]
     # Colours come from the training items, so that they are the same whichever items are shown.
-    colours = _colours(np.where(trained < 0, count, trained), som.labels_, som.grid_, count)
-    codes = np.where(numbers < 0, count, numbers)
-    groups = _groups("cluster", names, colours, rest, codes, units, som.grid_)
-    return replace(groups, numbers=numbers, descriptions=described)
+    colours = _colours(trained, som.labels_, som.grid_, count)
+    groups = _groups("cluster", names, colours, rest, numbers, units, som.grid_)
+    regions = np.where(groups.of_units < 0, of_empty.clip(max=count), groups.of_units)
+    return replace(groups, regions=regions, numbers=numbers, descriptions=described)
 
 
-def _members(codes: Array, units: Array, grid: Grid, count: int) -> tuple[Sparse, Array]:
-    """(units, count + 1) counts of items, the rest in the last column; and each unit's group."""
-    places = (units, codes.clip(max=count))
-    members = sparse.csr_matrix((np.ones(len(units)), places), shape=(grid.n_units, count + 1))
+def _with_rest(numbers: Array, units: Array, grid: Grid, count: int) -> tuple[Array, Array]:
+    """The group of each item and of each unit. All but the first ``count`` become one."""
+    codes = np.where(numbers < 0, count, numbers.clip(max=count))
     # The rest takes a unit only if nothing else is there.
-    votes = members @ sparse.diags(np.append(np.ones(count), 0.5 / max(len(units), 1)))
-    commonest = np.asarray(votes.argmax(axis=1)).ravel()
-    return members, np.where(np.diff(members.indptr), commonest, -1)
+    votes = np.where(codes < count, 1, 0.5 / max(len(units), 1))
+    return codes, commonest(units, codes, votes, grid.n_units)
 
 
-def _colours(codes: Array, units: Array, grid: Grid, count: int) -> list[str]:
-    members, of_units = _members(codes, units, grid, count)
+def _colours(numbers: Array, units: Array, grid: Grid, count: int) -> list[str]:
+    codes, of_units = _with_rest(numbers, units, grid, count)
+    members = sparse.csr_matrix((np.ones(len(units)), (units, codes)), (grid.n_units, count + 1))
     return choose_colours(members[:, :count], of_units, grid)
 
 
@@ -144,12 +141,11 @@ def _groups(
     names: list[str],
     colours: list[str],
     rest: str,
-    codes: Array,
+    numbers: Array,
     units: Array,
     grid: Grid,
 ) -> Groups:
-    count = len(names)
-    of_units = _members(codes, units, grid, count)[1]
-    if has_rest := bool((codes >= count).any()):
+    codes, of_units = _with_rest(numbers, units, grid, len(names))
+    if has_rest := len(names) in codes:
         names, colours = [*names, rest], [*colours, MINOR]
-    return Groups(title, names, of_units, codes.clip(max=count), colours, has_rest)
+    return Groups(title, names, of_units, of_units, codes, colours, has_rest)

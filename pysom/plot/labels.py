@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
@@ -80,11 +80,6 @@ def place_labels(
     for text, label in zip(texts, labels, strict=True):
         text.set(in_layout=False, **as_text("".join(label.texts)), **label.style)
     ax.add_artist(_Placer(labels, texts, sides, np.empty((0, 3)) if discs is None else discs))
-
-
-def add_labels(ax: Axes, labels: Iterable[tuple[str, Any]], size: float = 8) -> None:
-    """Plain (text, position) pairs."""
-    place_labels(ax, [Label([text], place) for text, place in labels], size)
 
 
 class _Placer(Artist):

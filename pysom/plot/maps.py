@@ -41,14 +41,8 @@ def _values(
 def u_matrix(model: Any, *, ax: Axes | None = None) -> Axes:
     """Each unit's mean distance to its neighbours. Dark ridges part the clusters."""
     som = map_of(model)
-    return _values(
-        ax,
-        som,
-        som.u_matrix().ravel(),
-        cells.U_MATRIX_COLOURS,
-        "U-matrix",
-        "distance to neighbouring units",
-    )
+    distances, scale = som.u_matrix().ravel(), "distance to neighbouring units"
+    return _values(ax, som, distances, cells.U_MATRIX_COLOURS, "U-matrix", scale)
 
 
 def hits(model: Any, X: Any = None, *, ax: Axes | None = None) -> Axes:
@@ -57,9 +51,8 @@ def hits(model: Any, X: Any = None, *, ax: Axes | None = None) -> Axes:
     counts = som.hits_ if X is None else np.bincount(_units(som, X), minlength=len(som.hits_))
     least, most = counts[counts > 0].min(initial=np.max(counts) or 1), max(counts.max(), 1)
     norm = LogNorm(least, most) if most > 100 * least else Normalize(0, most)
-    return _values(
-        ax, som, np.where(counts > 0, counts, np.nan), "viridis_r", "Hits", "items", norm
-    )
+    values = np.where(counts > 0, counts, np.nan)
+    return _values(ax, som, values, "viridis_r", "Hits", "items", norm)
 
 
 def component_plane(model: Any, feature: int | str = 0, *, ax: Axes | None = None) -> Axes:
@@ -70,7 +63,7 @@ def component_plane(model: Any, feature: int | str = 0, *, ax: Axes | None = Non
     width = som.codebook_.shape[1]
     names = som.column_names() if has_columns(som) else [f"feature {i}" for i in range(width)]
     column = find_column(feature, names)
-    title = labels.printable(names[column], 60)
+    title = labels.printable(names[column])
     return _values(ax, som, som.codebook_[:, column], "viridis", title, "prototype's value")
 
 
@@ -82,14 +75,14 @@ def classes(
     With ``n_clusters``, lines part that many clusters.
     """
     som = map_of(model)
-    ax = _with_legend(ax, som, class_groups(y, _units(som, X), som.grid_), None)
+    ax = _with_legend(ax, som, class_groups(y, _units(som, X), som.grid_))
     return ax if n_clusters is None else cluster_borders(som, n_clusters, ax=ax)
 
 
 def clusters(model: Any, n_clusters: int | None = None, *, ax: Axes | None = None) -> Axes:
     """The clusters as named regions. Units without items are pale."""
     som = map_of(model)
-    return _with_legend(ax, som, cluster_groups(som, n_clusters), n_clusters)
+    return _with_legend(ax, som, cluster_groups(som, n_clusters))
 
 
 def cluster_borders(
@@ -108,13 +101,8 @@ def history(model: Any, *, ax: Axes | None = None) -> Axes:
     record, ax = map_of(model).history_, cells.new_axes(ax, (7, 4))
     epochs = np.arange(1, len(record["radius"]) + 1)
     lines = []
-    for axes, name, colour, marker in zip(
-        (ax, ax.twinx()),
-        ("quantization", "topographic"),
-        (PALETTE[0], PALETTE[5]),
-        "os",
-        strict=True,
-    ):
+    curves = (ax, "quantization", PALETTE[0], "o"), (ax.twinx(), "topographic", PALETTE[5], "s")
+    for axes, name, colour, marker in curves:
         style = {"color": colour, "marker": marker, "markersize": 3.5, "label": f"{name} error"}
         lines += axes.plot(epochs, record[f"{name}_error"], **style)  # type: ignore[arg-type]
         axes.set_ylabel(f"{name} error", color=colour)
@@ -130,11 +118,10 @@ def _units(som: Any, X: Any) -> Array:
     return units
 
 
-def _with_legend(ax: Axes | None, som: BaseMap, groups: Groups, n_clusters: int | None) -> Axes:
+def _with_legend(ax: Axes | None, som: BaseMap, groups: Groups) -> Axes:
     legend = Legend.of(groups)
     ax = cells.new_axes(ax, (MAP_INCHES + legend.inches_beside, MAP_INCHES))
-    of_empty = som.unit_clusters(n_clusters) if groups.are_clusters else None
-    regions.fill_regions(ax, som.grid_, groups, of_empty)
+    regions.fill_regions(ax, som.grid_, groups)
     regions.name_regions(ax, som.grid_, groups)
     labels.set_title(ax, "Clusters" if groups.are_clusters else "Commonest class")
     legend.draw(ax)

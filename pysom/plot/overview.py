@@ -55,7 +55,7 @@ def overview(
     if has_edges(som):
         note = graphs.draw_graph(map_axes, som, n_clusters, every_cluster, clusters, coloured)
     else:
-        note = _draw_map(map_axes, som, n_clusters, clusters, coloured)
+        note = _draw_map(map_axes, som, clusters, coloured)
     beside = 0.0
     if coloured is not None:
         legend = Legend.of(coloured, has_marks=False)
@@ -96,16 +96,14 @@ def _main_classes(classes: Groups) -> Groups:
     return classes.keeping(np.sort(largest), "other")
 
 
-def _draw_map(
-    ax: Axes, som: BaseMap, n_clusters: int | None, clusters: Groups, classes: Groups | None
-) -> str:
+def _draw_map(ax: Axes, som: BaseMap, clusters: Groups, classes: Groups | None) -> str:
     """Returns what the reader needs to know."""
-    grid, of_empty, nouns = som.grid_, som.unit_clusters(n_clusters), nouns_of(som)[1]
+    grid, nouns = som.grid_, nouns_of(som)[1]
     note = f"Similar {nouns} lie near each other."
     if classes is None:
-        regions.fill_regions(ax, grid, clusters, of_empty)
+        regions.fill_regions(ax, grid, clusters)
     else:
-        regions.outline_regions(ax, grid, clusters, of_empty)
+        regions.outline_regions(ax, grid, clusters)
         used, owners, sizes = np.unique(som.labels_, return_inverse=True, return_counts=True)
         # A few crowded units must not dwarf the others.
         radii = 0.37 * np.sqrt(sizes / np.quantile(sizes, 0.9)).clip(0.2, 1)

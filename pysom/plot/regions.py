@@ -24,14 +24,10 @@ NUMBER_STYLE = {
 NAME_BOX = {"boxstyle": "round,pad=0.12", "facecolor": "white", "alpha": 0.9, "linewidth": 0}
 
 
-def fill_regions(
-    ax: Axes, grid: Grid, groups: Groups, of_empty: Array | None = None, strength: float = 1
-) -> None:
-    """``of_empty`` says to which group each empty unit belongs; without it they are grey."""
-    of_units, strengths = groups.of_units, np.full(grid.n_units, float(strength))
-    if of_empty is not None:
-        strengths[of_units < 0] *= EMPTY_STRENGTH
-        of_units = np.where(of_units < 0, of_empty.clip(max=len(groups.names) - 1), of_units)
+def fill_regions(ax: Axes, grid: Grid, groups: Groups, strength: float = 1) -> None:
+    """An empty unit is pale if it belongs to a cluster, and else grey."""
+    of_units = groups.regions
+    strengths = np.where(groups.of_units < 0, EMPTY_STRENGTH * strength, strength)
     colours = to_rgba_array([*groups.colours, cells.EMPTY])[of_units]
     strengths[of_units < 0] = 1
     colours = 1 - strengths[:, None] * (1 - colours)
@@ -39,12 +35,11 @@ def fill_regions(
     cells.draw_borders(ax, grid, of_units, "white", min(3, 55 / max(grid.shape)) * strength**0.5)
 
 
-def outline_regions(ax: Axes, grid: Grid, groups: Groups, of_empty: Array) -> None:
+def outline_regions(ax: Axes, grid: Grid, groups: Groups) -> None:
     """Without colour, which is left to the classes. The rest is shaded."""
-    of_units = groups.with_empty_units(of_empty)
-    colours = np.where(of_units < groups.count, PLAIN, SHADED)
+    colours = np.where(groups.regions < groups.count, PLAIN, SHADED)
     cells.draw_cells(ax, grid, facecolors=colours, edgecolors=colours)
-    cells.draw_borders(ax, grid, of_units, width=min(1.8, 50 / max(grid.shape)))
+    cells.draw_borders(ax, grid, groups.regions, width=min(1.8, 50 / max(grid.shape)))
 
 
 def number_regions(grid: Grid, groups: Groups) -> list[labels.Label]:
@@ -94,9 +89,7 @@ def patch_centres(grid: Grid, of_units: Array) -> list[tuple[int, int]]:
     pairs = pairs[of_units[pairs[:, 0]] == of_units[pairs[:, 1]]]
     patches = connected_components(grid.symmetric(pairs, np.ones(len(pairs))))[1]
     sizes = np.bincount(patches)
-    means = (
-        np.column_stack([np.bincount(patches, axis) for axis in grid.positions.T]) / sizes[:, None]
-    )
+    means = np.column_stack([np.bincount(patches, axis) / sizes for axis in grid.positions.T])
     gaps = np.linalg.norm(grid.positions - means[patches], axis=1)
     centres = np.lexsort((gaps, patches))[np.cumsum(sizes) - sizes]
     order = np.argsort(-sizes, kind="stable")

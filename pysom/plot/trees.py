@@ -129,18 +129,12 @@ def tree(model: Any, tree: Any, *, ax: Axes | None = None) -> Axes:
     ax.scatter(xs, ys, s=34, c=fills[[node[1] for node in nodes]], zorder=3)
     for (label, unit, _, _), x, y in zip(nodes, xs, ys, strict=True):
         text = f"{labels.printable(label, 24)}  [{numbers[unit] + 1}]"
-        ax.annotate(
-            text,
-            (x, y),
-            (6, 0),
-            textcoords="offset points",
-            va="center",
-            fontsize=8,
-            **labels.as_text(text),
-        )
+        style = {"va": "center", "fontsize": 8, **labels.as_text(text)}
+        ax.annotate(text, (x, y), (6, 0), textcoords="offset points", **style)
     won = grid.positions[list(numbers)]
     ax.scatter(won[:, 0], won[:, 1], s=150, c=fills[list(numbers)], zorder=3)
-    labels.add_labels(ax, [(str(at + 1), grid.positions[unit]) for unit, at in numbers.items()], 7)
+    marks = [labels.Label([str(at + 1)], grid.positions[unit]) for unit, at in numbers.items()]
+    labels.place_labels(ax, marks, 7)
     note = "" if len(nodes) >= forest.n_nodes else f" (the top {len(nodes)} of {forest.n_nodes:,})"
     labels.set_title(
         ax, f"The nodes of {labels.printable(forest.names[0], 48)}{note} and their units"

@@ -175,7 +175,13 @@ def test_the_command_joins_vertices_and_writes_them_back(tmp_path, capsys):
     rows = [f"{v},p{v},{'red' if v < 20 else 'blue'},{v % 2 or ''}\n" for v in range(40)]
     people.write_text("id,name,team,x\n" + "".join(rows))
     outputs = [tmp_path / f"out.{suffix}" for suffix in ("csv", "gexf", "graphml")]
-    options = ["--vertices", people, "--classes", "team", *(f"-o{path}" for path in outputs)]
+    options = [
+        "--vertices",
+        people,
+        "--class-attribute",
+        "team",
+        *(f"-o{path}" for path in outputs),
+    ]
     assert not main(["graph", str(edges), *map(str, options)])
     assert "team: red (100%)" in capsys.readouterr().err
     table = list(csv.DictReader(outputs[0].read_text().splitlines()))

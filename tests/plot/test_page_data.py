@@ -94,3 +94,9 @@ def test_a_map_too_large_for_the_page_is_refused_before_any_reading(tmp_path, ca
         output = str(tmp_path / "map.html")
         assert main([command, "missing.csv", "--shape", "201x200", "-o", output]) != 0
         assert "at most 40,000 units" in capsys.readouterr().err
+
+
+def test_an_attribute_that_holds_arrays_is_shown_and_only_a_gap_is_blank():
+    places = np.fromiter([np.array([1, 2]), pd.NA, np.nan], object)
+    (column,) = columns.attribute_columns({"pos": places}, np.array([0, 0, 0]), 1)
+    assert (column.levels, column.codes.tolist()) == (["[1 2]", ""], [0, 1, 1])

@@ -7,17 +7,13 @@ from pysom.cli.arguments import suffixes
 from pysom.cli.arguments.graphs import add_graph_options
 from pysom.cli.arguments.maps import add_clusters_option, add_map_options, add_mapping_options
 from pysom.cli.arguments.reading import add_reading_options
-from pysom.cli.arguments.values import (
-    fraction,
-    positive_number,
-    threads,
-    whole_number,
-)
+from pysom.cli.arguments.values import fraction, positive_number, threads, whole_number
 
 _DATA = (
     "files, folders, globs, archives, URLs or - for standard input, of rows (CSV, TSV, Parquet), "
     "texts, XML, HTML, JSON, CoNLL-U, source code or bracketed trees"
 )
+_TABLE = ".csv, .tsv or .jsonl (default: CSV on standard output)"
 # Listed again here, so that --help need not import the library.
 KERNELS = ("auto", "activation_mask", "st", "sst", "pt")
 
@@ -28,6 +24,8 @@ def make_parser() -> ArgumentParser:
         description="Classify, cluster and see documents, code, trees, tables and graphs.",
     )
     parser.add_argument("--version", action="version", version=f"pysom {__version__}")
+    # For the commands that do not offer these options.
+    parser.set_defaults(scheduler=None, vectors=None, scale=None, collapse=False, suffixes=None)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, summary: str) -> ArgumentParser:
@@ -40,7 +38,7 @@ def make_parser() -> ArgumentParser:
     predict = command("predict", "classify new data with a saved model, or place it on a saved map")
     predict.add_argument("model", metavar="MODEL")
     predict.add_argument("data", metavar="DATA", nargs="+", help="read as the training data were")
-    _add_table_output(predict, ".csv, .tsv or .jsonl (default: CSV on standard output)")
+    _add_table_output(predict)
     predict.add_argument(
         "--explain", action="store_true", help="add the main reasons for each answer"
     )
@@ -65,11 +63,8 @@ def make_parser() -> ArgumentParser:
     check = command("check", "list how new data depart from a saved map; the status is 3 if any do")
     check.add_argument("model", metavar="MAP", help="as written by pysom map -o MAP.pysom")
     check.add_argument("data", metavar="DATA", nargs="+", help="read as the map's data were")
-    _add_table_output(check, ".csv, .tsv or .jsonl (default: CSV on standard output)")
+    _add_table_output(check)
     check.add_argument("--explain", action="store_true", help="add what was expected, in words")
-    add_reading_options(check, reads_content=True, trains=False)
-    check.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
-    check.set_defaults(vectors=None)  # words have no say
 
     similar = command("similar", "list the pairs of near copies, the most telling first")
     _add_similar_options(similar)
@@ -80,18 +75,29 @@ def make_parser() -> ArgumentParser:
 
     for each in (train, evaluate):
         _add_classifier_options(each)
+    for each in (train, evaluate, mapping, similar):
+        add_reading_options(each, reads_content=each is not mapping)
+    for each in (predict, check):
+        add_reading_options(each, reads_content=None)
+    for each in (train, evaluate, mapping):
+        each.add_argument("--collapse", action="store_true", help="shorten repeats and chains")
+        each.add_argument(
+            "--labels",
+            metavar="FILE",
+            help="classes: one on each line, or a name and a class on each",
+        )
     for each in (train, evaluate, mapping, predict):
-        add_reading_options(each, reads_content=each is not mapping, trains=each is not predict)
         each.add_argument(
             "--vectors",
             metavar="SOURCE",
             help="word vectors: a word2vec or GloVe file, or the name or folder of a "
             "sentence-embedding model; for a saved model, their new place",
         )
+    for each in (train, evaluate, mapping, predict, check):
         each.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     for each in (train, evaluate, mapping, graph):
         each.add_argument("--seed", type=whole_number(0), default=0, help="default: 0")
-    for each in (train, evaluate, mapping, graph, predict, check, similar):
+    for each in commands.choices.values():
         each.add_argument(
             "-j", "--jobs", type=threads, metavar="N", help="threads (default: all cores)"
         )
@@ -99,13 +105,13 @@ def make_parser() -> ArgumentParser:
     return parser
 
 
-def _add_table_output(parser: ArgumentParser, help: str) -> None:
+def _add_table_output(parser: ArgumentParser, help: str = _TABLE) -> None:
     parser.set_defaults(suffixes=suffixes.OF_TABLE)
     parser.add_argument("-o", "--output", metavar="FILE", help=help)
 
 
 def _add_similar_options(parser: ArgumentParser) -> None:
-    parser.set_defaults(suffixes=suffixes.OF_PAIRS, scheduler=None, collapse=False)
+    parser.set_defaults(suffixes=suffixes.OF_PAIRS)
     parser.add_argument("data", metavar="DATA", nargs="+", help=_DATA)
     parser.add_argument(
         "-o",
@@ -122,7 +128,6 @@ def _add_similar_options(parser: ArgumentParser) -> None:
         metavar="D",
         help="from 0 for equal items to 1 for those that share nothing (default: 0.5)",
     )
-    add_reading_options(parser, reads_content=True, trains=False)
 
 
 def _add_classifier_options(parser: ArgumentParser) -> None:

@@ -1,6 +1,6 @@
 """The options of ``pysom graph``."""
 
-from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction
+from argparse import ArgumentParser, BooleanOptionalAction
 
 from pysom.cli.arguments.reading import add_flag
 from pysom.cli.arguments.values import positive_number
@@ -42,9 +42,6 @@ def add_graph_options(parser: ArgumentParser) -> None:
     )
     add_flag(group, "ignore", "columns of the edges, or attributes of the vertices, to leave out")
     add_flag(group, "class_attribute", "the attribute of the vertices that colours the pictures")
-    group.add_argument(
-        "--classes", dest="class_attribute", help=SUPPRESS
-    )  # as the manual of 0.3 had it
     add_flag(group, "name_attribute", "the attribute that names a vertex")
     add_flag(group, "header")
     add_flag(group, "decimal")

@@ -35,23 +35,20 @@ def add_flag(group: Any, name: str, help: str = "") -> None:
     group.add_argument("--" + name.replace("_", "-"), **settings)
 
 
-def add_reading_options(parser: ArgumentParser, reads_content: bool, trains: bool) -> None:
+def add_reading_options(parser: ArgumentParser, reads_content: bool | None) -> None:
+    """``reads_content`` is None where a saved model always decides."""
     parser.set_defaults(reads_content=reads_content)
-    content = f"By default, text and attributes are {'' if reads_content else 'not '}read. "
-    summary = content * trains + "A saved model repeats the options that it was trained with."
+    summary = (
+        "A saved model repeats the options that it was trained with."
+        if reads_content is None
+        else f"By default, text and attributes are {'' if reads_content else 'not '}read."
+    )
     group = parser.add_argument_group("reading", summary)
     for name in OPTIONS:
         add_flag(group, name)
     group.add_argument(
         "--skip-bad", action="store_true", help="list malformed files or records, and go on"
     )
-    if trains:
-        group.add_argument("--collapse", action="store_true", help="shorten repeats and chains")
-        group.add_argument(
-            "--labels",
-            metavar="FILE",
-            help="classes: one on each line, or a name and a class on each",
-        )
 
 
 def given_options(arguments: Namespace) -> Options:

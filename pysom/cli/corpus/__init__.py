@@ -11,29 +11,27 @@ from typing import Any
 from pysom.cli.corpus import rows
 from pysom.cli.corpus.base import Corpus, Documents, Piece, Result
 from pysom.cli.corpus.local import LocalDocuments
-from pysom.cli.corpus.sources import Source, open_data
+from pysom.cli.corpus.sources import choose_reader, open_data, title_of
 from pysom.cli.messages import UsageError
+from pysom.files.contents import Contents
 from pysom.trees.forest.reading import Reading
 from pysom.trees.readers.detection import is_table
 
-__all__ = [
-    "Corpus",
-    "Documents",
-    "Piece",
-    "read_documents",
-    "read_for_map",
-    "read_unclassed",
-    "stream",
-]
+__all__ = ["Corpus", "Documents", "Piece", "read_documents", "read_for_map", "stream"]
 
 
 def read_documents(
-    paths: Sequence[str], arguments: Namespace, labels: str | None, trained: Reading | None = None
+    paths: Sequence[str],
+    arguments: Namespace,
+    labels: str | None,
+    trained: Reading | None = None,
+    needs_classes: bool = True,
 ) -> Documents:
-    """With their classes, as the options say or as a model's training data were read."""
+    """Even a table gives documents. ``trained`` is how a model's training data were read."""
     with open_data(paths, arguments, trained) as contents:
-        source = Source.choose(contents, paths, arguments, trained, needs_classes=labels is None)
-        return _documents(source).read(labels, needs_classes=True)
+        holds_classes = needs_classes and labels is None
+        documents = _documents(contents, paths, arguments, trained, holds_classes)
+        return documents.read(labels, needs_classes)
 
 
 def read_for_map(arguments: Namespace) -> Corpus:
@@ -43,17 +41,10 @@ def read_for_map(arguments: Namespace) -> Corpus:
             arguments.format = "table"
         if arguments.format == "table" and not arguments.text:
             return rows.TableRows(contents, arguments)
-        if getattr(arguments, "scale", None) is not None:
+        if arguments.scale is not None:
             raise UsageError("--scale is for tables, but the data are documents.")
-        source = Source.choose(contents, arguments.data, arguments, None, needs_classes=False)
-        return _documents(source).read(arguments.labels, needs_classes=False)
-
-
-def read_unclassed(arguments: Namespace) -> Documents:
-    """The command's DATA as documents, even if it is a table. They need no classes."""
-    with open_data(arguments.data, arguments) as contents:
-        source = Source.choose(contents, arguments.data, arguments, None, needs_classes=False)
-        return _documents(source).read(None, needs_classes=False)
+        documents = _documents(contents, arguments.data, arguments, None)
+        return documents.read(arguments.labels, needs_classes=False)
 
 
 def stream(work: Callable[[Piece], Result], model: Any, arguments: Namespace) -> Iterator[Result]:
@@ -63,13 +54,19 @@ def stream(work: Callable[[Piece], Result], model: Any, arguments: Namespace) ->
         if trained is None:
             yield work(rows.read_new(contents, model, arguments))
         else:
-            source = Source.choose(contents, paths, arguments, trained, needs_classes=False)
-            yield from _documents(source).stream(work)
+            yield from _documents(contents, paths, arguments, trained).stream(work)
 
 
-def _documents(source: Source) -> Documents:
-    if not source.arguments.scheduler:
-        return LocalDocuments(source)
+def _documents(
+    contents: Contents,
+    paths: Sequence[str],
+    arguments: Namespace,
+    trained: Reading | None,
+    holds_classes: bool = False,
+) -> Documents:
+    reader = choose_reader(contents, title_of(paths), arguments, trained, holds_classes)
+    if not arguments.scheduler:
+        return LocalDocuments(contents, reader, arguments, trained)
     from pysom.cli.corpus.on_dask import DaskDocuments
 
-    return DaskDocuments(source)
+    return DaskDocuments(contents, reader, arguments, trained)

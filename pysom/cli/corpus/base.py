@@ -1,21 +1,25 @@
 """What the commands may ask of their data, wherever those are."""
 
 from abc import ABC, abstractmethod
+from argparse import Namespace
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self, TypeVar
 
-from pysom.cli.corpus.sources import Source, report_passed_over
+from pysom.cli.corpus.sources import report_passed_over
 from pysom.cli.messages import note, say
 from pysom.cli.tables import Columns, with_fields
 from pysom.common.errors import DataError, plural
 from pysom.common.types import Array
+from pysom.files.contents import Contents
 from pysom.maps.member_map import MemberMap, Placed
 from pysom.trees.forest.container import Forest
 from pysom.trees.forest.metadata import About
+from pysom.trees.forest.reading import Reading
 from pysom.trees.readers.gathering import report_absent_fields
 from pysom.trees.readers.omissions import Omissions, some_of
+from pysom.trees.readers.pipeline import Reader
 
 Result = TypeVar("Result")
 
@@ -59,10 +63,6 @@ class Mapped:
     shown: Piece  # for pictures: all items, or on a cluster a sample
     candidates: Piece  # the most unusual items are among them
 
-    @classmethod
-    def of_all(cls, som: MemberMap, piece: Piece) -> "Mapped":
-        return cls(som, som, piece, piece)
-
 
 class Corpus(ABC):
     @abstractmethod
@@ -77,18 +77,22 @@ class Corpus(ABC):
 class Documents(Corpus):
     """They are either read and kept, or streamed."""
 
-    def __init__(self, source: Source) -> None:
-        self.source, self.arguments = source, source.arguments
+    def __init__(
+        self, contents: Contents, reader: Reader, arguments: Namespace, trained: Reading | None
+    ) -> None:
+        self.contents, self.reader, self.arguments = contents, reader, arguments
+        self.is_for_training = trained is None
+        self.collapses = arguments.collapse if trained is None else trained.collapsed
 
     def read(self, labels: str | None, needs_classes: bool) -> Self:
         """``labels`` is a file of classes, which then replace any that the documents have."""
         omissions = self._read(labels, needs_classes)
-        if self.source.is_for_training and self.source.reader.reading.ignore:
+        if self.is_for_training and self.reader.reading.ignore:
             report_absent_fields(Forest.concatenate(self.each(_holders_of_fields)))
         trees, nodes, classes, columns = zip(*self.each(_survey), strict=True)
         n_trees, n_nodes = sum(trees), sum(nodes)
         self.class_sizes: Counter[Any] = sum(classes, Counter())
-        n_classes, reader = len(self.class_sizes.keys() - {None}), self.source.reader
+        n_classes, reader = len(self.class_sizes.keys() - {None}), self.reader
         attribute = reader.reading.class_attribute
         if labels is None and not n_classes and (needs_classes or attribute):
             raise _no_classes(reader.source, attribute)

@@ -22,7 +22,7 @@ class LocalDocuments(Documents):
         yield work(self._piece)
 
     def stream(self, work: Callable[[Piece], Result]) -> Iterator[Result]:
-        reader, threads = self.source.reader, count_threads(self.arguments.jobs)
+        reader, threads = self.reader, count_threads(self.arguments.jobs)
         omissions, count, nodes = Omissions(reader.skips_errors), 0, 0
         held: list[Forest] = []
 
@@ -31,7 +31,7 @@ class LocalDocuments(Documents):
             held.clear()
             return Piece.of_new(self._shortened(forest))
 
-        for forest in reader.batches(self.source.contents, omissions, threads):
+        for forest in reader.batches(self.contents, omissions, threads):
             held.append(forest)
             count += len(forest)
             nodes += forest.n_nodes
@@ -54,9 +54,9 @@ class LocalDocuments(Documents):
         return [*map(work, progress(range(count), what, self.arguments.verbose))]
 
     def _read(self, labels: str | None, needs_classes: bool) -> Omissions:
-        reader, threads = self.source.reader, count_threads(self.arguments.jobs)
+        reader, threads = self.reader, count_threads(self.arguments.jobs)
         omissions = Omissions(reader.skips_errors)
-        forest = gather(reader, self.source.contents, omissions, threads, self.arguments.verbose)
+        forest = gather(reader, self.contents, omissions, threads, self.arguments.verbose)
         classes = (
             find_classes(forest, allows_gaps=not needs_classes)
             if labels is None
@@ -67,7 +67,7 @@ class LocalDocuments(Documents):
 
     def _fit_map(self, som: Any) -> Mapped:
         self._piece = self._piece.trained_into(som.fit(self._piece.X))
-        return Mapped.of_all(som, self._piece)
+        return Mapped(som, som, self._piece, self._piece)
 
     def _shortened(self, forest: Forest) -> Forest:
-        return forest.collapse() if self.source.collapses else forest
+        return forest.collapse() if self.collapses else forest

@@ -71,8 +71,8 @@ class DaskDocuments(Documents):
         return tasks.compute([*map(tasks.share(work), range(count))])
 
     def _partitions(self) -> Partitions:
-        partitions = partition(self.source.contents, self.source.reader)
-        return partitions.collapse() if self.source.collapses else partitions
+        partitions = partition(self.contents, self.reader)
+        return partitions.collapse() if self.collapses else partitions
 
     def _pieces(self) -> list[tasks.Lazy]:
         (classes,) = tasks.persist([tasks.share(self._classes)])
@@ -80,7 +80,7 @@ class DaskDocuments(Documents):
         return [tasks.lazy(_as_piece, part, classes, placed) for part, placed in pairs]
 
     def _read(self, labels: str | None, needs_classes: bool) -> Omissions:
-        partitions, reader = self._partitions().persist(), self.source.reader
+        partitions, reader = self._partitions().persist(), self.reader
         if labels is None:
             parts = load(partitions)
             parts = with_found_classes(parts, reader, allows_gaps=not needs_classes)
@@ -97,7 +97,7 @@ class DaskDocuments(Documents):
         shared = tasks.share_model(som)
         self._places = tasks.persist([shared.place(part.forest) for part in self._parts])
         if sample.is_everything:
-            return Mapped.of_all(som, shown)
+            return Mapped(som, som, shown, shown)
         units = tasks.compute([placed.units.astype(np.int32) for placed in self._places])
         tree_som.adopt_corpus(som, sample, np.concatenate(units))
         count = len(sample.items)

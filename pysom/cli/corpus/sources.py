@@ -4,7 +4,7 @@ import os
 from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from pysom.cli import safety
 from pysom.cli.arguments.reading import given_options
@@ -40,13 +40,10 @@ def open_data(
         (entry, None if entry.remote else safety.identity(entry.location)) for entry in entries
     ]
     contents = Contents([entry for entry, same in pairs if same not in own])
-    for entry, same in pairs:
-        if (
-            same
-            and same in outputs
-            and _is_input(entry, contents, reading or given_options(arguments))
-        ):
-            raise safety.refuse_output(outputs[same])
+    written = [(entry, outputs[same]) for entry, same in pairs if same and same in outputs]
+    for entry, path in written:
+        if _is_input(entry, contents, reading or given_options(arguments)):
+            raise safety.refuse_output(path)
     return contents
 
 
@@ -61,44 +58,30 @@ def _is_input(entry: Entry, others: Contents, options: Options) -> bool:
     return True
 
 
-@dataclass(frozen=True)
-class Source:
-    """Documents that are yet to be read."""
-
-    contents: Contents
-    reader: Reader
-    arguments: Namespace
-    is_for_training: bool
-    collapses: bool
-
-    @classmethod
-    def choose(
-        cls,
-        contents: Contents,
-        paths: Sequence[str],
-        arguments: Namespace,
-        trained: Reading | None,
-        needs_classes: bool,
-    ) -> "Source":
-        """As the options say or, given a model's reading, as its training data were read."""
-        title = title_of(paths)
-        try:
-            given = given_options(arguments)
-            if trained is None:
-                format = given.format or find_format(contents, given, title)
-                reading = settle(given, format, arguments.reads_content)
-            else:
-                reading = as_trained(trained, given, contents, title)
-        except DataError:
-            raise
-        except ValueError as error:
-            raise UsageError(str(error)) from None
-        reader = Reader(reading, title, "skip" if arguments.skip_bad else "raise", needs_classes)
-        for name in ("text", "attributes"):
-            if getattr(given, name) and reading.format not in OPTIONS[name].formats:
-                raise UsageError(f"--{name} does not apply to {reader.format.what}.")
-        collapses = bool(arguments.collapse) if trained is None else trained.collapsed
-        return cls(contents, reader, arguments, trained is None, collapses)
+def choose_reader(
+    contents: Contents,
+    title: str,
+    arguments: Namespace,
+    trained: Reading | None,
+    needs_classes: bool,
+) -> Reader:
+    """As the options say or, given a model's reading, as its training data were read."""
+    try:
+        given = given_options(arguments)
+        if trained is None:
+            format = given.format or find_format(contents, given, title)
+            reading = settle(given, format, arguments.reads_content)
+        else:
+            reading = as_trained(trained, given, contents, title)
+    except DataError:
+        raise
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+    reader = Reader(reading, title, "skip" if arguments.skip_bad else "raise", needs_classes)
+    for name in ("text", "attributes"):
+        if getattr(given, name) and reading.format not in OPTIONS[name].formats:
+            raise UsageError(f"--{name} does not apply to {reader.format.what}.")
+    return reader
 
 
 def classes_from_file(path: str, names: Sequence[str], encoding: str | None) -> Array:

@@ -8,20 +8,18 @@ from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
 from pysom.common.types import Array, PathLike
-from pysom.graphs.graph import as_graph
 from pysom.maps.base import BaseMap
 from pysom.maps.frames import index_names
 from pysom.plot import cells, holdings
 from pysom.plot.groups import Groups, class_groups, cluster_groups
-from pysom.plot.page.answers import with_answers
 from pysom.plot.page.columns import Column
 from pysom.plot.page.documents import text_data, tree_data
 from pysom.plot.page.facts import fact_data
 from pysom.plot.page.file import Explorer, join_page
-from pysom.plot.page.items import Items
+from pysom.plot.page.items import Items, with_answers
 from pysom.plot.page.links import neighbour_data, unit_link_data
 from pysom.plot.page.rows import with_rows
-from pysom.plot.page.vertices import vertex_attributes, with_vertices
+from pysom.plot.page.vertices import with_vertices
 from pysom.trees.forest.container import Forest
 from pysom.trees.forest.conversion import as_forest
 
@@ -61,7 +59,7 @@ def explorer(
             raise ValueError("X is empty; leave it out to show the training items.")
         scores = placed.scores if holdings.has_look_alikes(som) else None
         items = Items(index_names(X), placed.units, placed=placed, scores=scores)
-    page = _make_page(som, _with_details(items, som, X, y, class_name), n_clusters, title)
+    page = _make_page(som, *_with_details(items, som, X, y, class_name), n_clusters, title)
     if path is not None:
         page.save(path)
     return page
@@ -72,7 +70,6 @@ def training_page(
     X: Any,
     y: Any = None,
     *,
-    n_clusters: int | None = None,
     title: str = "pysom map",
     class_name: str | None = None,
     names: list[str] | None = None,
@@ -83,7 +80,7 @@ def training_page(
     ``names`` are for a table's rows, and ``scores`` spares a second call of ``score_samples``.
     """
     items = Items(index_names(X) if names is None else names, som.labels_, scores=scores)
-    return _make_page(som, _with_details(items, som, X, y, class_name), n_clusters, title)
+    return _make_page(som, *_with_details(items, som, X, y, class_name), None, title)
 
 
 def check_shape(shape: tuple[int, int]) -> None:
@@ -94,24 +91,22 @@ def check_shape(shape: tuple[int, int]) -> None:
         )
 
 
-def _with_details(items: Items, som: Any, X: Any, y: Any, class_name: str | None) -> Items:
+def _with_details(
+    items: Items, som: Any, X: Any, y: Any, class_name: str | None
+) -> tuple[Items, Groups | None]:
+    """The items, and their classes."""
     attributes: dict[str, Array] = {}
     if holdings.has_edges(som):
-        graph = None if X is None else as_graph(X)
-        items, attributes = with_vertices(items, som, graph), vertex_attributes(som, graph)
+        items, attributes = with_vertices(items, som, X)
     elif holdings.has_columns(som):
         items = with_rows(items, som, X)
     elif isinstance(X, Forest):
-        items = replace(
-            items,
-            names=X.names,
-            forest=X,
-            columns=[
-                Column.of_texts(name, [text or "" for text in texts.tolist()])
-                for name, texts in X.fields.items()
-            ],
-            facts=holdings.document_facts(som, X, np.array_equal(items.units, som.labels_)),
-        )
+        columns = [
+            Column.of_texts(name, [text or "" for text in texts.tolist()])
+            for name, texts in X.fields.items()
+        ]
+        facts = holdings.document_facts(som, X, np.array_equal(items.units, som.labels_))
+        items = replace(items, names=X.names, forest=X, columns=columns, facts=facts)
     if holdings.has_look_alikes(som):
         items = with_answers(items, som, X)
     if isinstance(y, str):
@@ -120,16 +115,16 @@ def _with_details(items: Items, som: Any, X: Any, y: Any, class_name: str | None
                 f"y={y!r} must name an attribute of the vertices; they have {[*attributes]}."
             )
         class_name, y = class_name or y, attributes[y]
-    return replace(items, classes=y, class_name=class_name)
+    return items, None if y is None else class_groups(y, items.units, som.grid_, class_name)
 
 
-def _make_page(som: Any, items: Items, n_clusters: int | None, title: str) -> Explorer:
+def _make_page(
+    som: Any, items: Items, classes: Groups | None, n_clusters: int | None, title: str
+) -> Explorer:
     """The fields of the page's data are described in script/data.js."""
     grid = som.grid_
     check_shape(grid.shape)
-    clusters, classes = cluster_groups(som, n_clusters, items.placed), None
-    if items.classes is not None:
-        classes = class_groups(items.classes, items.units, grid, items.class_name)
+    clusters = cluster_groups(som, n_clusters, items.placed)
     data = {
         "nouns": holdings.nouns_of(som),
         "shape": grid.shape,
@@ -142,7 +137,7 @@ def _make_page(som: Any, items: Items, n_clusters: int | None, title: str) -> Ex
         "names": items.names,
         "units": items.units,
         "numbers": clusters.numbers,
-        "regions": clusters.with_empty_units(som.unit_clusters(n_clusters)),
+        "regions": clusters.regions,
         "cluster": _group_data(clusters) | _descriptions(clusters, som, items),
         "class": classes and _group_data(classes),
         "ranks": None if items.ranks is None else np.asarray(items.ranks, np.float32),

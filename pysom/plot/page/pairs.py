@@ -12,12 +12,7 @@ from pysom.trees.forest.container import Forest
 MOST_PAIRS = 10_000
 
 
-def write_pairs(
-    path: PathLike,
-    forest: Forest,
-    pairs: Sequence[tuple[int, int, float]],
-    title: str = "Similar documents",
-) -> None:
+def write_pairs(path: PathLike, forest: Forest, pairs: Sequence[tuple[int, int, float]]) -> None:
     """Write a page that lists the pairs, and shows any of them with its differences marked.
 
     A pair is (item, other, distance), with positions in the forest. The page has the first 10,000
@@ -35,4 +30,4 @@ def write_pairs(
         "trees": tree_data(documents) if len(items) else None,
         "texts": text_data(documents),
     }
-    join_page("pairs", title, data).save(path)
+    join_page("pairs", "Similar documents", data).save(path)

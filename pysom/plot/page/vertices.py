@@ -5,17 +5,14 @@ from typing import Any
 
 from pysom.common.types import Array
 from pysom.graphs.description import vertex_facts
-from pysom.graphs.graph import Graph
+from pysom.graphs.graph import as_graph
 from pysom.plot.page.columns import attribute_columns
 from pysom.plot.page.items import Items
 
 
-def vertex_attributes(som: Any, graph: Graph | None) -> dict[str, Array]:
-    own: dict[str, Array] = som.attributes_
-    return own if graph is None else own | graph.attributes | graph.ignored
-
-
-def with_vertices(items: Items, som: Any, graph: Graph | None) -> Items:
+def with_vertices(items: Items, som: Any, X: Any) -> tuple[Items, dict[str, Array]]:
+    """The items, and all their attributes."""
+    graph = None if X is None else as_graph(X)
     if graph is not None and len(graph) != len(som.names_):
         raise ValueError(
             f"X has {len(graph):,} vertices, but the map was fitted on {len(som.names_):,}. "
@@ -23,11 +20,13 @@ def with_vertices(items: Items, som: Any, graph: Graph | None) -> Items:
         )
     if graph is not None and graph.names != som.names_ and set(graph.names) == set(som.names_):
         raise ValueError("X has its vertices in another order than the graph that was fitted.")
-    return replace(
+    attributes = som.attributes_ | ({} if graph is None else graph.attributes | graph.ignored)
+    items = replace(
         items,
         names=som.names_,
         ranks=som.degrees_,
         facts=vertex_facts(som.attributes_),
         adjacency=som.adjacency_ if graph is None else graph.adjacency,
-        columns=attribute_columns(vertex_attributes(som, graph), items.units, som.grid_.n_units),
+        columns=attribute_columns(attributes, items.units, som.grid_.n_units),
     )
+    return items, attributes

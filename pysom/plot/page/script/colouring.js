@@ -4,7 +4,7 @@ import { data } from "./packed.js";
 import { clamp, counted, figure, plural, shortened } from "./dom.js";
 import { state, watch } from "./state.js";
 
-export const EMPTY_COLOUR = "#f3f4f5";
+const EMPTY_COLOUR = "#f3f4f5";
 // A column's scale leaves out this share of the units at each end, or one stray would flatten it.
 const TAIL = 0.02;
 const TINT = 0.3;
