@@ -46,7 +46,7 @@ OUTPUT.mkdir(exist_ok=True)
 functions = [row for package in PACKAGES for row in described_functions(package)]
 write_csv("scipy.csv", [("function", "package", "text"), *functions])
 wine = load_wine()
-wines = ([*values, f"grape {n + 1}"] for values, n in zip(wine.data, wine.target, strict=True))
+wines = ([*values, "ABC"[n]] for values, n in zip(wine.data, wine.target, strict=True))
 write_csv("wine.csv", [[*wine.feature_names, "grape"], *wines])
 networkx.write_gml(networkx.les_miserables_graph(), OUTPUT / "les-miserables.gml")
 

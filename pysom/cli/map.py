@@ -12,7 +12,6 @@ from pysom.cli.corpus.base import Mapped
 from pysom.cli.map_summary import ClassShares, judge_clusters, list_clusters
 from pysom.cli.messages import UsageError, say
 from pysom.cli.outputs import Results, describe_map, map_options, write_results
-from pysom.cli.placing import placement_columns
 from pysom.cli.tables import Columns
 from pysom.common.types import Array
 from pysom.maps.describing.cluster import Cluster
@@ -76,4 +75,4 @@ def _list_unusual(mapped: Mapped, usual_scores: Array) -> Iterator[str]:
 
 def _table(clusters: list[Cluster], piece: Piece) -> Columns:
     assert piece.placed
-    return piece.table(placement_columns(piece, piece.placed, clusters))
+    return piece.table(piece.placement(piece.placed, clusters))

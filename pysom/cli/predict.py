@@ -7,7 +7,6 @@ from typing import Any
 
 from pysom.cli.corpus import Piece, stream
 from pysom.cli.messages import UsageError, note
-from pysom.cli.placing import placement_columns
 from pysom.cli.tables import Columns, count_rows, write_parts
 from pysom.common.errors import DataError, NotHeldError
 from pysom.common.progress import progress
@@ -73,7 +72,7 @@ def _described(som: MemberMap) -> list[Cluster]:
 
 
 def _place(som: MemberMap, clusters: list[Cluster], explains: bool, piece: Piece) -> Columns:
-    columns = placement_columns(piece, som.place(piece.X), clusters)
+    columns = piece.placement(som.place(piece.X), clusters)
     if explains:
         columns["reasons"] = [*map(str, som.explain(piece.X))]
     return piece.table(columns)

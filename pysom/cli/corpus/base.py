@@ -7,12 +7,15 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self, TypeVar
 
+import numpy as np
+
 from pysom.cli.corpus.sources import report_passed_over
 from pysom.cli.messages import note, say
 from pysom.cli.tables import Columns, with_fields
 from pysom.common.errors import DataError, plural
 from pysom.common.types import Array
 from pysom.files.contents import Contents
+from pysom.maps.describing.cluster import Cluster
 from pysom.maps.member_map import MemberMap, Placed
 from pysom.trees.forest.container import Forest
 from pysom.trees.forest.metadata import About
@@ -48,6 +51,20 @@ class Piece:
     def table(self, columns: Columns) -> Columns:
         """A row for each item: its name, a command's columns, and the user's own."""
         return with_fields({"name": self.names, **columns}, self.fields)
+
+    def placement(self, placed: Placed, clusters: list[Cluster]) -> Columns:
+        """Blank for a row with no value, as is the name of a cluster that ``clusters`` lacks."""
+        scores = placed.scores.astype(np.float64).round(4) + 0
+        numbers = {"unit": placed.units, "cluster": placed.clusters, "score": scores}
+        columns: Columns = {
+            name: np.ma.masked_array(values, placed.clusters < 0).tolist()
+            for name, values in numbers.items()
+        }
+        if self.classes is not None:
+            columns["class"] = self.classes.tolist()
+        names = {cluster.number: cluster.name for cluster in clusters}
+        columns["cluster_name"] = [names.get(number, "") for number in placed.clusters.tolist()]
+        return columns
 
     def trained_into(self, som: MemberMap) -> "Piece":
         """With the places that the fit gave these items."""

@@ -11,7 +11,7 @@ import { folded, search, snippetOf } from "./search.js";
 import { selection } from "./selection.js";
 import { NO_SELECTION, state, update } from "./state.js";
 import { areFactsCut, traitsOf } from "./traits.js";
-import { areTreesCut } from "./tree.js";
+import { areDocumentsCut } from "./tree.js";
 
 const MOST_GROUPS_FOUND = 5;
 const FIRST_MEMBERS = 12;
@@ -109,17 +109,13 @@ function makeUp(items) {
 /** Clusters and classes whose names have the query. */
 function groupsFound() {
   const query = folded(state.query.trim());
+  const link = (key, group) =>
+    element("p", element("span.note", `${data[key].title} `), groupLink(key, group, NO_SELECTION));
   const links = groupings.flatMap((key) =>
     [...data[key].names.keys()]
       .filter((group) => folded(data[key].names[group]).includes(query))
       .slice(0, MOST_GROUPS_FOUND)
-      .map((group) =>
-        element(
-          "p",
-          element("span.note", `${data[key].title} `),
-          groupLink(key, group, NO_SELECTION),
-        )
-      )
+      .map((group) => link(key, group))
   );
   return links.length > 0 && [element("h3", "Groups of that name"), links];
 }
@@ -131,7 +127,7 @@ function searchLimits() {
     return "The documents' text is not on this page, so only their tags are searched. " +
       "Read them with their text to search it.";
   }
-  return (data.texts?.areCut ?? areTreesCut) &&
+  return areDocumentsCut &&
     "This page has only the start of large documents, and searches only that.";
 }
 

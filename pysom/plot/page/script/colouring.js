@@ -80,16 +80,9 @@ function chosenColouring() {
   }
   if (state.colour === "unusual" && data.scores) {
     const { scores } = data;
-    const lowest = Array.from(
-      hits,
-      (count, unit) =>
-        count
-          ? membersOf(unit).reduce(
-            (least, item) => scores[item] < least ? scores[item] : least,
-            Infinity,
-          )
-          : NaN,
-    );
+    const lower = (least, item) => scores[item] < least ? scores[item] : least;
+    const lowest = Array.from(hits, (_, unit) => membersOf(unit).reduce(lower, Infinity))
+      .map((score, unit) => hits[unit] ? score : NaN);
     const meaning = "a unit's lowest score; darker is more unusual";
     return byValues("unusual", lowest, meaning, { ofItems: scores, tail: TAIL });
   }
@@ -98,11 +91,8 @@ function chosenColouring() {
     return byValues("hits", counts, `${plural} in a unit, on a log scale`, { scale: Math.log });
   }
   if (state.colour === "distances") {
-    return byValues(
-      "distances",
-      data.distances,
-      "distance to neighbouring units; dark ridges part clusters",
-    );
+    const meaning = "distance to neighbouring units; dark ridges part clusters";
+    return byValues("distances", data.distances, meaning);
   }
   return byGroups(state.colour === "class" && data.class ? "class" : "cluster");
 }

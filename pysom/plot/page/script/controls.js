@@ -15,13 +15,8 @@ function legendEntry(group) {
   const { key, groups } = colouring;
   const toggle = () => visit({ item: null, [key]: toggled(state[key], group) });
   const size = element("span.note", ` (${whole(groups.sizes[group])})`);
-  const entry = button(
-    "",
-    toggle,
-    swatch(groups.colours[group]),
-    shortened(groups.names[group], 60),
-    size,
-  );
+  const name = shortened(groups.names[group], 60);
+  const entry = button("", toggle, swatch(groups.colours[group]), name, size);
   entry.dataset.group = group;
   return entry;
 }

@@ -1,6 +1,6 @@
 // The download. Its cells follow the rule of files/writing.py, so that users' text stays text.
 import { wordColumns } from "./contents.js";
-import { isRest, nameOf } from "./data.js";
+import { filledColumns, isRest, nameOf } from "./data.js";
 import { data } from "./packed.js";
 
 const NUMBER = /^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$/;
@@ -30,11 +30,9 @@ function downloadColumns() {
       cluster_name: ifPlaced((item) => groupName(data.cluster, item)),
     }).filter(([, valueOf]) => valueOf),
   );
-  const filled = data.columns.filter((column) => column.values);
-  const own = [
-    ...filled.map(({ name, values, exact }) => ({ name, cellOf: (item) => exact(values[item]) })),
-    ...wordColumns,
-  ];
+  const own = filledColumns
+    .map(({ name, values, exact }) => ({ name, cellOf: (item) => exact(values[item]) }))
+    .concat(wordColumns);
   if (data.class && !own.some(({ name }) => name === data.class.title)) {
     own.unshift({ name: data.class.title, cellOf: (item) => groupName(data.class, item) });
   }

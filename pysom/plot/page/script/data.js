@@ -30,6 +30,7 @@ for (const column of data.columns) {
   column.values = levels && levels.constructor.from(codes, (code) => levels[code]);
   column.exact = levels instanceof Float32Array ? shortest : (value) => value;
 }
+export const filledColumns = data.columns.filter((column) => column.values);
 
 /** Every item, the most typical or best connected first. */
 export const ranked = Uint32Array.from(data.units.keys());

@@ -23,6 +23,10 @@ export function button(kind, onClick, ...children) {
   return made;
 }
 
+/** A cell of a table that is `count` columns wide. */
+export const wideCell = (kind, count, ...children) =>
+  Object.assign(element(kind, children), { colSpan: count });
+
 export function swatch(colour) {
   if (!colour) return null;
   const made = element("span.swatch");

@@ -102,12 +102,8 @@ function drawBorders() {
   for (const [first, second] of sides) {
     if (data.regions[first] === data.regions[second]) continue;
     const [[x1, y1], [x2, y2]] = [unitPlace(first), unitPlace(second)];
-    const [x, y, dx, dy] = [
-      (x1 + x2) / 2,
-      (y1 + y2) / 2,
-      (y2 - y1) * halfSide,
-      (x1 - x2) * halfSide,
-    ];
+    const [x, y] = [(x1 + x2) / 2, (y1 + y2) / 2];
+    const [dx, dy] = [(y2 - y1) * halfSide, (x1 - x2) * halfSide];
     pen.moveTo(...view.toScreen([x - dx, y - dy]));
     pen.lineTo(...view.toScreen([x + dx, y + dy]));
   }

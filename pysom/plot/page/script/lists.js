@@ -2,7 +2,7 @@
 import { colouring, colourOf } from "./colouring.js";
 import { nameOf } from "./data.js";
 import { data } from "./packed.js";
-import { button, element, gauge, swatch, whole } from "./dom.js";
+import { button, element, gauge, swatch, whole, wideCell } from "./dom.js";
 import { percent } from "./figures.js";
 import { state, visit } from "./state.js";
 
@@ -68,16 +68,12 @@ export function itemTable(
     const tag = element("td.group.tag", swatch(colourOf(key, group)), names[group]);
     tag.title = names[group];
     const value = figure && element("td.figure", figure[1](item));
-    const [row, remark] = [
-      element("tr", element("td", itemLink(item)), tag, value),
-      noteOf?.(item),
-    ];
+    const row = element("tr", element("td", itemLink(item)), tag, value);
+    const remark = noteOf?.(item);
     if (item === state.item) row.setAttribute("aria-current", "true");
     if (!remark) return row;
-    const cell = element("td.note", remark);
-    cell.setAttribute("colspan", "3");
     row.classList.add("noted");
-    return [row, element("tr", cell)];
+    return [row, element("tr", wideCell("td.note", 3, remark))];
   }, { start, first, head });
 }
 

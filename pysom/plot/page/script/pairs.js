@@ -2,7 +2,7 @@
 import { alignedRows } from "./differences.js";
 import { button, byId, clamp, counted, element, figure, note, whole } from "./dom.js";
 import { data } from "./packed.js";
-import { areTreesCut, outlineOf } from "./tree.js";
+import { areDocumentsCut, outlineOf } from "./tree.js";
 
 const pairCount = data.distances.length;
 const endsOf = (pair) => [data.ends[2 * pair], data.ends[2 * pair + 1]];
@@ -27,7 +27,7 @@ function comparison(pair) {
     : "What only one of them has is marked.";
   return [
     element("h2", `Pair ${whole(pair + 1)}, at a distance of ${figure(data.distances[pair])}`),
-    note(verdict, (data.texts?.areCut ?? areTreesCut) && " Long documents are cut short."),
+    note(verdict, areDocumentsCut && " Long documents are cut short."),
     element(
       "table",
       element("thead", element("tr", endsOf(pair).map((item) => element("th", data.names[item])))),

@@ -7,7 +7,7 @@ const LINES_AT_ONCE = 200;
 const MOST_LINES = 20_000;
 export const trees = data.trees;
 const childStarts = trees && runningTotals(trees.counts);
-export const areTreesCut = Boolean(trees?.leftOut.some(Boolean));
+export const areDocumentsCut = data.texts?.areCut ?? Boolean(trees?.leftOut.some(Boolean));
 
 export const childrenOf = (node) =>
   trees.children.subarray(childStarts[node], childStarts[node + 1]);
@@ -84,12 +84,8 @@ function lineElement({ words = null, node = 0, repeats = 1 }, open) {
       }, `Show more of ${whole(lines.length)}`);
       branch.append(more);
     } else if (trees.leftOut[node]) {
-      branch.append(
-        element(
-          "div.leaf.note",
-          `… ${whole(trees.leftOut[node])} more, left out to keep the page small`,
-        ),
-      );
+      const text = `… ${whole(trees.leftOut[node])} more, left out to keep the page small`;
+      branch.append(element("div.leaf.note", text));
     }
   };
   // A subtree that recurs opens by itself only once.

@@ -1,11 +1,11 @@
 // A row's values, or a vertex's attributes.
+import { filledColumns } from "./data.js";
 import { data } from "./packed.js";
-import { button, clamp, element, gauge, note, whole } from "./dom.js";
+import { button, clamp, element, gauge, note, whole, wideCell } from "./dom.js";
 import { pagedTable } from "./lists.js";
 import { update } from "./state.js";
 
 const FULL_BAR = 3; // standard deviations
-const filledColumns = data.columns.filter((column) => column.values);
 
 function momentsOf(column) {
   if (!column.moments) {
@@ -19,9 +19,7 @@ function momentsOf(column) {
 
 function valueRow(column, value) {
   if (!column.ofUnits) {
-    const cell = element("td", value);
-    cell.setAttribute("colspan", "2");
-    return element("tr", element("td.group", column.name), cell);
+    return element("tr", element("td.group", column.name), wideCell("td", 2, value));
   }
   const { mean, deviation } = momentsOf(column);
   const offset = clamp((value - mean) / deviation / FULL_BAR, -1, 1) / 2;
