@@ -16,7 +16,7 @@ struct Assignment {
 };
 
 // Columns of the tallies: weighted sums over the items that a unit wins.
-enum Tally { kWeight, kDistance, kSquaredDistance, kMisplaced, kTallies };
+enum TallyColumn { kWeight, kDistance, kSquaredDistance, kMisplaced, kTallies };
 
 // Sums this narrow are cheap to keep for each run of items, which are then read in their order.
 constexpr Index kNarrowSums = 32;

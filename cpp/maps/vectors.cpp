@@ -28,11 +28,7 @@ void accumulate_vectors(const Grid& grid, Matrix<const T> items, const Assignmen
   accumulate(
       grid, assignment, weights, tallies, sums, threads,
       [&](Id item, double weight, double* sum) { add(weight, items[item], sum, items.cols); },
-      [&](Id item) {
-        constexpr Index kLine = 64 / sizeof(T);
-        for (Index j = 0; j < std::min(items.cols, 32 * kLine); j += kLine)
-          __builtin_prefetch(items[item] + j);
-      });
+      [&](Id item) { prefetch(items[item], std::min<Index>(items.cols, 2048 / sizeof(T))); });
 }
 
 void accumulate_sparse(const Grid& grid, const SparseView<double>& items,

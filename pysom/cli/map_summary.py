@@ -9,6 +9,7 @@ from pysom.common.types import Array
 from pysom.maps.describing.cluster import Cluster
 from pysom.maps.describing.contrast import contrast, percent
 from pysom.maps.describing.groups import number_groups
+from pysom.maps.describing.limits import TraitLimits
 
 LISTED_CLUSTERS, LISTED_STRIKING, LISTED_CLASSES = 20, 10, 3
 TRAITS_WIDTH = 94
@@ -26,9 +27,10 @@ class ClassShares:
         """Whether some class has a far larger share of it than of all."""
         totals = np.bincount(self._numbers)
         own = np.bincount(self._numbers[self._clusters == cluster.number], minlength=len(totals))
-        return bool(
-            own.any() and contrast(own, own.sum(), totals, totals.sum())[2].max() > STRIKING
-        )
+        if not own.any():
+            return False
+        strengths = contrast(own, own.sum(), totals, totals.sum(), TraitLimits())[2]
+        return bool(strengths.max() > STRIKING)
 
     def of(self, cluster: int | None) -> str:
         """Such as "Exited: 1 (97%), 0 (3%)". None stands for all items."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pysom.common.types import Array, Sparse
-from pysom.maps.clusters import by_size, merged
+from pysom.maps.clusters import by_size, merged, renumbered
 from pysom.maps.communities.network import Network, count_of
 from pysom.maps.rows import group_means
 
@@ -72,7 +72,7 @@ def _merge(
     n_communities = int(np.count_nonzero(is_kept))
     n_kept = min(n_clusters, n_communities)
     groups = merged(merges[is_kept[merges[:, 0]]][: n_communities - n_kept], len(sizes))
-    groups[is_kept] = by_size(np.unique(groups[is_kept], return_inverse=True)[1], sizes[is_kept])
+    groups[is_kept] = by_size(renumbered(groups[is_kept]), sizes[is_kept])
     # Crumbs fill the clusters that are left over, or else join the smallest.
     of_crumbs = np.full(len(component_sizes), n_kept - 1)
     if n_kept < n_clusters:

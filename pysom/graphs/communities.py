@@ -15,7 +15,7 @@ from pysom.graphs.resolution import better_resolution, distinct_knots
 from pysom.maps.communities.network import Level, Network, groups_of_parts
 
 # Rounds on single vertices add a little modularity, so small graphs get as many as this work buys.
-POLISHED_TIES, MOST_POLISHINGS = 400_000, 6
+POLISHED_TIES, MOST_POLISHINGS = 150_000, 6
 # If moving the pieces gains this much, as where a knot has spread over two groups, the vertices
 # move again and the pieces are cut anew.
 UNSETTLED_GAIN = 0.003

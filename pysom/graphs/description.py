@@ -11,11 +11,9 @@ from pysom.common.classes import is_number
 from pysom.common.types import Array
 from pysom.maps.describing.amounts import Amounts
 from pysom.maps.describing.contrast import Facts, Trait
+from pysom.maps.describing.limits import TraitLimits
 from pysom.maps.describing.marks import Categories
 
-# Whole numbers with so few values are taken as codes, which have no order.
-MOST_CODES = 20
-FEWEST_HOLDERS = 3  # a rarer value is a name, and no trait
 LONGEST_TEXT = 40
 
 _IDENTIFIER = re.compile(r"(^|[\W_])id$|Id$|ID$")
@@ -34,8 +32,8 @@ def _plain_column(values: Array) -> Array:
     return np.fromiter((v if type(v) in _PLAIN else str(v) for v in items), object, len(values))
 
 
-def vertex_facts(attributes: Mapping[str, Array]) -> list[Facts]:
-    found = (_facts_of(key, values) for key, values in attributes.items())
+def vertex_facts(attributes: Mapping[str, Array], limits: TraitLimits) -> list[Facts]:
+    found = (_facts_of(key, values, limits) for key, values in attributes.items())
     return [facts for facts in found if facts is not None]
 
 
@@ -58,7 +56,7 @@ def _short(value: object) -> str:
     return text if len(text) <= LONGEST_TEXT else f"{text[: LONGEST_TEXT - 1]}…"
 
 
-def _facts_of(key: str, values: Array) -> Facts | None:
+def _facts_of(key: str, values: Array, limits: TraitLimits) -> Facts | None:
     items = values.tolist()
     known = [at for at, item in enumerate(items) if item not in (None, "") and item == item]
     numbers: dict[object, int] = {}
@@ -69,7 +67,7 @@ def _facts_of(key: str, values: Array) -> Facts | None:
     if all(isinstance(value, Real) for value in distinct):
         levels = np.array(distinct, dtype=np.float64)
         is_whole = bool((np.isfinite(levels) & (levels == levels.round())).all())
-        if not is_whole or len(levels) > MOST_CODES:
+        if not is_whole or len(levels) > limits.most_codes:
             is_row_number = is_whole and len(levels) == len(codes) == np.ptp(levels) + 1
             column = np.full((len(items), 1), np.nan)
             column[known, 0] = np.where(np.isfinite(levels), levels, np.nan)[codes]
@@ -78,5 +76,5 @@ def _facts_of(key: str, values: Array) -> Facts | None:
     has = sparse.csr_matrix(
         (np.ones(len(known), bool), (known, codes)), (len(items), len(distinct))
     )
-    shared = np.flatnonzero(np.bincount(codes) >= FEWEST_HOLDERS)
+    shared = np.flatnonzero(np.bincount(codes) >= limits.fewest_holders)
     return Categories(has[:, shared], [f"{key} = {_short(distinct[at])}" for at in shared.tolist()])

@@ -14,8 +14,7 @@ from pysom.maps.clusters import by_size
 from pysom.maps.communities.network import Level, Network
 from pysom.maps.rows import group_means
 from pysom.maps.training import Plan, Trained
-from pysom.maps.vector_data import LocalRows
-from pysom.maps.vector_training import first_codebook, fit_codebook, nearest_units
+from pysom.maps.vector_training import fit_plainly, nearest_units
 
 COHESION = 0.5  # how far a cell is moved towards its community's mean, so that none mingle
 SMALL_COMPONENT = 0.1  # of the largest
@@ -141,13 +140,9 @@ def _train(
 ) -> tuple[Array, Trained]:
     """By the plain batch rule: the vector SOM's repairs for outliers tear linked cells apart."""
     size = max(MOST_PIECES, TRAINED_CELLS_PER_UNIT * plan.grid.n_units)
-    if len(points) > size:
-        drawn = rng.choice(len(points), size, p=weights / weights.sum())
-        sample, counts = np.unique(drawn, return_counts=True)
-        codebook, trained = _train(points[sample], counts.astype(np.float64), plan, rng)
-        return codebook, replace(
-            trained, labels=nearest_units(points, codebook, plan.threads).winners
-        )
-    rows = LocalRows(points, plan.threads)
-    codebook = first_codebook(rows, weights, plan, rng)
-    return codebook, fit_codebook(rows.data(weights, plan.grid, plan.n_epochs + 1), codebook, plan)
+    if len(points) <= size:
+        return fit_plainly(points, weights, plan, rng)
+    drawn = rng.choice(len(points), size, p=weights / weights.sum())
+    sample, counts = np.unique(drawn, return_counts=True)
+    codebook, trained = fit_plainly(points[sample], counts.astype(np.float64), plan, rng)
+    return codebook, replace(trained, labels=nearest_units(points, codebook, plan.threads).winners)

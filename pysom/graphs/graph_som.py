@@ -30,7 +30,8 @@ from pysom.maps.median import MedianSOM
 from pysom.maps.spaces import DistanceTable, Points, UnitSpace
 
 LONGEST_SIDE = 30
-SLIDES_BETA = 0.1
+SLIDES_BETA, SLIDES_EPOCHS = 0.1, 20
+EPOCHS = 6  # the cells settle along their edges afterwards, so more make no edge shorter
 REPEATS = 3  # of the search for communities, for their stability
 
 
@@ -64,6 +65,8 @@ class GraphSOM(BaseMap):
     laplacian : "auto", "normalized" or "combinatorial"
         "auto" is combinatorial for "kernel" and otherwise normalised. "combinatorial" implies
         ``method="kernel"``.
+    n_epochs : int or "auto"
+        "auto" is 20 for "kernel" and otherwise 6.
 
     Attributes
     ----------
@@ -96,6 +99,7 @@ class GraphSOM(BaseMap):
         "method": one_of("auto", "exact", "matrix_free", "kernel"),
         "algorithm": one_of("batch", "online", "median"),
         "laplacian": AUTO | LAPLACIAN,
+        "n_epochs": AUTO | BaseMap._option_rules["n_epochs"],
     }
     cells_: Cells
     adjacency_: Sparse
@@ -114,7 +118,7 @@ class GraphSOM(BaseMap):
         laplacian: str = "auto",
         topology: str = "rectangular",
         init: Any = "pca",
-        n_epochs: int = 20,
+        n_epochs: int | str = "auto",
         radius: Radius = "auto",
         random_state: Seed = None,
         n_jobs: int | None = None,
@@ -145,9 +149,7 @@ class GraphSOM(BaseMap):
         graph = as_graph(X)
         weights, rng = check_weights(sample_weight, len(graph)), make_rng(self.random_state)
         network = Network.of_vertices(graph.adjacency, count_threads(self.n_jobs))
-        self._forget()
-        for name in [name for name in vars(self) if name.endswith("_")]:
-            delattr(self, name)
+        self._unfit()
         structure = fit_map(graph, network, weights, rng)
 
         cells = self.cells_ = structure.cells
@@ -175,6 +177,10 @@ class GraphSOM(BaseMap):
         if isinstance(self.shape, str):
             return Grid(automatic_shape(n_items, LONGEST_SIDE), self.topology)
         return super()._make_grid(n_items)
+
+    def _count_epochs(self) -> int:
+        automatic = SLIDES_EPOCHS if self._uses_kernel() else EPOCHS
+        return automatic if self.n_epochs == "auto" else super()._count_epochs()
 
     def _settings(self) -> fitting.Settings:
         return fitting.Settings(
@@ -206,7 +212,8 @@ class GraphSOM(BaseMap):
         if self.algorithm == "median":
             som, matrix = MedianSOM(), kernel_to_dissimilarity(matrix)
         shared = som.get_params().keys() & self.get_params().keys()
-        som.set_params(**{name: getattr(self, name) for name in shared}).fit(matrix, None, weights)
+        som.set_params(**{name: getattr(self, name) for name in shared})
+        som.set_params(n_epochs=self._count_epochs()).fit(matrix, None, weights)
         for name, value in vars(som).items():
             if name.endswith("_") and name not in ("names_", "near_items_"):
                 setattr(self, name, value)
@@ -260,7 +267,7 @@ class GraphSOM(BaseMap):
         return np.asarray(np.mean([best_matches(clusters, each, ones) for each in repeats], axis=0))
 
     def _facts(self) -> Sequence[Facts]:
-        return vertex_facts(self.attributes_)
+        return vertex_facts(self.attributes_, self.trait_limits_)
 
     def _typicality(self, groups: Array) -> Array:
         """The weight of each vertex's edges within its group."""

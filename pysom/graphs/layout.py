@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import connected_components
 
 from pysom.common.types import Array, Sparse
 from pysom.graphs.cells import deal
-from pysom.maps.clusters import commonest
+from pysom.maps.clusters import commonest, renumbered
 from pysom.maps.communities.network import Network
 from pysom.maps.grid import Grid
 from pysom.maps.training import Trained
@@ -87,6 +87,6 @@ def add_row(codebook: Array, trained: Trained) -> tuple[Array, Trained]:
 
 def deal_components(components: Array, sizes: Array, units: Array) -> Array:
     """Give each cell one of ``units``: components whole, largest first, in about equal shares."""
-    places = np.unique(components, return_inverse=True)[1]
+    places = renumbered(components)
     dealt: Array = units[deal(np.bincount(places, sizes), len(units))][places]
     return dealt

@@ -102,14 +102,13 @@ def _follow_estimates(
         estimate = estimate_resolution(network, level.groups)
         if not estimate or abs(estimate / level.resolution - 1) < SETTLED_CHANGE:
             break
-        starts = [level.groups]
-        if network.core.n_ties <= RESTARTED_TIES:
-            starts.append(network.singletons())
-        tries = [network.improve(start, estimate, rng) for start in starts]
-        groups = max(tries, key=partial(network.modularity, resolution=estimate))
-        level = replace(level, groups=groups, resolution=estimate)
-        if network.modularity(level.groups) < least_modularity:
+        groups = network.improve(level.groups, estimate, rng)
+        if network.core.n_ties <= RESTARTED_TIES and network.modularity(groups) >= least_modularity:
+            fresh = network.improve(network.singletons(), estimate, rng)
+            groups = max(groups, fresh, key=partial(network.modularity, resolution=estimate))
+        if network.modularity(groups) < least_modularity:
             return None
+        level = replace(level, groups=groups, resolution=estimate)
     return level
 
 

@@ -17,7 +17,8 @@ from pysom.maps.clusters import members_of
 from pysom.maps.communities.network import Network
 from pysom.maps.describing.cluster import Cluster
 from pysom.maps.describing.contrast import Facts, Trait
-from pysom.maps.describing.groups import MOST_EXAMPLES, find_traits, name_group, number_groups
+from pysom.maps.describing.groups import find_traits, name_group, number_groups
+from pysom.maps.describing.limits import TraitLimits
 from pysom.maps.grid import Grid, automatic_radii, automatic_shape
 from pysom.maps.grouping import Grouping, group_units, unit_stabilities
 from pysom.maps.spaces import UnitSpace
@@ -71,7 +72,7 @@ class BaseMap(BaseEstimator):
 
     shape: Shape
     topology: str
-    n_epochs: int
+    n_epochs: int | str
     radius: Radius
     init: Any
     n_jobs: int | None
@@ -84,7 +85,8 @@ class BaseMap(BaseEstimator):
     toroidal_: bool = False
     n_clusters: int | None = None
     names_: list[str] | None = None
-    grouping_ = Grouping()  # for a model file that holds none
+    # For a model file that holds none.
+    grouping_, trait_limits_ = Grouping(), TraitLimits()
 
     _option_rules: ClassVar[dict[str, Rule]] = {
         "shape": AUTO | pair_of(whole(1)),
@@ -112,6 +114,9 @@ class BaseMap(BaseEstimator):
         """What ``radius="auto"`` means for this kind of map."""
         return automatic_radii(grid)
 
+    def _count_epochs(self) -> int:
+        return int(self.n_epochs)
+
     def _make_plan(self, grid: Grid) -> Plan:
         """The options in the form that the training functions take."""
         radius = self._automatic_radii(grid) if isinstance(self.radius, str) else self.radius
@@ -119,7 +124,7 @@ class BaseMap(BaseEstimator):
         return Plan(
             grid,
             (float(first), float(last)),
-            self.n_epochs,
+            self._count_epochs(),
             self.init,
             self.learning_rate,
             count_threads(self.n_jobs),
@@ -132,7 +137,8 @@ class BaseMap(BaseEstimator):
         grid, history = trained.grid, trained.history
         self.shape_, self.topology_, self.toroidal_ = grid.shape, grid.topology, grid.toroidal
         self.labels_, self.hits_ = trained.labels, trained.hits
-        self.history_, self.energy_, self.grouping_ = history, trained.energy, Grouping()
+        self.history_, self.energy_ = history, trained.energy
+        self.grouping_, self.trait_limits_ = Grouping(), TraitLimits()
         self.mean_squared_distance_ = trained.mean_squared_distance
         self.quantization_error_ = float(history["quantization_error"][-1])
         self.topographic_error_ = float(history["topographic_error"][-1])
@@ -142,6 +148,11 @@ class BaseMap(BaseEstimator):
         for name in list(vars(self)):
             if isinstance(getattr(type(self), name, None), cached_property):
                 delattr(self, name)
+
+    def _unfit(self) -> None:
+        self._forget()
+        for name in [name for name in vars(self) if name.endswith("_")]:
+            delattr(self, name)
 
     def _unit_space(self) -> UnitSpace:
         """The distances between the fitted prototypes."""
@@ -210,8 +221,11 @@ class BaseMap(BaseEstimator):
         facts, typicality = self._facts(), self._typicality(numbers)
         clusters, taken = [], set[str]()
         for at, items in enumerate(members_of(numbers, len(sizes))[:top]):
-            traits = find_traits(facts, items)
-            examples = self._examples(items[np.argsort(-typicality[items], kind="stable")])
+            traits = find_traits(facts, items, self.trait_limits_)
+            order = np.argsort(-typicality[items], kind="stable")[
+                : self.trait_limits_.most_examples
+            ]
+            examples = [*map(self._member_name, items[order].tolist())]
             name = given[at] if given else self._name_cluster(traits, examples, taken)
             name = name or f"cluster {at}"
             taken.add(name)
@@ -277,15 +291,13 @@ class BaseMap(BaseEstimator):
     def _typicality(self, groups: Array) -> Array:
         return np.zeros(len(groups))
 
-    def _examples(self, items: Array) -> list[str]:
-        """The names of the first few."""
-        names = self.names_
-        return [names[item] if names else str(item) for item in items[:MOST_EXAMPLES].tolist()]
+    def _member_name(self, member: int) -> str:
+        return self.names_[member] if self.names_ else str(member)
 
     def _name_cluster(
         self, traits: list[Trait], examples: list[str], taken: set[str]
     ) -> str | None:
-        return name_group(traits, taken)
+        return name_group(traits, taken, self.trait_limits_)
 
     @cached_property
     def _known_groups(self) -> dict[int | None, Array]:

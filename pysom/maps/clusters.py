@@ -1,14 +1,9 @@
-"""Groups of units: Ward's method on prototypes weighted by their hits."""
+"""Small jobs on groups: arrays that give each member a number."""
 
 import numpy as np
 
 from pysom import _core
 from pysom.common.types import Array
-
-
-def squared_distances(points: Array, first: Array, second: Array) -> Array:
-    rows, columns = (np.ascontiguousarray(points[units], np.float64) for units in (first, second))
-    return np.square(_core.distances_between(rows, False, columns, 1))
 
 
 def ward_merges(squared_distances: Array, weights: Array) -> Array:
@@ -50,38 +45,6 @@ def commonest(units: Array, groups: Array, sizes: Array | None, n_units: int) ->
     owners = np.full(n_units, -1)
     owners[keys // n_groups] = keys % n_groups
     return owners
-
-
-def silhouette(distances: Array, weights: Array, groups: Array) -> float:
-    """The mean silhouette of items that stand at their units, ``weights`` of them at each."""
-    return _silhouette(_summed_distances(distances, weights, groups), weights, groups)
-
-
-def clearest_cut(merges: Array, distances: Array, weights: Array, most: int) -> Array:
-    """Of the cuts into 2 to ``most`` groups, the coarsest with the best silhouette."""
-    finest = cut(merges, min(len(weights), most))
-    sums = _summed_distances(distances, weights, finest)
-    firsts = np.unique(finest, return_index=True)[1]
-
-    def clarity(groups: Array) -> float:
-        return _silhouette(sums @ np.eye(groups.max() + 1)[groups[firsts]], weights, groups)
-
-    return max((cut(merges, count) for count in range(2, len(firsts) + 1)), key=clarity)
-
-
-def _summed_distances(distances: Array, weights: Array, groups: Array) -> Array:
-    """(units, groups): to all the items of each group."""
-    sums: Array = distances @ (np.eye(groups.max() + 1)[groups] * weights[:, None])
-    return sums
-
-
-def _silhouette(sums: Array, weights: Array, groups: Array) -> float:
-    means, rows = sums / np.bincount(groups, weights), np.arange(len(groups))
-    inside = means[rows, groups]
-    means[rows, groups] = np.inf
-    outside = means.min(axis=1)
-    widths = (outside - inside) / np.maximum(np.maximum(inside, outside), 1e-300)
-    return float(np.average(widths, weights=weights))
 
 
 def by_size(groups: Array, weights: Array) -> Array:

@@ -1,4 +1,4 @@
-"""From a map's units to a few groups."""
+"""From a map's units to a few groups: Ward's method on prototypes weighted by their hits."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from pysom.common.threads import serial_blas
 from pysom.common.types import Array
-from pysom.maps import clusters
+from pysom.maps.clusters import by_size, cut, renumbered, ward_merges
 from pysom.maps.communities.stability import REPEATS, best_matches
 from pysom.maps.repairs import stray_weight
 from pysom.maps.spaces import UnitSpace
@@ -40,7 +40,7 @@ def group_units(
     groups = _group(squared, weights, spread, rule, n_clusters)
     nearest = to_used.argmin(axis=1)
     nearest[used] = np.arange(len(used))
-    result: Array = clusters.by_size(groups, weights)[nearest]
+    result: Array = by_size(groups, weights)[nearest]
     return result
 
 
@@ -60,30 +60,59 @@ def unit_stabilities(
 def _group(
     squared: Array, weights: Array, spread: float, rule: Grouping, n_clusters: int | None
 ) -> Array:
-    merges = clusters.ward_merges(squared, weights)
+    merges = ward_merges(squared, weights)
     if n_clusters == 1 or len(weights) == 1:
-        return clusters.cut(merges, 1)
+        return cut(merges, 1)
     # Items lie around their prototypes, not on them.
     distances = np.sqrt(squared + 2 * spread)
-    best = clusters.clearest_cut(merges, distances, weights, rule.most_groups)
+    best = clearest_cut(merges, distances, weights, rule.most_groups)
     # A few far items make "they and the rest" the best cut, whatever the rest looks like.
     is_ordinary = best == np.bincount(best, weights).argmax()
     has_strays = weights[~is_ordinary].sum() <= stray_weight(weights.sum())
     if not has_strays or is_ordinary.sum() < (n_clusters or 2):
-        return best if n_clusters is None else clusters.cut(merges, n_clusters)
+        return best if n_clusters is None else cut(merges, n_clusters)
     among = np.ix_(is_ordinary, is_ordinary)
     inner = _group(squared[among], weights[is_ordinary], spread, rule, n_clusters)
     if n_clusters is None:
         best[is_ordinary] = best.max() + 1 + inner
-        return np.unique(best, return_inverse=True)[1]
+        return renumbered(best)
 
     def clarity(groups: Array) -> float:
-        groups = np.unique(groups[is_ordinary], return_inverse=True)[1]
+        groups = renumbered(groups[is_ordinary])
         if not groups.any():
             return rule.clear_silhouette
-        return clusters.silhouette(distances[among], weights[is_ordinary], groups)
+        own = weights[is_ordinary]
+        return _silhouette(_summed_distances(distances[among], own, groups), own, groups)
 
     # Strays get some of the groups asked for only if the other items can spare them.
     joined = inner[squared[:, is_ordinary].argmin(axis=1)]
     joined[is_ordinary] = inner
-    return max(clusters.cut(merges, n_clusters), joined, key=clarity)
+    return max(cut(merges, n_clusters), joined, key=clarity)
+
+
+def clearest_cut(merges: Array, distances: Array, weights: Array, most: int) -> Array:
+    """Of the cuts into 2 to ``most`` groups, the coarsest with the best silhouette."""
+    finest = cut(merges, min(len(weights), most))
+    sums = _summed_distances(distances, weights, finest)
+    firsts = np.unique(finest, return_index=True)[1]
+
+    def clarity(groups: Array) -> float:
+        return _silhouette(sums @ np.eye(groups.max() + 1)[groups[firsts]], weights, groups)
+
+    return max((cut(merges, count) for count in range(2, len(firsts) + 1)), key=clarity)
+
+
+def _summed_distances(distances: Array, weights: Array, groups: Array) -> Array:
+    """(units, groups): to all the items of each group."""
+    sums: Array = distances @ (np.eye(groups.max() + 1)[groups] * weights[:, None])
+    return sums
+
+
+def _silhouette(sums: Array, weights: Array, groups: Array) -> float:
+    """The mean for items that stand at their units, ``weights`` of them at each."""
+    means, rows = sums / np.bincount(groups, weights), np.arange(len(groups))
+    inside = means[rows, groups]
+    means[rows, groups] = np.inf
+    outside = means.min(axis=1)
+    widths = (outside - inside) / np.maximum(np.maximum(inside, outside), 1e-300)
+    return float(np.average(widths, weights=weights))

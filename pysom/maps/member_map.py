@@ -15,15 +15,12 @@ from pysom.common.types import Array, Sparse
 from pysom.maps.base import BaseMap
 from pysom.maps.clusters import commonest, renumbered
 from pysom.maps.communities.hierarchy import Hierarchy
-from pysom.maps.communities.ties import MOST_NEIGHBORS, tie
+from pysom.maps.communities.ties import tie
 from pysom.maps.describing.company import Company
-from pysom.maps.describing.groups import MOST_EXAMPLES
 from pysom.maps.describing.oddity import Change, Oddity
-from pysom.maps.members import LookAlikes, Members
+from pysom.maps.members import LOOK_ALIKES, LookAlikes, Members
 from pysom.maps.neighbors import Neighbors
 from pysom.maps.rows import distances_to_means
-
-LOOK_ALIKES = 5
 
 
 @dataclass(frozen=True)
@@ -124,7 +121,7 @@ class MemberMap(BaseMap):
             self._known_names[n_clusters] = [cluster.name for cluster in self.describe()]
         names = [*self._known_names[n_clusters], None]
         clusters = self._units_and_clusters(asked, found, n_clusters)[1][rows]
-        near = alike.members_at(found, min(LOOK_ALIKES + 1, len(alike.counted)))
+        near = alike.members_at(found, min(alike.judging.n_look_alikes + 1, len(alike.counted)))
         named = [names[at] for at in clusters.tolist()]
         company = Company(
             alike, self.members_, asked.vectors, near, rows, named, asked.names, asked.first_number
@@ -193,10 +190,10 @@ class MemberMap(BaseMap):
         scores = 0 - self._look_alikes.remoteness(asked and asked.vectors, found, self._rounding)
         return np.asarray(_blanked(scores, asked, np.nan)[rows])
 
-    def _hosts(self, found: Neighbors, cells: Array, communities: Array) -> Array:
+    def _hosts(self, found: Neighbors, tree: Hierarchy) -> Array:
         """For each query, its nearest member in the community that its neighbours vote for."""
         members = self._look_alikes.firsts[found.rows]
-        voters, distances = communities[cells[members]], found.distances
+        voters, distances = tree.communities[tree.cells[members]], found.distances
         ratios = np.divide(
             distances[:, :1], distances, np.ones(distances.shape), where=distances > 0
         )
@@ -209,7 +206,7 @@ class MemberMap(BaseMap):
         self, asked: Asked | None, found: Neighbors, n_clusters: int | None
     ) -> tuple[Array, Array]:
         tree = self.hierarchy_
-        hosts = self._hosts(found, tree.cells, tree.communities)
+        hosts = self._hosts(found, tree)
         units = self._member_units[hosts] if not asked or asked.units is None else asked.units
         clusters = tree.cut(n_clusters)[tree.cells[hosts]]
         if self._keeps_sample:
@@ -221,11 +218,11 @@ class MemberMap(BaseMap):
         alike, members = self._look_alikes, self.members_
         cells = np.full(len(members), -1)
         cells[alike.counted] = found.cells[alike.points_of]
-        blanks = members.blanks()
+        tree, blanks = replace(found, cells=cells), members.blanks()
         if len(idle := np.flatnonzero((cells < 0) & ~blanks[members.vector_rows])):
-            near = alike.nearest(alike.vectors[members.vector_rows[idle]], MOST_NEIGHBORS + 1)
-            cells[idle] = cells[self._hosts(near, cells, found.communities)]
-        return replace(found, cells=cells)
+            near = alike.nearest(alike.vectors[members.vector_rows[idle]], alike.judging.n_near + 1)
+            cells[idle] = cells[self._hosts(near, tree)]
+        return tree
 
     # What BaseMap asks for.
 
@@ -270,13 +267,13 @@ class MemberMap(BaseMap):
         typicality[alike.firsts] = -distances_to_means(alike.points, own, alike.masses)
         return typicality
 
-    def _examples(self, items: Array) -> list[str]:
-        return [*map(self.members_.name, items[:MOST_EXAMPLES].tolist())]
+    def _member_name(self, member: int) -> str:
+        return self.members_.name(member)
 
     def _item_ties(self) -> Sparse:
         if self._keeps_sample or len(self._look_alikes.counted) < 2:
             return super()._item_ties()
-        count = min(MOST_NEIGHBORS, len(self._look_alikes.counted) - 1)
+        count = min(self._look_alikes.judging.n_near, len(self._look_alikes.counted) - 1)
         neighbors = self.kneighbors(n_neighbors=count)[1]
         return tie(neighbors, np.ones(neighbors.shape))
 

@@ -9,9 +9,18 @@ from pysom.common.threads import ordered_map
 from pysom.common.types import Array, Sparse
 from pysom.maps.communities.joining import TiedRows
 from pysom.maps.communities.ties import MOST_NEIGHBORS, neighbor_count, tie_rows
-from pysom.maps.neighbors import NeighborIndex, Neighbors, index_rows, searchable, without_own
+from pysom.maps.neighbors import (
+    USUAL_EFFORT,
+    Effort,
+    NeighborIndex,
+    Neighbors,
+    index_rows,
+    searchable,
+    without_own,
+)
 from pysom.maps.rows import blocks_of, number_rows, squared_between, stacked
 
+LOOK_ALIKES = 5
 MOST_SAMPLED = 50_000  # of a collection that no one process holds
 SAME_DISTANCE = 1e-6  # of the mean distance to the judges; less is rounding
 
@@ -29,6 +38,8 @@ class Judging:
     change_step: float = 0.75  # how far towards the lowest score a change takes a document
     # Of a neighbour's distance, so that the three of a rare kind outvote twelve others.
     vote_power: int = 4
+    n_look_alikes: int = LOOK_ALIKES  # that an item is explained by
+    effort: Effort = USUAL_EFFORT
 
 
 @dataclass(frozen=True)
@@ -117,7 +128,7 @@ class LookAlikes:
 
     @cached_property
     def _indexed(self) -> tuple[NeighborIndex, Neighbors]:
-        return index_rows(self.points, MOST_NEIGHBORS, self.threads)
+        return index_rows(self.points, self.judging.n_near, self.threads, self.judging.effort)
 
     @property
     def neighbors(self) -> Neighbors:
@@ -131,7 +142,7 @@ class LookAlikes:
     def nearest(self, queries: Array | Sparse | None, count: int) -> Neighbors:
         """Up to ``count`` points. Without queries it answers for the points, each itself first."""
         count = min(count, len(self.masses))
-        if queries is None and count <= MOST_NEIGHBORS + 1:
+        if queries is None and count <= self.judging.n_near + 1:
             distances, rows = self.neighbors.first(count - 1)
             own = np.arange(len(rows))
             return Neighbors(np.pad(distances, ((0, 0), (1, 0))), np.column_stack([own, rows]))

@@ -18,17 +18,35 @@ from pysom.common.memory import require_memory
 from pysom.common.options import whole
 from pysom.common.threads import count_threads
 from pysom.common.types import Array, Sparse
+from pysom.maps.clusters import renumbered
 from pysom.maps.rows import as_dense, group_means
 
-EXACT_ROWS = 5000
-# What a query is compared with at first: so many entries of sparse columns, or so many buckets.
-# Narrow rows get more, since a bucket then costs less than following links.
-ENTRIES, FEWEST_PROBES, MOST_PROBES, PROBED_COLUMNS = 2000, 4, 16, 640
-BUCKET_ROWS, FULL_BUCKET = 160, 512
-LINKS = 15
+BLOCK_ROWS = 512  # that an exact search multiplies at once
 LARGEST_FLOAT = float(np.finfo(np.float32).max)
-# Links are followed until a round brings under this share of new neighbours.
-SETTLED_SHARE, MOST_ROUNDS = 0.3, 8
+
+
+@dataclass(frozen=True)
+class Effort:
+    """How hard a search tries. That decides which neighbours it misses, so a saved map holds it."""
+
+    exact_rows: int = 5000
+    # What a query is compared with at first: so many entries of sparse columns, or some buckets.
+    # Narrow rows get more, since a bucket then costs less than following links.
+    entries: int = 2000
+    probes: tuple[int, int] = (4, 16)
+    probed_columns: int = 640
+    bucket_rows: int = 160
+    full_bucket: int = 512
+    # Links are followed until a round brings under this share of new neighbours.
+    links: int = 15
+    settled_share: float = 0.3
+    most_rounds: int = 8
+
+    def probes_for(self, points: Array) -> int:
+        return int(np.clip(self.probed_columns // points.shape[1], *self.probes))
+
+
+USUAL_EFFORT = Effort()
 
 
 class Neighbors(NamedTuple):
@@ -46,11 +64,12 @@ class Neighbors(NamedTuple):
     def first(self, count: int) -> "Neighbors":
         return Neighbors(self.distances[:, :count], self.rows[:, :count])
 
-    def matrix(self, values: Array) -> Sparse:
-        """(queries, queries), with one of the values at each neighbour."""
-        size, count = self.rows.shape
-        starts = np.arange(size + 1) * count
-        return sparse.csr_matrix((values.flatten(), self.rows.flatten(), starts), (size, size))
+
+def list_matrix(neighbors: Array, values: Array) -> Sparse:
+    """(rows, rows), from (rows, count) neighbours and a value for each."""
+    size, count = neighbors.shape
+    starts = np.arange(size + 1) * count
+    return sparse.csr_matrix((values.flatten(), neighbors.flatten(), starts), (size, size))
 
 
 @dataclass(frozen=True)
@@ -58,6 +77,7 @@ class NeighborIndex:
     """Rows made ready for searches. Dense ones are float32 or float64, and sparse ones float32."""
 
     points: Array | Sparse
+    effort: Effort
     buckets: Array | None = None  # of each dense row, if they are many
     centres: "NeighborIndex | None" = None  # of the buckets
     links: Array | None = None  # each row's neighbours, if the rows are many
@@ -78,19 +98,20 @@ class NeighborIndex:
     ) -> tuple[Neighbors, Callable[[Array], int]]:
         """The first step's result, and a function that improves it along links."""
         is_own, queries = queries is None, self.points if queries is None else queries
-        width = min(max(count, LINKS), len(self) - is_own)
-        found, effort = Neighbors.none_yet(queries.shape[0], width), max(1, round(width / LINKS))
+        effort, width = self.effort, min(max(count, self.effort.links), len(self) - is_own)
+        found = Neighbors.none_yet(queries.shape[0], width)
+        times = max(1, round(width / effort.links))
         lists = found, is_own, threads
         if self.centres is None or self.buckets is None:
             postings = _core.Postings(self.points, threads)
-            postings.search(queries, effort * ENTRIES, *lists)
+            postings.search(queries, times * effort.entries, *lists)
             order = np.arange(queries.shape[0])
             return found, lambda links: int(
                 postings.follow_links(links, queries, order, *lists).sum()
             )
         buckets, centres = self.buckets, self.centres
-        if probes is None or effort > 1:
-            n_probes = min(effort * _probes_for(self.points), len(centres))
+        if probes is None or times > 1:
+            n_probes = min(times * effort.probes_for(self.points), len(centres))
             probes = centres.search(queries, n_probes, threads).rows
         _core.search_buckets(self.points, buckets, centres.points, queries, probes, *lists)
         order = np.argsort(probes[:, 0], kind="stable")
@@ -111,21 +132,23 @@ class NeighborIndex:
         return found
 
 
-def index_rows(points: Array | Sparse, count: int, threads: int) -> tuple[NeighborIndex, Neighbors]:
+def index_rows(
+    points: Array | Sparse, count: int, threads: int, effort: Effort = USUAL_EFFORT
+) -> tuple[NeighborIndex, Neighbors]:
     """An index of these rows, and up to ``count`` nearest others of each."""
-    index, count = NeighborIndex(points), min(count, points.shape[0] - 1)
-    if len(index) <= EXACT_ROWS:
+    index, count = NeighborIndex(points, effort), min(count, points.shape[0] - 1)
+    if len(index) <= effort.exact_rows:
         return index, index.search(None, count, threads)
     probes = None
     if not sparse.issparse(points):
-        index, probes = _fill_buckets(points, threads)
+        index, probes = _fill_buckets(points, threads, effort)
     found, follow = index._start(None, count, threads, probes)  # noqa: SLF001
     index._completed(found, None, threads)  # noqa: SLF001
-    for _ in range(MOST_ROUNDS):
-        joined = follow(found.rows[:, :LINKS].copy())
-        if joined < SETTLED_SHARE * found.rows.size:
+    for _ in range(effort.most_rounds):
+        joined = follow(found.rows[:, : effort.links].copy())
+        if joined < effort.settled_share * found.rows.size:
             break
-    return replace(index, links=found.rows[:, :LINKS].copy()), found.first(count)
+    return replace(index, links=found.rows[:, : effort.links].copy()), found.first(count)
 
 
 def without_own(found: Neighbors, own: Array) -> Neighbors:
@@ -146,42 +169,39 @@ def exact_neighbors(
     if sparse.issparse(points):
         _core.Postings(points, threads).search(queries, 2**62, found, is_own, threads)
         return found
-    buckets, centres = np.arange(len(points)) // FULL_BUCKET, points[::FULL_BUCKET]
+    buckets, centres = np.arange(len(points)) // BLOCK_ROWS, points[::BLOCK_ROWS]
     probes = np.tile(np.arange(len(centres), dtype=np.int32), (len(queries), 1))
     _core.search_buckets(points, buckets, centres, queries, probes, found, is_own, threads)
     return found
 
 
-def _probes_for(points: Array) -> int:
-    return int(np.clip(PROBED_COLUMNS // points.shape[1], FEWEST_PROBES, MOST_PROBES))
-
-
-def _index_of(centres: Array, threads: int) -> NeighborIndex:
-    is_small = len(centres) <= EXACT_ROWS
-    return NeighborIndex(centres) if is_small else index_rows(centres, LINKS, threads)[0]
-
-
-def _fill_buckets(points: Array, threads: int) -> tuple[NeighborIndex, Array]:
+def _fill_buckets(points: Array, threads: int, effort: Effort) -> tuple[NeighborIndex, Array]:
     """The rows in buckets, by a few steps of k-means on a sample; and each row's nearest ones."""
+
+    def index_of(centres: Array) -> NeighborIndex:
+        if len(centres) <= effort.exact_rows:
+            return NeighborIndex(centres, effort)
+        return index_rows(centres, effort.links, threads, effort)[0]
+
     sample = points[np.random.default_rng(0).permutation(len(points))[: len(points) // 16]]
-    centres = sample[: max(len(points) // BUCKET_ROWS, 1)]
+    centres = sample[: max(len(points) // effort.bucket_rows, 1)]
     for _ in range(3):
-        nearest = _index_of(centres, threads).search(sample, 1, threads).rows[:, 0]
-        centres = group_means(sample, np.unique(nearest, return_inverse=True)[1])
-    count = min(_probes_for(points), len(centres))
-    probes = _index_of(centres, threads).search(points, count, threads).rows.copy()
+        nearest = index_of(centres).search(sample, 1, threads).rows[:, 0]
+        centres = group_means(sample, renumbered(nearest))
+    count = min(effort.probes_for(points), len(centres))
+    probes = index_of(centres).search(points, count, threads).rows.copy()
 
     # A crowded bucket is dealt into several with one centre, so that no search reads too many.
     buckets = probes[:, 0].copy()
     order, sizes = np.argsort(buckets, kind="stable"), np.bincount(buckets, minlength=len(centres))
     places = np.arange(len(points)) - (sizes.cumsum() - sizes).repeat(sizes)
-    is_beyond = places >= FULL_BUCKET
-    starts = is_beyond & (places % FULL_BUCKET == 0)
-    all_centres = _index_of(np.vstack([centres, centres[buckets[order[starts]]]]), threads)
+    is_beyond = places >= effort.full_bucket
+    starts = is_beyond & (places % effort.full_bucket == 0)
+    all_centres = index_of(np.vstack([centres, centres[buckets[order[starts]]]]))
     buckets[order[is_beyond]] = len(centres) + starts.cumsum()[is_beyond] - 1
-    crowded = np.flatnonzero(sizes[probes[:, 0]] > FULL_BUCKET)
+    crowded = np.flatnonzero(sizes[probes[:, 0]] > effort.full_bucket)
     probes[crowded] = all_centres.search(points[crowded], count, threads).rows
-    return NeighborIndex(points, buckets, all_centres), probes
+    return NeighborIndex(points, effort, buckets, all_centres), probes
 
 
 def searchable(rows: Array | Sparse, like: Array | Sparse | None = None) -> Array | Sparse:
@@ -222,4 +242,4 @@ def neighbor_graph(X: Any, n_neighbors: int = 15, *, n_jobs: int | None = None) 
     rows = check_array(X, accept_sparse="csr", dtype=types, ensure_min_samples=2, input_name="X")
     whole(1, rows.shape[0] - 1).check("n_neighbors", n_neighbors)
     found = index_rows(searchable(rows), n_neighbors, count_threads(n_jobs))[1]
-    return found.matrix(found.distances)
+    return list_matrix(found.rows, found.distances)

@@ -17,8 +17,7 @@ from pysom.maps.clusters import members_of
 from pysom.maps.grid import Grid
 from pysom.maps.rows import blocks_of, group_means, squared_between, squared_lengths
 from pysom.maps.training import Plan, Stage, Trained, run_epochs, sum_up
-from pysom.maps.vector_data import LocalRows
-from pysom.maps.vector_training import first_codebook, fit_codebook, nearest_units
+from pysom.maps.vector_training import fit_plainly, nearest_units
 
 ROWS_PER_UNIT = 20  # that training sees; the last assignment sees all
 # The neighbourhood ends at so many radii, where the Gaussian is 1%, or so many units.
@@ -32,9 +31,7 @@ def fit_patches(
     grid, means = plan.grid, group_means(points, clusters, masses)
     sample = _sample(clusters, ROWS_PER_UNIT * grid.n_units, rng)
     few = sample[:: 1 + len(sample) // (4 * grid.n_units)]
-    rows = LocalRows(points[few], plan.threads)
-    codebook = first_codebook(rows, ones := np.ones(len(few)), plan, rng)
-    fit_codebook(rows.data(ones, grid, plan.n_epochs + 1), codebook, replace(plan, verbose=0))
+    codebook, _ = fit_plainly(points[few], np.ones(len(few)), replace(plan, verbose=0), rng)
 
     sizes, weights = np.bincount(clusters), np.bincount(clusters, masses)
     owners = grow_patches(squared_between(means, codebook), sizes, weights, grid)
@@ -97,8 +94,14 @@ class _PatchLearner:
     ) -> None:
         self.points, self.masses, self.owners, self.codebook = points, masses, owners, codebook
         self.plan, self.grid = plan, plan.grid
-        self.patches = list(zip(members_of(clusters), members_of(owners), strict=True))
-        self.units, self.runners_up = np.empty((2, len(points)), np.intp)
+        patches = list(zip(members_of(clusters), members_of(owners), strict=True))
+        # A patch of one unit needs no search, and there may be thousands.
+        self.patches = [(rows, units) for rows, units in patches if len(units) > 1]
+        self.lone_rows = np.flatnonzero(
+            np.array([len(units) == 1 for _, units in patches])[clusters]
+        )
+        self.units = np.array([units[0] for _, units in patches])[clusters]
+        self.runners_up = self.units.copy()
         self.distances = np.empty(len(points))
 
     def assign(self) -> Array:
@@ -106,7 +109,13 @@ class _PatchLearner:
             found = nearest_units(self.points[rows], self.codebook[units], self.plan.threads)
             self.units[rows], self.distances[rows] = units[found.winners], found.distances
             self.runners_up[rows] = units[found.runners_up]
+        self._measure(self.lone_rows)
         return self._tallies()
+
+    def _measure(self, rows: Array) -> None:
+        for block in blocks_of(len(rows)):
+            gaps = self.points[rows[block]] - self.codebook[self.units[rows[block]]]
+            self.distances[rows[block]] = np.sqrt(squared_lengths(gaps))
 
     def _tallies(self) -> Array:
         is_misplaced = ~self.grid.touch(self.units, self.runners_up)
@@ -156,19 +165,15 @@ class _PatchLearner:
         self.assign()
         counts = np.bincount(self.units, minlength=self.grid.n_units)
         for rows, units in self.patches:
-            empty = units[counts[units] == 0]
-            for unit, squares in (
-                zip(empty, squared_between(self.codebook[empty], self.points[rows]), strict=True)
-                if len(empty)
-                else ()
-            ):
+            if not len(empty := units[counts[units] == 0]):
+                continue
+            distances = squared_between(self.codebook[empty], self.points[rows])
+            for unit, squares in zip(empty, distances, strict=True):
                 row = rows[np.where(counts[self.units[rows]] > 1, squares, np.inf).argmin()]
                 counts[self.units[row]] -= 1
                 self.units[row], self.runners_up[row], counts[unit] = unit, self.units[row], 1
         self._move_prototypes(self.plan.radii[1])
-        for block in blocks_of(len(self.points)):
-            gaps = self.points[block] - self.codebook[self.units[block]]
-            self.distances[block] = np.sqrt(squared_lengths(gaps))
+        self._measure(np.arange(len(self.points)))
         return self._tallies()
 
     def winners(self) -> tuple[Array, Array]:

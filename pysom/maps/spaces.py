@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from pysom.common.types import Array
-from pysom.maps.clusters import squared_distances
+from pysom.maps.search import distances_between
 
 
 class UnitSpace(Protocol):
@@ -22,7 +22,8 @@ class Points:
     points: Array  # (units, features), whose Euclidean distances are the map's
 
     def squared_distances(self, first: Array, second: Array) -> Array:
-        return squared_distances(self.points, first, second)
+        rows, others = (self.points[units].astype(np.float64) for units in (first, second))
+        return np.square(distances_between(rows, others, False, 1))
 
     def pair_distances(self, pairs: Array) -> Array:
         points = self.points.astype(np.float64)

@@ -19,14 +19,16 @@ from pysom.maps.base import BaseMap, Radius, Shape
 from pysom.maps.communities.hierarchy import Hierarchy, cluster_rows
 from pysom.maps.describing.company import Company
 from pysom.maps.describing.contrast import Facts
+from pysom.maps.describing.limits import ChangeLimits
 from pysom.maps.describing.oddity import Change, Oddity
 from pysom.maps.describing.tables import Columns
 from pysom.maps.member_map import Asked, MemberMap
 from pysom.maps.members import MOST_SAMPLED, Members, Reservoir
 from pysom.maps.search import distances_between
 from pysom.maps.spaces import Points
+from pysom.maps.training import Trained
 from pysom.maps.vector_data import LocalRows, Rows
-from pysom.maps.vector_training import VectorFit, fit_rows, nearest_units, update_rows
+from pysom.maps.vector_training import fit_rows, nearest_units, update_rows
 
 
 class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
@@ -82,6 +84,7 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
     layout_: tables.TableLayout | None
     column_labels_: list[str] | None
     softness_: float  # of impute
+    change_limits_: ChangeLimits
     seed_: int  # of the search for clusters
     reservoir_: Reservoir | None  # of all batches, once there are several
 
@@ -140,15 +143,15 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
             if not isinstance(plan.init, str):
                 first = start.given_start(plan.init, plan.grid, len(scales), "features")
                 plan = replace(plan, init=first / scales)
-        fit = fit_rows(rows, used_weights, plan, rng := make_rng(self.random_state))
+        points, trained = fit_rows(rows, used_weights, plan, rng := make_rng(self.random_state))
         self.scale_, self.layout_, self.column_labels_ = scales, source.layout, source.labels
         self.n_features_in_, self.names_ = rows.shape[1], source.names
         self.__dict__.pop("feature_names_in_", None)
         if source.has_text_labels:
             self.feature_names_in_ = np.array(source.labels, dtype=object)
-        self.stray_units_, self.softness_ = fit.trained.stray_units, imputation.SOFTNESS
-        self._keep(fit)
-        self.seed_, self.reservoir_ = draw_seed(rng), None
+        self.stray_units_, self.softness_ = trained.stray_units, imputation.SOFTNESS
+        self._keep(points, trained)
+        self.seed_, self.reservoir_, self.change_limits_ = draw_seed(rng), None, ChangeLimits()
         self.members_ = _members_of(given, used_weights, source.names, rng)
         return self
 
@@ -178,15 +181,15 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
         rows = self._scaled(given.items)
         weights = numbers.usable_weights(rows, check_weights(sample_weight, rows.shape[0]))
         points, old_hits = self._points().astype(rows.dtype), self.hits_
-        self._keep(update_rows(rows, weights, points, old_hits, self._make_plan(self.grid_)))
+        self._keep(*update_rows(rows, weights, points, old_hits, self._make_plan(self.grid_)))
         self.hits_, self.names_ = old_hits + self.hits_, given.source.names
         return Members(given.items, weights, given.source.names)
 
-    def _keep(self, fit: VectorFit) -> None:
-        self._store(fit.trained)
+    def _keep(self, points: Array, trained: Trained) -> None:
+        self._store(trained)
         # Dividing again would round, and could move an item that two units nearly tie for.
-        self.scaled_codebook_ = None if self.scale_ is None else fit.codebook
-        self.codebook_ = fit.codebook if self.scale_ is None else fit.codebook * self.scale_
+        self.scaled_codebook_ = None if self.scale_ is None else points
+        self.codebook_ = points if self.scale_ is None else points * self.scale_
 
     def _points(self) -> Array:
         """The prototypes where distances are taken."""
@@ -333,7 +336,8 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
         is_category = np.zeros(self.n_features_in_, bool)
         if self.layout_ is not None:
             is_category = self.layout_.is_category
-        return Columns(self.members_.vectors, self.column_names(), is_category, self.scale_)
+        values, names = self.members_.vectors, self.column_names()
+        return Columns(values, names, is_category, self.scale_, self.change_limits_)
 
     def _facts(self) -> Sequence[Facts]:
         return self._columns().facts()

@@ -21,12 +21,6 @@ UPDATE_EPOCHS = 5
 
 
 @dataclass(frozen=True)
-class VectorFit:
-    codebook: Array
-    trained: Trained
-
-
-@dataclass(frozen=True)
 class _RowSpace:
     rows: Rows
 
@@ -102,9 +96,6 @@ class _RowLearner(CodebookLearner):
     def reweigh(self, weights: Array) -> None:
         self.data = self.rows.data(weights, self.grid, 1)
 
-    def result(self, trained: Trained) -> VectorFit:
-        return VectorFit(self.codebook, trained)
-
 
 def _divide(sums: Array, weights: Array, out: Array) -> Array:
     """Where there is no weight, ``out`` stays as it is."""
@@ -160,9 +151,14 @@ def first_codebook(rows: Rows, weights: Array, plan: Plan, rng: np.random.Genera
     return np.ascontiguousarray(codebook.clip(-largest, largest), dtype=rows.dtype)
 
 
-def fit_codebook(data: Data, codebook: Array, plan: Plan) -> Trained:
-    """Train ``codebook`` in place, by the batch rule alone."""
-    return train(CodebookLearner(data, codebook, plan.grid, plan.threads), plan)
+def fit_plainly(
+    points: Array, weights: Array, plan: Plan, rng: np.random.Generator
+) -> tuple[Array, Trained]:
+    """By the batch rule alone, without drafts or repairs."""
+    rows = LocalRows(points, plan.threads)
+    codebook = first_codebook(rows, weights, plan, rng)
+    data = rows.data(weights, plan.grid, plan.n_epochs + 1)
+    return codebook, train(CodebookLearner(data, codebook, plan.grid, plan.threads), plan)
 
 
 def _first_learner(rows: Rows, weights: Array, plan: Plan, rng: np.random.Generator) -> _RowLearner:
@@ -183,14 +179,20 @@ def _first_learner(rows: Rows, weights: Array, plan: Plan, rng: np.random.Genera
     return _DraftLearner(rows, data, drafts, codebook, plan)
 
 
-def fit_rows(rows: Rows, weights: Array, plan: Plan, rng: np.random.Generator) -> VectorFit:
+def fit_rows(
+    rows: Rows, weights: Array, plan: Plan, rng: np.random.Generator
+) -> tuple[Array, Trained]:
+    """The codebook and the other results."""
     space = _RowSpace(rows)
     strays = repairs.find_strays(space, weights, plan)
     learner = _first_learner(rows, strays.left_out_of(weights), plan, rng)
-    return learner.result(repairs.train_and_repair(learner, space, weights, strays, plan))
+    trained = repairs.train_and_repair(learner, space, weights, strays, plan)
+    return learner.codebook, trained
 
 
-def update_rows(rows: Rows, weights: Array, codebook: Array, hits: Array, plan: Plan) -> VectorFit:
+def update_rows(
+    rows: Rows, weights: Array, codebook: Array, hits: Array, plan: Plan
+) -> tuple[Array, Trained]:
     """Add a batch to a map whose earlier items weigh ``hits``. The result's are the batch's own."""
     # The larger the batch's share of all that was seen, the more of the map it may rearrange.
     share = weights.sum() / (weights.sum() + hits.sum())
@@ -199,15 +201,7 @@ def update_rows(rows: Rows, weights: Array, codebook: Array, hits: Array, plan: 
     calm = repairs.find_strays(_RowSpace(rows), weights, plan).left_out_of(weights)
     learner = _UpdateLearner(rows, rows.data(calm, plan.grid, UPDATE_EPOCHS), codebook, hits, plan)
     trained = train(learner, plan)
-    return learner.result(replace(trained, hits=np.bincount(trained.labels, weights, len(hits))))
-
-
-def fit_vectors(
-    items: Array, weights: Array, plan: Plan, rng: np.random.Generator
-) -> tuple[Array, Trained]:
-    """The codebook and the other results, for finite float32 or float64 items in C order."""
-    fit = fit_rows(LocalRows(items, plan.threads), weights, plan, rng)
-    return fit.codebook, fit.trained
+    return learner.codebook, replace(trained, hits=np.bincount(trained.labels, weights, len(hits)))
 
 
 def nearest_units(

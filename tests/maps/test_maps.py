@@ -14,7 +14,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import pysom
 from pysom import SOM, KernelSOM, MedianSOM, RelationalSOM
-from pysom.maps import clusters
+from pysom.maps import clusters, grouping
 from pysom.maps.grid import Grid
 from pysom.maps.training import presentation_order
 
@@ -247,4 +247,4 @@ def test_the_clearest_cut_has_the_best_silhouette_of_the_items(n_units, seed):
         return np.mean((outside - inside) / np.maximum(inside, outside))
 
     best = max(silhouette(clusters.cut(merges, n)) for n in range(2, min(n_units, 64) + 1))
-    assert silhouette(clusters.clearest_cut(merges, distances, hits, 64)) == pytest.approx(best)
+    assert silhouette(grouping.clearest_cut(merges, distances, hits, 64)) == pytest.approx(best)

@@ -34,9 +34,8 @@ def recall(table, rows):
 
 @pytest.fixture
 def few_are_many(monkeypatch):
-    for name, value in [("EXACT_ROWS", 40), ("BUCKET_ROWS", 24), ("FULL_BUCKET", 64)]:
-        monkeypatch.setattr(neighbors, name, value)
-    monkeypatch.setattr(neighbors, "ENTRIES", 150)
+    effort = neighbors.Effort(exact_rows=40, bucket_rows=24, full_bucket=64, entries=150)
+    monkeypatch.setattr(neighbors.index_rows, "__defaults__", (effort,))
 
 
 @given(st.integers(0, 999), st.integers(2, 700), st.integers(1, 40), st.sampled_from(FORMS))

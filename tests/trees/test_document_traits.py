@@ -9,6 +9,7 @@ from sklearn.metrics import adjusted_rand_score
 import pysom
 from pysom import TreeSOM
 from pysom.maps.describing.groups import find_traits, name_group
+from pysom.maps.describing.limits import TraitLimits
 from pysom.maps.describing.marks import Marks
 
 
@@ -63,7 +64,8 @@ def test_traits_are_worded_without_notation(write):
 def test_a_name_claims_no_more_than_most_members_have(n_words, name):
     has = np.vstack([np.tile(np.eye(n_words), (40, 1)), np.zeros((4000, n_words))])
     facts = Marks(sparse.csr_matrix(has > 0), [f"w{at}" for at in range(n_words)])
-    assert re.match(name, name_group(find_traits([facts], np.arange(40 * n_words)), set()))
+    traits = find_traits([facts], np.arange(40 * n_words), TraitLimits())
+    assert re.match(name, name_group(traits, set(), TraitLimits()))
 
 
 def test_explanations_name_what_is_rare_and_what_is_missing(mixed):

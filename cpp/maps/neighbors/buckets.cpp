@@ -10,7 +10,6 @@
 namespace pysom {
 namespace {
 
-constexpr float kLargestNorm = 1e36f;  // squared; beyond it a product could overflow
 constexpr Index kTile = 48, kMostAsking = 2048, kLocks = 4096;
 
 // A value that about `count` of the bounds do not exceed. It has no branch to mispredict.
@@ -114,20 +113,24 @@ class PackedBucket {
       return float(std::min<double>(limit, 8 * kLargestNorm));
     };
     float limit = highest_useful();
-    const auto measure_up_to = [&](float highest) {
-      const Index count = kernels_.select(bounds, padded_, highest, places);
-      for (Id place : std::span(places, count)) {
+    const auto up_to = [&](float highest) {
+      return std::span(places, kernels_.select(bounds, padded_, highest, places));
+    };
+    const auto measure_all = [&](std::span<const Id> chosen) {
+      for (Id place : chosen) {
         if (std::exchange(bounds[place], HUGE_VALF) > limit) continue;
         const Id point = members_[place];
         if (lists.offer(query, point, ruler_.distance(row, points_[point])))
           limit = highest_useful();
       }
     };
+    auto left = up_to(limit);
     // Where many have a chance, the likeliest come first and rule out nearly all the others.
-    const Index n_left = kernels_.select(bounds, padded_, limit, places);
-    if (n_left > 2 * lists.points.cols)
-      measure_up_to(std::min(limit, low_bound(bounds, padded_, lists.points.cols)));
-    if (n_left > 0) measure_up_to(limit);
+    if (std::ssize(left) > 2 * lists.points.cols) {
+      measure_all(up_to(std::min(limit, low_bound(bounds, padded_, lists.points.cols))));
+      left = up_to(limit);
+    }
+    measure_all(left);
   }
 
   const simd::SearchKernels<float>& kernels_ = simd::search_kernels<float>();

@@ -8,11 +8,6 @@
 namespace pysom {
 
 template <class T>
-void prefetch(const T* row, Index length) {
-  for (Index j = 0; j < length; j += 64 / sizeof(T)) __builtin_prefetch(row + j);
-}
-
-template <class T>
 class DenseRuler {
  public:
   DenseRuler(Matrix<const T> points, Matrix<const T> queries)

@@ -16,8 +16,16 @@ namespace pysom {
 template <class T>
 constexpr T kLeastSquare = T(sizeof(T) == 4 ? 1e-30 : 1e-290);
 
+// Beyond this squared norm, a float product could overflow.
+constexpr float kLargestNorm = 1e36f;
+
 // In double, |x|^2 - 2 x.m + |m|^2 is trusted while it keeps this share of its terms: nine digits.
 constexpr double kTrustedShare = 1e-6;
+
+template <class T>
+void prefetch(const T* row, Index length) {
+  for (Index j = 0; j < length; j += 64 / sizeof(T)) __builtin_prefetch(row + j);
+}
 
 // The power of two that brings typical values near 1, if their squares could leave float's range.
 template <class T>

@@ -9,7 +9,6 @@ namespace pysom {
 namespace {
 
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
-constexpr float kLargestNorm = 1e36f;  // squared; beyond it a product could overflow
 constexpr Index kTile = 48, kShortTile = 12, kProbedItems = 24, kShortList = 24;
 // Measuring one distance costs about as much as this many within a product.
 template <class T>

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from pysom.common.types import Array, Sparse
-from pysom.maps.neighbors import Neighbors
+from pysom.maps.neighbors import Neighbors, list_matrix
 
 MOST_NEIGHBORS = 15
 # A neighbour is none if it is this many times as far as its own neighbours are, and most rows'.
@@ -25,11 +25,9 @@ def tie(neighbors: Array, strengths: Array) -> Sparse:
 
     Each row that has a tie gives out the same weight, so that none counts more than another.
     """
-    size, count = neighbors.shape
     totals = strengths.sum(axis=1, keepdims=True)
-    weights = strengths * (count / np.where(totals > 0, totals, 1))
-    starts = np.arange(size + 1) * count
-    one_way = sparse.csr_matrix((weights.ravel(), neighbors.flatten(), starts), (size, size))
+    weights = strengths * (neighbors.shape[1] / np.where(totals > 0, totals, 1))
+    one_way = list_matrix(neighbors, weights)
     one_way.sum_duplicates()
     return one_way + one_way.T
 

@@ -7,19 +7,7 @@ import numpy as np
 
 from pysom.common.types import Array
 from pysom.maps.describing.contrast import Trait, contrast, strongest
-
-MOST_CANDIDATES = 10
-# The ranges that are tried, as quantiles of the group's own values; None is an open end. The first
-# is the single value in the middle. Of ranges that tell as much, the earlier is shown.
-ENDS = (0.0, 0.05, 0.2)
-RANGES = [
-    (0.5, 0.5),
-    *((end, None) for end in ENDS),
-    *((None, 1 - end) for end in ENDS),
-    *((end, 1 - end) for end in ENDS),
-]
-TWO_ENDS_MERIT = 0.8  # one end is easier to read
-FEWEST_IN_RANGE = 5  # fewer values fit a narrow range by chance
+from pysom.maps.describing.limits import TraitLimits
 
 
 def figure(value: float) -> str:
@@ -55,21 +43,21 @@ class Amounts:
         with np.errstate(divide="ignore", invalid="ignore"):
             self.digits = 2 - np.floor(np.log10(high.astype(np.float64) - low) + 0.5)
 
-    def traits(self, items: Array) -> Iterator[Trait]:
+    def traits(self, items: Array, limits: TraitLimits) -> Iterator[Trait]:
         own = np.sort(np.array(self.values[items].T, order="C"), axis=1)
-        lows, highs = self._ranges(own)
+        lows, highs = self._ranges(own, limits)
         inside = _count_below(own, highs, "right") - _count_below(own, lows, "left")
         below = _count_below(self.ordered, lows, "left")
         totals = _count_below(self.ordered, highs, "right") - below
         # A column in which the group has no value has no range.
         is_known = ~np.isnan(own[:, 0])
         inside, totals = inside * is_known, totals * is_known
-        shares, others, strengths = contrast(inside, len(items), totals, len(self.values))
-        is_closed = np.array([None not in ends for ends in RANGES])[:, None]
-        strengths[is_closed & (inside < FEWEST_IN_RANGE)] = 0
-        strengths[-len(ENDS) :] *= TWO_ENDS_MERIT
+        shares, others, strengths = contrast(inside, len(items), totals, len(self.values), limits)
+        is_closed = np.array([None not in ends for ends in limits.ranges])[:, None]
+        strengths[is_closed & (inside < limits.fewest_in_range)] = 0
+        strengths[-len(limits.ends) :] *= limits.two_ends_merit
         best = strengths.argmax(axis=0)
-        for column in strongest(strengths.max(axis=0), MOST_CANDIDATES):
+        for column in strongest(strengths.max(axis=0), limits.most_amounts, limits):
             at = best[column], column
             fact, detail = self._wording(column, lows[at], highs[at], below[at], totals[at])
             holders = partial(self._holders, items, column, lows[at], highs[at])
@@ -78,11 +66,11 @@ class Amounts:
                 fact, fact, shares[at], others[at], strengths[at], subjects, holders, detail
             )
 
-    def _ranges(self, own: Array) -> tuple[Array, Array]:
+    def _ranges(self, own: Array, limits: TraitLimits) -> tuple[Array, Array]:
         """The ends, each (ranges, columns), rounded outwards to what the column's spread merits."""
         ends = []
         for side, (sign, open_end) in enumerate([(1, -np.inf), (-1, np.inf)]):
-            levels = np.array([each[side] for each in RANGES], np.float64)
+            levels = np.array([each[side] for each in limits.ranges], np.float64)
             exact = quantiles(own, np.nan_to_num(levels))
             with np.errstate(all="ignore"):
                 scale = 10.0**self.digits
@@ -118,12 +106,12 @@ def quantiles(ordered: Array, levels: Array) -> Array:
     return np.asarray(ordered[np.arange(len(ordered)), np.rint(levels[:, None] * last).astype(int)])
 
 
-def _count_below(ordered: Array, limits: Array, side: str) -> Array:
-    """(limits, columns): ``searchsorted`` in all the sorted columns at once."""
+def _count_below(ordered: Array, values: Array, side: str) -> Array:
+    """(values, columns): ``searchsorted`` in all the sorted columns at once."""
     columns, size = np.arange(len(ordered)), ordered.shape[1]
     is_below = np.less if side == "left" else np.less_equal
-    counts = np.zeros(limits.shape, np.intp)
+    counts = np.zeros(values.shape, np.intp)
     for step in 2 ** np.arange(size.bit_length())[::-1]:
         tried = np.minimum(counts + step, size)
-        counts = np.where(is_below(ordered[columns, tried - 1], limits), tried, counts)
+        counts = np.where(is_below(ordered[columns, tried - 1], values), tried, counts)
     return counts

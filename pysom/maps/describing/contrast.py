@@ -7,10 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from pysom.common.types import Array
-
-# A group must lead the rest by so many standard errors, or chance would mark everything.
-LEAST_SURPRISE = 3.0
-LEAST_STRENGTH = 0.03
+from pysom.maps.describing.limits import TraitLimits
 
 
 @dataclass(frozen=True)
@@ -32,7 +29,7 @@ class Trait:
 
 
 class Facts(Protocol):
-    def traits(self, items: Array) -> Iterator[Trait]:
+    def traits(self, items: Array, limits: TraitLimits) -> Iterator[Trait]:
         """The strongest few of the group with these members, in any order."""
 
 
@@ -43,7 +40,9 @@ def percent(share: float) -> str:
     return f"{min(share, 0.99) if share < 1 else share:.0%}"
 
 
-def contrast(inside: Array, size: int, total: Array, n_items: int) -> tuple[Array, Array, Array]:
+def contrast(
+    inside: Array, size: int, total: Array, n_items: int, limits: TraitLimits
+) -> tuple[Array, Array, Array]:
     """The shares in the group and in the rest, and strengths, from the counts of some facts.
 
     A strength is the group's lead, times the part of its share that is lead. It is 1 for a fact
@@ -53,10 +52,10 @@ def contrast(inside: Array, size: int, total: Array, n_items: int) -> tuple[Arra
     shares, others = inside / size, (total - inside) / rest
     leads, usual = (shares - others).clip(min=0), total / n_items
     errors = np.sqrt(usual * (1 - usual) * (1 / size + 1 / rest))
-    is_sure = (leads >= LEAST_SURPRISE * errors) | (leads == 1)
+    is_sure = (leads >= limits.least_surprise * errors) | (leads == 1)
     return shares, others, is_sure * leads**2 / shares.clip(min=1e-300)
 
 
-def strongest(strengths: Array, most: int) -> list[int]:
-    places = np.flatnonzero(strengths > LEAST_STRENGTH)
+def strongest(strengths: Array, most: int, limits: TraitLimits) -> list[int]:
+    places = np.flatnonzero(strengths > limits.least_strength)
     return [int(at) for at in places[np.argsort(-strengths[places], kind="stable")[:most]]]

@@ -9,15 +9,12 @@ import numpy as np
 from pysom.common.classes import is_missing
 from pysom.common.types import Array
 from pysom.maps.describing.contrast import Facts, Trait
-
-MOST_TRAITS, MOST_EXAMPLES = 10, 5
-NAME_LENGTH, NAMING_TRAITS = 44, 3
-NAMING_SHARE = 0.4  # of the strongest trait's strength, which a trait needs to be in the name
+from pysom.maps.describing.limits import TraitLimits
 
 
-def find_traits(facts: Sequence[Facts], items: Array) -> list[Trait]:
+def find_traits(facts: Sequence[Facts], items: Array, limits: TraitLimits) -> list[Trait]:
     """The strongest first, without those that say again what an earlier one says."""
-    found = [trait for each in facts for trait in each.traits(items)] if len(items) else []
+    found = [trait for each in facts for trait in each.traits(items, limits)] if len(items) else []
     traits: list[Trait] = []
     for trait in sorted(found, key=lambda trait: -trait.strength):
         if not any(
@@ -25,23 +22,24 @@ def find_traits(facts: Sequence[Facts], items: Array) -> list[Trait]:
             for earlier in traits
         ):
             traits.append(trait)
-    return traits[:MOST_TRAITS]
+    return traits[: limits.most_traits]
 
 
-def name_group(traits: list[Trait], taken: set[str]) -> str | None:
+def name_group(traits: list[Trait], taken: set[str], limits: TraitLimits) -> str | None:
     """Words that hold for most members. None if there are none, or all such names are taken."""
     usual = [trait.words for trait in traits if trait.share > 0.5]
-    strong = [trait for trait in traits if trait.strength >= NAMING_SHARE * traits[0].strength]
+    most, share = limits.naming_traits, limits.naming_share
+    strong = [trait for trait in traits if trait.strength >= share * traits[0].strength]
     leading = [trait.words for trait in strong if trait.share > 0.5]
-    choices = [] if leading else _alternatives(traits)
-    count = min(len(leading) or 1, NAMING_TRAITS)
-    while count > 1 and len(", ".join(usual[:count])) > NAME_LENGTH:
+    choices = [] if leading else _alternatives(traits[: most + 2])
+    count = min(len(leading) or 1, most)
+    while count > 1 and len(", ".join(usual[:count])) > limits.name_length:
         count -= 1
     choices += [", ".join(usual[:more]) for more in range(count, len(usual) + 1)]
-    choices += _alternatives(traits) if leading else []
-    if len(traits) >= NAMING_TRAITS:
+    choices += _alternatives(traits[: most + 2]) if leading else []
+    if len(traits) >= most:
         # A broad topic has no few words that most of it uses, and the name claims none.
-        choices.append(f"{', '.join(trait.words for trait in traits[:NAMING_TRAITS])} and the like")
+        choices.append(f"{', '.join(trait.words for trait in traits[:most])} and the like")
     return next((name for name in choices if name not in taken), None)
 
 
@@ -49,7 +47,7 @@ def _alternatives(traits: list[Trait]) -> list[str]:
     """Few words of a topic are in most of its documents, but one of several may be."""
     words: list[str] = []
     is_covered: Any = False
-    for trait in traits[: NAMING_TRAITS + 2]:
+    for trait in traits:
         words.append(trait.words)
         is_covered = is_covered | trait.holders()
         if len(words) > 1 and is_covered.mean() > 0.5:

@@ -9,10 +9,7 @@ import numpy as np
 
 from pysom.common.types import Array, Sparse
 from pysom.maps.describing.contrast import Trait, contrast, strongest
-
-MOST_CANDIDATES = 50
-# What a group has says more than what it lacks, which counts only if most items have it.
-ABSENCE_MERIT = 0.4
+from pysom.maps.describing.limits import TraitLimits
 
 
 @dataclass(frozen=True)
@@ -36,24 +33,30 @@ class Marks:
         """The words for a name, and what they speak of."""
         return self.facts[column], frozenset([self.facts[column]])
 
-    def traits(self, items: Array) -> Iterator[Trait]:
+    def traits(self, items: Array, limits: TraitLimits) -> Iterator[Trait]:
         (totals, usual, n_items), size = self._totals, len(items)
         columns, inside = self._counts(items)
-        having = contrast(inside, size, totals[columns], n_items)
-        yield from self._best(items, columns, having, are_held=True)
-        if self.names_absences:
+        having = contrast(inside, size, totals[columns], n_items, limits)
+        yield from self._best(items, columns, having, limits, are_held=True)
+        if self.names_absences:  # only of what most items have
             held = np.zeros(len(usual))
             held[np.isin(usual, columns)] = inside[np.isin(columns, usual)]
-            lacking = contrast(size - held, size, n_items - totals[usual], n_items)
-            yield from self._best(items, usual, lacking, are_held=False)
+            lacking = contrast(size - held, size, n_items - totals[usual], n_items, limits)
+            yield from self._best(items, usual, lacking, limits, are_held=False)
 
     def _best(
-        self, items: Array, columns: Array, found: tuple[Array, Array, Array], are_held: bool
+        self,
+        items: Array,
+        columns: Array,
+        found: tuple[Array, ...],
+        limits: TraitLimits,
+        are_held: bool,
     ) -> Iterator[Trait]:
         shares, others, strengths = found
-        near = np.array(strongest(strengths, 10 * MOST_CANDIDATES), np.intp)
-        worth = strengths[near] * self.merits(columns[near]) * (1 if are_held else ABSENCE_MERIT)
-        for place in strongest(worth, MOST_CANDIDATES):
+        near = np.array(strongest(strengths, 10 * limits.most_marks, limits), np.intp)
+        worth = strengths[near] * self.merits(columns[near])
+        worth *= 1 if are_held else limits.absence_merit
+        for place in strongest(worth, limits.most_marks, limits):
             at, column = near[place], int(columns[near[place]])
             fact, (words, subjects) = self.phrase(column), self.wording(column)
             if not are_held:

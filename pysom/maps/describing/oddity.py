@@ -4,11 +4,6 @@ from dataclasses import dataclass, field
 
 from pysom.common.classes import is_number
 
-# What so many training items agree on is expected of a new one.
-ENOUGH_ITEMS = 20
-# A place is open to new keys or categories if this share of the items have one of their own there.
-OPEN_SHARE = 0.02
-FAR = 3  # times the largest count, or the range, that training saw
 MOST_SAID = 5
 
 
@@ -59,9 +54,9 @@ class Oddity:
 
     nearest: str | None
     cluster: str | None
-    rare: list[str]
-    is_unique: bool
-    missing: list[str]
+    rare: list[str] = field(default_factory=list)
+    is_unique: bool = False
+    missing: list[str] = field(default_factory=list)
     differences: list[str] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
     noun: str = field(default="document", repr=False)

@@ -9,7 +9,8 @@ import numpy as np
 from pysom.common.classes import plain_texts
 from pysom.common.types import Array, Sparse
 from pysom.maps.describing.amounts import against
-from pysom.maps.describing.oddity import ENOUGH_ITEMS, FAR, OPEN_SHARE, Change
+from pysom.maps.describing.limits import ChangeLimits
+from pysom.maps.describing.oddity import Change
 from pysom.maps.tables import AS_ASKED, TableLayout, columns_by_name
 
 if TYPE_CHECKING:
@@ -27,12 +28,13 @@ class Expectations:
     lows: Array
     highs: Array
     sums: Array
+    limits: ChangeLimits
 
     @classmethod
-    def of(cls, values: Array) -> "Expectations":
+    def of(cls, values: Array, limits: ChangeLimits) -> "Expectations":
         known = np.count_nonzero(~np.isnan(values), axis=0)
         ends = np.fmin.reduce(values).astype(np.float64), np.fmax.reduce(values).astype(np.float64)
-        return cls(known, len(values), *ends, np.nansum(values, axis=0))
+        return cls(known, len(values), *ends, np.nansum(values, axis=0), limits)
 
     def in_matrix(self, values: Array | Sparse, names: list[str], is_category: Array) -> Found:
         """Of the columns of numbers. Among categories, a gap may stand for a new one."""
@@ -62,7 +64,7 @@ class Expectations:
                 yield None, new_column(name)
 
     def _gaps(self, name: str, at: int, is_gap: Array) -> Found:
-        if self.n_known[at] == self.n_rows >= ENOUGH_ITEMS:
+        if self.n_known[at] == self.n_rows >= self.limits.enough_items:
             change = Change("missing", name, f"it lacks {name}, which all {self.n_rows:,} rows had")
             yield from ((row, change) for row in np.flatnonzero(is_gap).tolist())
 
@@ -79,13 +81,14 @@ class Expectations:
 
     def _extremes(self, name: str, at: int, values: Array) -> Found:
         low, high = self.lows[at], self.highs[at]
+        reach = self.limits.far * (high - low)
         # A column that is nearly always at one end, such as the rim of an image, shows no range.
         n_away = min(
             self.sums[at] - self.n_known[at] * low, self.n_known[at] * high - self.sums[at]
         )
-        if self.n_known[at] < ENOUGH_ITEMS or not n_away > FAR * (high - low):
+        if self.n_known[at] < self.limits.enough_items or not n_away > reach:
             return
-        is_far = (values > low + FAR * (high - low)) | (values < high - FAR * (high - low))
+        is_far = (values > low + reach) | (values < high - reach)
         for row in np.flatnonzero(is_far).tolist():
             reason = f"{name} is {against(values[row], low, high)}"
             yield row, Change("high" if values[row] > high else "low", name, reason)
@@ -94,7 +97,8 @@ class Expectations:
         (texts, codes), known = column.categories(), set(plain_texts(categories))
         yield from self._gaps(name, at, codes < 0)
         n_lone = np.count_nonzero(self.sums[at : at + len(categories)] == 1)
-        if self.n_known[at] < ENOUGH_ITEMS or n_lone > max(1, OPEN_SHARE * self.n_known[at]):
+        is_open = n_lone > max(1, self.limits.open_share * self.n_known[at])
+        if self.n_known[at] < self.limits.enough_items or is_open:
             return
         is_new = np.array([*(text not in known for text in texts), False])
         for row in np.flatnonzero(is_new[codes]).tolist():

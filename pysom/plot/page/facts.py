@@ -1,32 +1,24 @@
 """The facts from which the page finds the traits of any selection, in script/traits.js."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
-from pysom.maps.describing import amounts, contrast, groups, marks
 from pysom.maps.describing.amounts import Amounts
 from pysom.maps.describing.contrast import Facts
+from pysom.maps.describing.limits import TraitLimits
 from pysom.maps.describing.marks import Marks
 from pysom.plot.page.columns import Column
 
 # Each comes to a few megabytes of the page.
 MAX_MARKS, MAX_FACTS = 4_000_000, 200_000
-RULES = {
-    "leastSurprise": contrast.LEAST_SURPRISE,
-    "leastStrength": contrast.LEAST_STRENGTH,
-    "mostTraits": groups.MOST_TRAITS,
-    "mostMarks": marks.MOST_CANDIDATES,
-    "absenceMerit": marks.ABSENCE_MERIT,
-    "mostAmounts": amounts.MOST_CANDIDATES,
-    "ranges": amounts.RANGES,
-    "twoEndsMerit": amounts.TWO_ENDS_MERIT,
-    "fewestInRange": amounts.FEWEST_IN_RANGE,
-}
 
 
-def fact_data(facts: Sequence[Facts], columns: list[Column]) -> dict[str, Any] | None:
+def fact_data(
+    facts: Sequence[Facts], columns: list[Column], limits: TraitLimits
+) -> dict[str, Any] | None:
     if not facts:
         return None
     places = {column.name: at for at, column in enumerate(columns) if column.has_numbers}
@@ -35,7 +27,7 @@ def fact_data(facts: Sequence[Facts], columns: list[Column]) -> dict[str, Any] |
         for each in facts
         if isinstance(each, Amounts | Marks)
     ]
-    return {"rules": RULES, "tables": tables}
+    return {"limits": asdict(limits), "ranges": limits.ranges, "tables": tables}
 
 
 def _amount_data(facts: Amounts, places: dict[str, int]) -> dict[str, Any]:

@@ -146,7 +146,7 @@ def _make_page(
         "alike": items.look_alikes and _alike_data(*items.look_alikes),
         "trees": items.forest and tree_data(items.forest),
         "texts": items.forest and text_data(items.forest),
-        "facts": fact_data(items.facts, items.columns),
+        "facts": fact_data(items.facts, items.columns, som.trait_limits_),
         "columns": [column.data() for column in items.columns],
         "columnsLeftOut": items.columns_left_out,
         "neighbours": None if items.adjacency is None else neighbour_data(items.adjacency),

@@ -25,7 +25,7 @@ def with_vertices(items: Items, som: Any, X: Any) -> tuple[Items, dict[str, Arra
         items,
         names=som.names_,
         ranks=som.degrees_,
-        facts=vertex_facts(som.attributes_),
+        facts=vertex_facts(som.attributes_, som.trait_limits_),
         adjacency=som.adjacency_ if graph is None else graph.adjacency,
         columns=attribute_columns(attributes, items.units, som.grid_.n_units),
     )

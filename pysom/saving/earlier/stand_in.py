@@ -15,9 +15,7 @@ class StandIn(BaseMap):
         return self._as_of_today().fit(X, y, sample_weight)
 
     def _as_of_today(self) -> Self:
-        self._forget()
-        for name in [name for name in vars(self) if name.endswith("_")]:
-            delattr(self, name)
+        self._unfit()
         self.__class__ = type(self).__bases__[1]
         return self
 

@@ -11,7 +11,8 @@ from pysom import _core
 from pysom.common.types import Array, Sparse
 from pysom.maps.grid import Grid, automatic_radii
 from pysom.maps.training import Plan
-from pysom.maps.vector_training import fit_vectors, nearest_units
+from pysom.maps.vector_data import LocalRows
+from pysom.maps.vector_training import fit_rows, nearest_units
 from pysom.trees.features.counting import Counts, TreeContent
 from pysom.trees.somsd.mask import mask_spread
 from pysom.trees.words.vectors import WordVectors
@@ -84,5 +85,7 @@ def fit_meaning(
     side = int(np.clip(np.sqrt(len(known) / WORDS_PER_UNIT), 2, LONGEST_SIDE))
     grid = Grid((side, side))
     plan = Plan(grid, automatic_radii(grid), n_epochs=EPOCHS, threads=threads)
-    codebook, _ = fit_vectors(points[known] - centre, np.ones(len(known)), plan, rng)
+    codebook, _ = fit_rows(
+        LocalRows(points[known] - centre, threads), np.ones(len(known)), plan, rng
+    )
     return Meaning(vectors, centre, grid.shape, codebook)

@@ -12,7 +12,7 @@ from pysom import _core
 from pysom.common.options import number
 from pysom.common.threads import count_threads
 from pysom.common.types import Array, Sparse
-from pysom.maps.neighbors import ENTRIES, Neighbors
+from pysom.maps.neighbors import USUAL_EFFORT, Neighbors
 from pysom.maps.rows import squared_lengths, unit_rows
 from pysom.trees.features.counting import Contents, Counts
 from pysom.trees.features.space import Block, FeatureSpace
@@ -123,7 +123,7 @@ def _nearest(blocks: list[_Block], threads: int) -> Neighbors:
     points = unit_rows(_weighted(blocks, rarities))
     found = Neighbors.none_yet(n_items, min(CANDIDATES, n_items - 1))
     if n_items > 1:
-        _core.Postings(points, threads).search(points, ENTRIES, found, True, threads)
+        _core.Postings(points, threads).search(points, USUAL_EFFORT.entries, found, True, threads)
     return Neighbors((np.square(found.distances) / 2).round(4).clip(max=1), found.rows)
 
 

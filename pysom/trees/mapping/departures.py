@@ -1,8 +1,8 @@
 """Where documents depart from their kind, and which departures are sure enough for an alarm.
 
-A departure is sure if no document of the kind does the same, and ENOUGH_ITEMS are witnesses against
-it. Where all kinds agree, the documents of all are witnesses. In a regular kind FEWEST_WITNESSES
-will do, if no kind shows that the link varies.
+A departure is sure if no document of the kind does the same, and enough are witnesses against it.
+Where all kinds agree, the documents of all are witnesses. In a regular kind a few will do, if no
+kind shows that the link varies.
 """
 
 from collections.abc import Iterator
@@ -14,14 +14,10 @@ from scipy import sparse
 
 from pysom.common.errors import plural
 from pysom.common.keys import positions_in
-from pysom.maps.describing.oddity import ENOUGH_ITEMS, FAR, Change
+from pysom.maps.describing.oddity import Change
 from pysom.trees.mapping.paths import Shapes, Step
 from pysom.trees.mapping.schema import Schema
 
-FEWEST_WITNESSES = 3
-RARE_SHARE = 0.02
-# A document is of a kind if it fits half as well as its worst, and better than a bare root.
-KNOWN_SHARE, BARE_FIT = 0.5, 0.25
 UNKNOWN_KIND = Change("unknown kind", "", "it is of no kind that the map has seen")
 _TYPES = {
     Step.OBJECT: "an object",
@@ -51,7 +47,7 @@ class Comparison:
     """Of some shapes with a schema."""
 
     def __init__(self, schema: Schema, shapes: Shapes) -> None:
-        self.schema, self.shapes = schema, shapes
+        self.schema, self.shapes, self.limits = schema, shapes, schema.limits
         self.kinds, fits = schema.outlines.match(shapes)
         self._links = positions_in(shapes.links, schema.links.keys)
         kinds, known = self.kinds[shapes.owners], schema.paths_of(shapes.tree.keys)
@@ -61,7 +57,8 @@ class Comparison:
         above = schema.rows_of(kinds, np.append(known, -1)[shapes.tree.parents[shapes.paths]])
         has_root = rows[shapes.offsets[:-1]] >= 0
         worst = schema.least_fits[self.kinds]
-        self.is_known = has_root & (fits >= np.clip(BARE_FIT, KNOWN_SHARE * worst, 0.9 * worst))
+        least = np.clip(self.limits.bare_fit, self.limits.known_share * worst, 0.9 * worst)
+        self.is_known = has_root & (fits >= least)
         self._rows, self._above = np.where(self.is_known[shapes.owners], [rows, above], -1)
 
     def changes(self) -> list[list[Change]]:
@@ -84,8 +81,8 @@ class Comparison:
         is_general = schema.is_always_held[usage.paths]
         witnesses = np.where(is_general, schema.n_having_path[usage.paths], usage.n_having[parents])
         is_firm = schema.is_regular[usage.kinds] & (schema.row_steps == Step.NAME)
-        is_firm &= ~links.is_optional & (links.n_having >= FEWEST_WITNESSES)
-        is_sure = (usage.n_lacking == 0) & (is_firm | (witnesses >= ENOUGH_ITEMS))
+        is_firm &= ~links.is_optional & (links.n_having >= self.limits.fewest_witnesses)
+        is_sure = (usage.n_lacking == 0) & (is_firm | (witnesses >= self.limits.enough_items))
         # One document may lack it: the one that is asked about.
         is_usual = is_sure | (
             (usage.n_lacking <= 1) & (witnesses > 2 * usage.n_lacking) & (not only_sure)
@@ -108,7 +105,7 @@ class Comparison:
         is_rare = (
             (n_alike == 0)
             if only_sure
-            else (n_alike <= 1 + RARE_SHARE * witnesses) & (n_alike < witnesses)
+            else (n_alike <= 1 + self.limits.rare_share * witnesses) & (n_alike < witnesses)
         )
         for entry in np.flatnonzero(is_rare & (self._above >= 0)).tolist():
             path, above = shapes.paths[entry], self._above[entry]
@@ -127,13 +124,13 @@ class Comparison:
 
     def _is_new(self, path: int, above: int) -> bool:
         schema, link, tree = self.schema, self._links[path], self.shapes.tree
-        has_enough = self._count_witnesses(path, above) >= ENOUGH_ITEMS
+        has_enough = self._count_witnesses(path, above) >= self.limits.enough_items
         if schema.usage.is_open[above]:
             return False
         if not schema.is_regular[schema.usage.kinds[above]]:
             return has_enough and tree.texts[tree.names[path]] not in schema.name_counts
         if link < 0:
-            return bool(schema.row_links.n_having[above] >= FEWEST_WITNESSES)
+            return bool(schema.row_links.n_having[above] >= self.limits.fewest_witnesses)
         return bool(has_enough and not schema.links.is_optional[link])
 
     def _new(self, path: int, above: int, n_alike: int, is_sure: bool) -> Departure:
@@ -164,8 +161,8 @@ class Comparison:
             return None
         is_firm = is_json and step != Step.NULL and self._links[path] < 0
         is_firm &= schema.is_regular[schema.usage.kinds[above]]
-        is_firm &= schema.row_links.n_having[above] >= FEWEST_WITNESSES
-        is_sure = not n_alike and (is_firm or witnesses >= ENOUGH_ITEMS)
+        is_firm &= schema.row_links.n_having[above] >= self.limits.fewest_witnesses
+        is_sure = not n_alike and (is_firm or witnesses >= self.limits.enough_items)
         is_sure &= is_json or self._links[path] < 0
         full, short = self.shapes.tree.spell(path)
         reason = f"{short} is {_TYPES[step]}, not {' or '.join(map(_TYPES.__getitem__, usual))}"
@@ -176,7 +173,7 @@ class Comparison:
         shapes, rows, (fewest, most, witnesses) = self.shapes, self._rows, self.schema.counts
         # A count that never varies may not change at all; but what is repeated elsewhere may be.
         is_fixed = (fewest == most) & ((most > 1) | ~self.schema.row_links.is_repeated[:, None])
-        factors, is_left = np.where(is_fixed, 1, FAR), rows >= 0
+        factors, is_left = np.where(is_fixed, 1, self.limits.far), rows >= 0
         for n_alike in range(1 if only_sure else 2):
             is_more = shapes.most > (most * factors)[rows, n_alike]
             is_far = is_left & (is_more | (shapes.fewest < (fewest / factors)[rows, n_alike]))
@@ -188,7 +185,7 @@ class Comparison:
                 reason = (
                     f"{short} occurs {plural(counts[entry], 'time')}, against {' to '.join(ends)}"
                 )
-                is_sure = not n_alike and witnesses[row] >= ENOUGH_ITEMS
+                is_sure = not n_alike and witnesses[row] >= self.limits.enough_items
                 yield (
                     shapes.owners[entry],
                     Departure(Change(word, full, reason), short, is_sure, n_alike, witnesses[row]),

@@ -221,10 +221,7 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
         return -float(np.linalg.norm(gaps, axis=1)[asked.rows].mean())
 
     def _units(self, asked: Asked | None) -> Array:
-        tree = self.hierarchy_
-        units: Array = self._member_units[
-            self._hosts(self._nearest(asked), tree.cells, tree.communities)
-        ]
+        units: Array = self._member_units[self._hosts(self._nearest(asked), self.hierarchy_)]
         return units
 
     def _ask(self, X: Any, only: Any = None) -> Asked:
@@ -250,10 +247,10 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
 
     def _oddities(self, asked: Asked, company: Company) -> list[Oddity]:
         if self.schema_ is None or not len(forest := asked.given):
-            return [*map(company.oddity, range(len(asked.given)))]
+            return [Oddity(*company.whereabouts(item)) for item in range(len(asked.given))]
         oddities = find_oddities(self.schema_, self._shapes(forest), company)
         rules, threads = self.embedding_.space.text_rules, count_threads(self.n_jobs)
-        return with_rare_words(oddities, forest, rules, self.facts_, threads)
+        return with_rare_words(oddities, forest, rules, self.facts_, self.schema_.limits, threads)
 
     def changes(self, X: Any) -> list[list[Change]]:
         check_is_fitted(self)
@@ -281,7 +278,8 @@ class TreeSOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MemberMap):
         return np.array([any(not each.is_of_table for each in own) for own in self.changes(forest)])
 
     def _shapes(self, forest: Forest) -> Shapes:
-        return find_shapes(forest, self.embedding_.space.text_rules[0], self.reading_)
+        n_levels = self.schema_.n_levels if self.schema_ else None
+        return find_shapes(forest, self.embedding_.space.text_rules[0], self.reading_, n_levels)
 
 
 def _unread_columns(forest: Forest, trained: Reading) -> list[str]:

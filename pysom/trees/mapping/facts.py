@@ -18,8 +18,6 @@ from pysom.trees.mapping.projection import FEWEST_DOCUMENTS
 # The blocks that people can read. Of two facts that tell as much, the plainer is shown.
 PLAINNESS = {"top": 1.0, "labels": 0.97, "words": 0.9, "paths": 0.8, "placed_words": 0.8}
 WORD_BLOCKS = ("words", "placed_words")
-PATH_MERIT = 0.85  # for each step of a path
-SCRAP_MERIT = 0.5
 LONGEST_WORDS = 32
 _WORD = re.compile(r'"([^"]*)"$')
 
@@ -27,6 +25,9 @@ _WORD = re.compile(r'"([^"]*)"$')
 @dataclass(frozen=True)
 class DocumentFacts(Marks):
     blocks: Array = field(kw_only=True)  # each fact's position in PLAINNESS
+    plainness: tuple[float, ...] = tuple(PLAINNESS.values())
+    path_merit: float = 0.85  # for each step of a path
+    scrap_merit: float = 0.5
 
     @cached_property
     def known_words(self) -> frozenset[str]:
@@ -35,9 +36,21 @@ class DocumentFacts(Marks):
         return frozenset(self.facts[at] for at in columns.tolist())
 
     def merits(self, columns: Array) -> Array:
-        plainness = np.array([*PLAINNESS.values()])[self.blocks[columns]]
-        merits: Array = plainness * [merit_of(self.facts[at]) for at in columns.tolist()]
+        plainness = np.take(self.plainness, self.blocks[columns])
+        merits: Array = plainness * [self.merit_of(self.facts[at]) for at in columns.tolist()]
         return merits
+
+    def merit_of(self, fact: str) -> float:
+        word = _WORD.search(fact)
+        steps = fact[: word and word.start()].strip("/").split("/")
+        if word and ((len(word[1]) == 1 and word[1].isascii()) or word[1] in _stop_words()):
+            return self.path_merit if _is_name(steps[-1]) and word[1] in _ANSWERS else 0.0
+        if not word and not _is_name(steps[-1]):
+            return 0.0
+        merit = self.path_merit ** max(sum(map(_is_name, steps)) - 1, 0)
+        # Such words are mostly pieces of ids and of encoded data.
+        is_scrap = word and word[1].isascii() and (len(word[1]) < 3 or word[1].isdigit())
+        return self.scrap_merit * merit if is_scrap else merit
 
     def phrase(self, column: int) -> str:
         """Such as "root book", "track in disc", "attribute lang" and '"open" in state'."""
@@ -49,13 +62,9 @@ class DocumentFacts(Marks):
         said = " in ".join([*([word[0]] if word else []), *reversed(labels)]) or fact
         if not fact.startswith("/"):
             return said
-        return (
-            f"root {said}"
-            if len(steps) == 2
-            else said
-            if _is_name(steps[1])
-            else f"{said} at the top"
-        )
+        if len(steps) == 2:
+            return f"root {said}"
+        return said if _is_name(steps[1]) else f"{said} at the top"
 
     def wording(self, column: int) -> tuple[str, frozenset[str]]:
         """Such as "isbn", "track in disc", "wheat" and "state open"."""
@@ -71,18 +80,6 @@ class DocumentFacts(Marks):
 def _is_name(label: str) -> bool:
     """Labels such as #object are the reader's, and not the user's."""
     return bool(label) and not label.startswith("#")
-
-
-def merit_of(fact: str) -> float:
-    word = _WORD.search(fact)
-    steps = fact[: word and word.start()].strip("/").split("/")
-    if word and ((len(word[1]) == 1 and word[1].isascii()) or word[1] in _stop_words()):
-        return float(PATH_MERIT if _is_name(steps[-1]) and word[1] in _ANSWERS else 0)
-    if not word and not _is_name(steps[-1]):
-        return 0.0
-    # Such words are mostly pieces of ids and of encoded data.
-    is_scrap = bool(word and word[1].isascii() and (len(word[1]) < 3 or word[1].isdigit()))
-    return (SCRAP_MERIT if is_scrap else 1) * PATH_MERIT ** max(sum(map(_is_name, steps)) - 1, 0)
 
 
 _ANSWERS = frozenset(["no", *"0123456789"])

@@ -6,18 +6,15 @@ import numpy as np
 
 from pysom.common.types import Array
 from pysom.maps.describing.company import Company
+from pysom.maps.describing.limits import ChangeLimits
 from pysom.maps.describing.oddity import Oddity
 from pysom.trees.features.space import Block, FeatureSpace
 from pysom.trees.features.text import TextRule
 from pysom.trees.forest.container import Forest
-from pysom.trees.mapping.departures import RARE_SHARE, Comparison, Departure
-from pysom.trees.mapping.facts import DocumentFacts, merit_of
+from pysom.trees.mapping.departures import Comparison, Departure
+from pysom.trees.mapping.facts import DocumentFacts
 from pysom.trees.mapping.paths import Shapes
 from pysom.trees.mapping.schema import Schema
-
-# Nearly every text has a word of its own, so words are a reason only if this share are rare.
-RARE_WORDS_SHARE, MOST_WORDS = 0.25, 4
-ALIKE_DISTANCE = 1.0  # within which a document of no kind still resembles another
 
 
 def find_oddities(schema: Schema, shapes: Shapes, company: Company) -> list[Oddity]:
@@ -29,11 +26,13 @@ def find_oddities(schema: Schema, shapes: Shapes, company: Company) -> list[Oddi
             int(company.is_member(item) and not changes[shape]),
         )
         if comparison.is_known[shape] and sizes[kind] > is_member:
-            oddity = company.oddity(item, among=schema.kinds, group=kind)
-            oddity = _with_reasons(oddity, departures[shape], is_member)
+            oddity = Oddity(*company.whereabouts(item, among=schema.kinds, group=kind))
+            oddity = _with_reasons(oddity, departures[shape], is_member, schema.limits)
         else:
-            oddity = _of_no_kind(company.oddity(item), schema, shapes.names_of(shape), is_member)
-            if company.distance(item) > ALIKE_DISTANCE:
+            names, counts = shapes.names_of(shape), schema.name_counts
+            rare = [name for name in names if counts.get(name, 0) <= is_member]
+            oddity = Oddity(*company.whereabouts(item), rare, is_unique=bool(rare))
+            if company.distance(item) > schema.limits.alike_distance:
                 oddity = replace(oddity, nearest=None, cluster=None)
             elif not is_member:
                 oddity = replace(oddity, differences=["It is of no kind that the map has seen"])
@@ -41,7 +40,9 @@ def find_oddities(schema: Schema, shapes: Shapes, company: Company) -> list[Oddi
     return oddities
 
 
-def _with_reasons(oddity: Oddity, departures: list[Departure], is_member: int) -> Oddity:
+def _with_reasons(
+    oddity: Oddity, departures: list[Departure], is_member: int, limits: ChangeLimits
+) -> Oddity:
     """A training document is no witness for itself."""
     rare: list[str] = []
     missing, differences, is_unique = [], [], True
@@ -49,7 +50,7 @@ def _with_reasons(oddity: Oddity, departures: list[Departure], is_member: int) -
         n_others, change = each.n_alike - is_member, each.change.change
         if change == "missing" and n_others <= 0:
             missing.append(each.short_path)
-        elif change == "new" and n_others <= RARE_SHARE * each.n_witnesses:
+        elif change == "new" and n_others <= limits.rare_share * each.n_witnesses:
             # What lies below a rare path is as rare, and says nothing more.
             if not each.short_path.startswith(
                 tuple(above + mark for above in rare[-20:] for mark in "/.[")
@@ -62,16 +63,12 @@ def _with_reasons(oddity: Oddity, departures: list[Departure], is_member: int) -
     return replace(oddity, rare=rare, is_unique=is_unique, missing=missing, differences=differences)
 
 
-def _of_no_kind(oddity: Oddity, schema: Schema, names: list[str], is_member: int) -> Oddity:
-    rare = [name for name in names if schema.name_counts.get(name, 0) <= is_member]
-    return replace(oddity, rare=rare, is_unique=bool(rare))
-
-
 def with_rare_words(
     oddities: list[Oddity],
     forest: Forest,
     rules: tuple[TextRule, ...],
     facts: DocumentFacts,
+    limits: ChangeLimits,
     threads: int,
 ) -> list[Oddity]:
     """For the documents that have no other reason."""
@@ -82,14 +79,17 @@ def with_rare_words(
         return oddities
     features = FeatureSpace((Block("words"),), rules).features(forest[plain], threads)
     (counts,), words = features.counts, features.names(np.arange(len(features.keys)))
-    is_rare: Array = np.array([word not in known and merit_of(word) == 1 for word in words], bool)
+    is_rare: Array = np.array(
+        [word not in known and facts.merit_of(word) == 1 for word in words], bool
+    )
     oddities = list(oddities)
     for at, start, end in zip(plain, counts.matrix.indptr, counts.matrix.indptr[1:], strict=False):
         own = counts.matrix.indices[start:end]
-        if len(own) and is_rare[own].mean() >= RARE_WORDS_SHARE:
+        if len(own) and is_rare[own].mean() >= limits.rare_words_share:
             times = dict(zip(own.tolist(), counts.matrix.data[start:end].tolist(), strict=True))
             ranked = sorted(
                 (-times[each], -len(words[each]), words[each]) for each in own[is_rare[own]]
             )
-            oddities[at] = replace(oddities[at], rare=[word for *_, word in ranked[:MOST_WORDS]])
+            rare = [word for *_, word in ranked[: limits.most_words]]
+            oddities[at] = replace(oddities[at], rare=rare)
     return oddities

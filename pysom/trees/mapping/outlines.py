@@ -8,12 +8,13 @@ from scipy.sparse.csgraph import connected_components
 
 from pysom.common.keys import find_keys
 from pysom.common.types import Array, Sparse
+from pysom.maps.clusters import renumbered
 from pysom.maps.rows import blocks_of, group_means, unit_rows
 from pysom.trees.mapping.paths import Shapes, Step, with_descendants
 from pysom.trees.mapping.projection import FEWEST_DOCUMENTS
 
 # What the root and each level below it count for, however many paths they hold.
-LEVEL_SHARES = np.array([0.02, 1.0, 0.5, 0.25])
+LEVEL_SHARES = (0.02, 1.0, 0.5, 0.25)
 TYPICAL_SHARE = 0.25  # of a kind's documents, which a path needs to be in its outline
 
 
@@ -21,14 +22,15 @@ TYPICAL_SHARE = 0.25  # of a kind's documents, which a path needs to be in its o
 class Outlines:
     keys: Array  # of paths, sorted
     centres: Sparse  # (kinds, keys), each of length 1
+    level_shares: tuple[float, ...]
 
     @classmethod
     def of(cls, shapes: Shapes, clusters: Array) -> "Outlines":
         """From each document's cluster. Those that differ only in their topics become one kind."""
         codes = clusters.astype(np.int64) * len(shapes) + shapes.of_items
         codes, copies = np.unique(codes, return_counts=True)
-        groups = np.unique(codes // len(shapes), return_inverse=True)[1]
-        top = _top_paths(shapes)[codes % len(shapes)]
+        groups = renumbered(codes // len(shapes))
+        top = _top_paths(shapes, LEVEL_SHARES)[codes % len(shapes)]
         top = top @ sparse.diags(1.0 * ~_are_data(shapes))
         top.eliminate_zeros()
         has = top.astype(bool).astype(np.float64)
@@ -37,12 +39,12 @@ class Outlines:
         centres = sparse.csr_matrix(group_means(top, kinds, copies).multiply(is_typical))
         used = np.unique(centres.indices)
         used = used[np.argsort(shapes.tree.keys[used])]
-        return cls(shapes.tree.keys[used], unit_rows(centres[:, used]))
+        return cls(shapes.tree.keys[used], unit_rows(centres[:, used]), LEVEL_SHARES)
 
     def match(self, shapes: Shapes) -> tuple[Array, Array]:
         """Each shape's kind, and its cosine with that kind's centre."""
         own, known = find_keys(shapes.tree.keys, self.keys)
-        top, kinds = _top_paths(shapes)[:, own], np.zeros(len(shapes), np.int64)
+        top, kinds = _top_paths(shapes, self.level_shares)[:, own], np.zeros(len(shapes), np.int64)
         # What few kinds have decides, and not the envelope that they share.
         n_kinds = np.bincount(self.centres.indices, minlength=len(self.keys)).clip(min=1)
         weights = sparse.diags(1 / np.sqrt(n_kinds))
@@ -75,13 +77,13 @@ def _are_data(shapes: Shapes) -> Array:
     return with_descendants(is_data, tree.parents)
 
 
-def _top_paths(shapes: Shapes) -> Sparse:
+def _top_paths(shapes: Shapes, level_shares: tuple[float, ...]) -> Sparse:
     """(shapes, paths), with rows of length 1."""
-    tree, depth = shapes.tree, len(LEVEL_SHARES)
+    tree, depth = shapes.tree, len(level_shares)
     # Every JSON document has the same root, so there its type stands for it.
     is_step = np.where(shapes.levels == 0, tree.steps != Step.ELEMENT, tree.steps <= Step.ELEMENT)
     is_counted = (is_step & (shapes.levels < depth))[shapes.paths]
     levels = shapes.levels[shapes.paths].clip(max=depth - 1)
     cells = shapes.owners * depth + levels
-    shares = LEVEL_SHARES[levels] / np.bincount(cells, is_counted)[cells].clip(min=1)
+    shares = np.take(level_shares, levels) / np.bincount(cells, is_counted)[cells].clip(min=1)
     return unit_rows(shapes.matrix(is_counted * np.sqrt(shares), shapes.paths, len(tree.keys)))

@@ -97,6 +97,7 @@ class Shapes:
     """The distinct sets of paths that some documents have. An *entry* is one path of one shape."""
 
     tree: PathTree
+    n_levels: int  # to which paths were followed
     # For each path.
     levels: Array
     places: Array
@@ -141,15 +142,18 @@ class Shapes:
         return sparse.csr_matrix((values[kept], columns[kept], starts), (len(self), n_columns))
 
 
-def find_shapes(forest: Forest, rule: TextRule, reading: Reading) -> Shapes:
+def find_shapes(
+    forest: Forest, rule: TextRule, reading: Reading, n_levels: int | None = None
+) -> Shapes:
     """Of each item's first tree. ``reading`` is that of the training documents."""
     typing, (core, is_text) = Typing.of(reading), rule.apply(forest.trees()[0])
     types = [own or b"" for own in forest.about(About.TYPES)] if typing == Typing.JSON else []
-    levels = MOST_LEVELS_OF_DATA if reading.format in ("xml", "json") else MOST_LEVELS
-    found = _core.find_paths(core, is_text, typing, types, levels)
+    if n_levels is None:
+        n_levels = MOST_LEVELS_OF_DATA if reading.format in ("xml", "json") else MOST_LEVELS
+    found = _core.find_paths(core, is_text, typing, types, n_levels)
     texts = found.pop("texts")
     tree = PathTree(
         **{name: found.pop(name) for name in ("parents", "names", "steps", "keys")},
         texts=texts if typing == Typing.JSON else [*map(without_namespaces, texts)],
     )
-    return Shapes(tree, of_items=found.pop("shapes"), **found)
+    return Shapes(tree, n_levels, of_items=found.pop("shapes"), **found)

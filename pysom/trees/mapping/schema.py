@@ -12,13 +12,11 @@ import numpy as np
 
 from pysom.common.keys import are_among, positions_in
 from pysom.common.types import Array
-from pysom.maps.describing.oddity import ENOUGH_ITEMS, OPEN_SHARE
+from pysom.maps.clusters import renumbered
+from pysom.maps.describing.limits import ChangeLimits
 from pysom.trees.mapping.outlines import Outlines
 from pysom.trees.mapping.paths import PathTree, Shapes, Step, with_descendants
 from pysom.trees.mapping.projection import FEWEST_DOCUMENTS
-
-# Records have few optional paths, and prose, drawings and programs have many.
-REGULAR_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -59,6 +57,8 @@ class Schema:
     n_named: Array  # for each of the tree's texts, the documents that have it
     links: Links
     usage: Usage
+    limits: ChangeLimits
+    n_levels: int  # to which paths are followed
 
     def paths_of(self, keys: Array) -> Array:
         """-1 for a path that is not known."""
@@ -93,7 +93,7 @@ class Schema:
     def counts(self) -> tuple[Array, Array, Array]:
         """Each row's ``fewest``, ``most`` and witnesses; of all kinds if its own has few."""
         usage = self.usage
-        is_small = usage.n_having < ENOUGH_ITEMS
+        is_small = usage.n_having < self.limits.enough_items
         fewest = _least(usage.paths, usage.fewest[:, 0])[usage.paths]
         most = -_least(usage.paths, -usage.most[:, 0])[usage.paths]
         return (
@@ -124,7 +124,7 @@ class Schema:
         """For each kind."""
         kinds, is_name = self.usage.kinds, self.row_steps == Step.NAME
         n_optional = np.bincount(kinds, is_name & (self.usage.n_lacking > 0))
-        return np.asarray(n_optional <= REGULAR_SHARE * np.bincount(kinds, is_name))
+        return np.asarray(n_optional <= self.limits.regular_share * np.bincount(kinds, is_name))
 
     @cached_property
     def name_counts(self) -> dict[str, int]:
@@ -136,17 +136,18 @@ class Schema:
 
 def fit_schema(shapes: Shapes, clusters: Array) -> Schema:
     """Each document counts for the kind that a new copy of it would get, so none is an alarm."""
-    outlines, tree = Outlines.of(shapes, clusters), shapes.tree
+    outlines, tree, limits = Outlines.of(shapes, clusters), shapes.tree, ChangeLimits()
     kinds, fits = outlines.match(shapes)
     used, kinds = np.unique(kinds, return_inverse=True)
-    links, usage = _count_usage(shapes, kinds)
+    links, usage = _count_usage(shapes, kinds, limits)
     n_named = shapes.count_documents(tree.names[shapes.paths], len(tree.texts))
     outlines, least_fits = replace(outlines, centres=outlines.centres[used]), _least(kinds, fits)
     of_items = kinds[shapes.of_items].astype(np.int32)
-    return _without_data(Schema(outlines, least_fits, of_items, tree, n_named, links, usage))
+    counted = tree, n_named, links, usage
+    return _without_data(Schema(outlines, least_fits, of_items, *counted, limits, shapes.n_levels))
 
 
-def _count_usage(shapes: Shapes, kinds: Array) -> tuple[Links, Usage]:
+def _count_usage(shapes: Shapes, kinds: Array, limits: ChangeLimits) -> tuple[Links, Usage]:
     tree, size, copies = shapes.tree, len(shapes.tree.keys), shapes.copies[shapes.owners]
     codes, rows = np.unique(kinds[shapes.owners] * size + shapes.paths, return_inverse=True)
     paths, starts = codes % size, codes - codes % size
@@ -168,12 +169,12 @@ def _count_usage(shapes: Shapes, kinds: Array) -> tuple[Links, Usage]:
         np.bincount(path_links[paths], most[:, 0] > 1) > 0,
     )
 
-    places = np.unique(shapes.places, return_inverse=True)[1]
-    places = np.unique(starts + places[paths], return_inverse=True)[1]
+    places = renumbered(shapes.places)
+    places = renumbered(starts + places[paths])
     is_own = ((tree.steps == Step.NAME) & (links.n_having[path_links] == 1))[paths]
     n_novel = shapes.count_documents(np.where(is_own, places[parents], -1)[rows], len(codes))
     n_there = shapes.count_documents(places[rows], len(codes))
-    is_open = ((n_novel > 1) & (n_novel > OPEN_SHARE * n_there))[places]
+    is_open = ((n_novel > 1) & (n_novel > limits.open_share * n_there))[places]
     numbers = (codes // size).astype(np.int32), paths.astype(np.int32)
     return links, Usage(*numbers, shapes.links[paths], n_having, n_lacking, is_open, fewest, most)
 

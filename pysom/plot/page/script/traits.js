@@ -4,7 +4,7 @@ import { itemCount } from "./data.js";
 import { percent, roundedToEven, written } from "./figures.js";
 import { data, runningTotals } from "./packed.js";
 
-const rules = data.facts?.rules;
+const limits = data.facts?.limits;
 
 export const areFactsCut = Boolean(data.facts?.tables.some((table) => table.isCut));
 
@@ -13,12 +13,12 @@ function contrast(inside, size, total) {
   const [share, others, usual] = [inside / size, (total - inside) / rest, total / itemCount];
   const lead = Math.max(share - others, 0);
   const error = Math.sqrt(usual * (1 - usual) * (1 / size + 1 / rest));
-  const isSure = lead >= rules.leastSurprise * error || lead === 1;
+  const isSure = lead >= limits.least_surprise * error || lead === 1;
   return { share, others, strength: isSure && lead > 0 ? lead ** 2 / share : 0 };
 }
 
 const strongest = (traits, most) =>
-  traits.filter((trait) => trait.strength > rules.leastStrength)
+  traits.filter((trait) => trait.strength > limits.least_strength)
     .sort((a, b) => b.strength - a.strength)
     .slice(0, most);
 
@@ -39,17 +39,17 @@ function markTraits(table, items) {
   const [inside, size, having, lacking] = [countMarks(table, items), items.length, [], []];
   const add = (list, at, prefix, merit, found) => {
     const strength = found.strength * table.merits[at] * merit;
-    if (strength <= rules.leastStrength) return;
+    if (strength <= limits.least_strength) return;
     list.push({ ...found, strength, fact: prefix + table.facts[at], subjects: table.subjects[at] });
   };
   totals.forEach((total, at) => {
     if (inside[at]) add(having, at, "", 1, contrast(inside[at], size, total));
     if (table.namesAbsences && total > itemCount / 2) {
       const found = contrast(size - inside[at], size, itemCount - total);
-      add(lacking, at, "without ", rules.absenceMerit, found);
+      add(lacking, at, "without ", limits.absence_merit, found);
     }
   });
-  return [having, lacking].flatMap((traits) => strongest(traits, rules.mostMarks));
+  return [having, lacking].flatMap((traits) => strongest(traits, limits.most_marks));
 }
 
 /** Sorted, without the gaps. */
@@ -91,7 +91,7 @@ function bestRange(column, digits, items) {
   const ordered = column.ordered ??= known(column.values.slice());
   const own = known(column.values.constructor.from(items, (item) => column.values[item]));
   if (!own.length) return [];
-  const ranges = rules.ranges.map(([from, to]) => {
+  const ranges = data.facts.ranges.map(([from, to]) => {
     const isValue = from === to;
     const low = rangeEnd(own, from, 1, isValue ? NaN : digits);
     const high = rangeEnd(own, to, -1, isValue ? NaN : digits);
@@ -100,7 +100,7 @@ function bestRange(column, digits, items) {
     const total = countBelow(ordered, high, true) - below;
     const found = contrast(inside, items.length, total);
     if (from !== null && to !== null) {
-      found.strength *= inside < rules.fewestInRange ? 0 : isValue ? 1 : rules.twoEndsMerit;
+      found.strength *= inside < limits.fewest_in_range ? 0 : isValue ? 1 : limits.two_ends_merit;
     }
     return { ...found, low, high, below, total };
   });
@@ -112,7 +112,7 @@ function amountTraits(table, items) {
   const found = table.columns.flatMap((column, at) =>
     bestRange(data.columns[column], table.digits[at], items)
   );
-  return strongest(found, rules.mostAmounts);
+  return strongest(found, limits.most_amounts);
 }
 
 function traitText({ fact, detail, share, others }) {
@@ -131,5 +131,5 @@ export function traitsOf(items) {
       traits.push(trait);
     }
   }
-  return traits.slice(0, rules.mostTraits).map(traitText);
+  return traits.slice(0, limits.most_traits).map(traitText);
 }
