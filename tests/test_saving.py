@@ -10,12 +10,27 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from models.write_fixtures import POINTS, TREES, answers, models
+from models.write_fixtures import (
+    FRAME,
+    NEW_FRAME,
+    POINTS,
+    TREES,
+    answers,
+    documents,
+    models,
+    new_documents,
+)
 
 import pysom
 from pysom import DataError, saving
+from pysom.maps.neighbors import Effort
 
 FIXTURES = sorted((Path(__file__).parent / "models").glob("v*/*.pysom"))
+
+
+def options_of(model):
+    """A mapping of word vectors comes back as a table, which prints another way."""
+    return {name: repr(value) for name, value in model.get_params().items() if name != "vectors"}
 
 
 def test_every_estimator_comes_back_whole(tmp_path):
@@ -24,11 +39,7 @@ def test_every_estimator_comes_back_whole(tmp_path):
         for again in (pysom.load(tmp_path / name), pickle.loads(pickle.dumps(model))):
             assert answers(again) == answers(model) != {}
             assert vars(again).keys() == vars(model).keys()
-            # A mapping of word vectors comes back as a table, which prints another way.
-            assert (
-                repr(again).partition("vectors=")[0].split()
-                == repr(model).partition("vectors=")[0].split()
-            )
+            assert options_of(again) == options_of(model)
     assert {path.stem for path in FIXTURES} >= set(models())
 
 
@@ -44,7 +55,7 @@ def test_models_of_released_formats_give_their_old_answers(path):
         if name == "describe" and path.stem.startswith("GraphSOM"):
             # It holds its graph, which is described in today's words.
             assert [*map(without_wording, found[name])] == [*map(without_wording, expected)]
-        elif name in ("predict", "describe", "explain"):
+        elif name in ("predict", "describe", "explain", "changes"):
             assert found[name] == expected
         else:
             np.testing.assert_allclose(found[name], expected, atol=1e-5, err_msg=name)
@@ -77,6 +88,37 @@ def test_a_file_holds_the_constants_of_its_answers(tmp_path):
     again = pysom.load(tmp_path / "m")
     assert (again.score_samples(POINTS + 1) > usual[0]).all()
     assert again.impute(gapped)[0, 0] != usual[1][0, 0]
+
+
+def test_a_file_holds_the_limits_of_its_words_and_alarms(tmp_path):
+    som = pysom.SOM(scale=True, random_state=0).fit(FRAME)
+    assert len(som.describe()[0].traits) > 1
+    assert som.changes(NEW_FRAME)[2]
+    som.trait_limits_ = replace(som.trait_limits_, most_traits=1)
+    som.change_limits_ = replace(som.change_limits_, far=1000)
+    pysom.save(som, tmp_path / "m")
+    again = pysom.load(tmp_path / "m")
+    assert len(again.describe()[0].traits) == 1
+    assert not again.changes(NEW_FRAME)[2]
+
+
+def test_a_file_holds_what_its_documents_are_checked_by(tmp_path):
+    som = pysom.TreeSOM(random_state=0).fit(documents())
+    assert som.changes(new_documents())[1]
+    lenient = replace(som.schema_.limits, enough_items=100, fewest_witnesses=100)
+    som.schema_ = replace(som.schema_, limits=lenient)
+    pysom.save(som, tmp_path / "m")
+    assert not pysom.load(tmp_path / "m").changes(new_documents())[1]
+
+
+def test_a_file_holds_the_effort_of_its_search(tmp_path):
+    X = np.random.default_rng(0).normal(size=(600, 40))
+    som = pysom.SOM(shape=(2, 2), random_state=0).fit(X)
+    exact = som.kneighbors(X[:100] + 1)[0]
+    slight = Effort(exact_rows=100, probes=(1, 1), bucket_rows=20, links=2)
+    som.members_ = replace(som.members_, judging=replace(som.members_.judging, effort=slight))
+    pysom.save(som, tmp_path / "m")
+    assert pysom.load(tmp_path / "m").kneighbors(X[:100] + 1)[0].sum() > exact.sum()
 
 
 def test_odd_but_plain_options_are_saved(tmp_path):

@@ -134,6 +134,7 @@ QUESTIONS = {
     "own_clusters": ("clusters", lambda method, _: as_list(method())),
     "describe": ("describe", lambda method, _: [*map(described, method())]),
     "explain": ("explain", lambda method, X: [*map(explained, method(X))]),
+    "changes": ("changes", lambda method, X: [[each.reason for each in own] for own in method(X)]),
     "kneighbors": ("kneighbors", lambda method, X: as_list(method(X, 2)[1])),
     "kneighbors_distances": ("kneighbors", lambda method, X: as_list(method(X, 2)[0])),
 }

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 from scipy import sparse
@@ -14,6 +13,7 @@ from pysom.maps.rows import blocks_of
 from pysom.saving.earlier.documents import Documents
 from pysom.trees.features.space import Features
 from pysom.trees.forest.outline import shorten
+from pysom.trees.mapping.facts import stop_words
 
 # The blocks that people can read. Of two traits that tell as much, the plainer is shown.
 PLAINNESS = {
@@ -57,15 +57,7 @@ class Traits:
 
 def _is_dull_word(name: str) -> bool:
     word = _WORD.search(name)
-    return word is not None and (len(word[1]) == 1 or word[1] in _stop_words())
-
-
-@cache
-def _stop_words() -> frozenset[str]:
-    # It brings scipy.stats, which takes half a second to import, and only words need it.
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
-    return frozenset(ENGLISH_STOP_WORDS)
+    return word is not None and (len(word[1]) == 1 or word[1] in stop_words())
 
 
 def readable_blocks(features: Features) -> Iterator[tuple[str, int, Sparse]]:

@@ -10,7 +10,7 @@ from pysom.maps.describing.cluster import Cluster
 from pysom.maps.describing.oddity import Oddity
 from pysom.maps.inputs import Source
 from pysom.maps.member_map import Placed
-from pysom.maps.rows import group_means
+from pysom.maps.rows import as_dense, group_means
 from pysom.maps.vector_data import Rows
 from pysom.maps.vector_training import nearest_units
 from pysom.saving.earlier import table_traits
@@ -39,8 +39,7 @@ class SOM(StandIn, vector.SOM):
             return self.fit(X, y, sample_weight)
         old_hits, batch = self.hits_, self._train_further(X, sample_weight)
         asked, means = self._measure(batch.vectors), self.summary_.means.copy()
-        rows = asked.vectors if isinstance(asked.vectors, np.ndarray) else asked.vectors.toarray()
-        counted = np.flatnonzero(batch.weights)
+        rows, counted = as_dense(asked.vectors), np.flatnonzero(batch.weights)
         units, places = np.unique(self.labels_[counted], return_inverse=True)
         own = group_means(rows[counted], places, batch.weights[counted]) * self._divisors()
         means[units] += (1 - old_hits[units] / self.hits_[units])[:, None] * (own - means[units])
@@ -64,9 +63,8 @@ class SOM(StandIn, vector.SOM):
         raise not_held("kneighbors", "the training rows")
 
     def explain(self, X: Any, only: Any = None) -> list[Oddity]:
-        values = self._ask(X, only).given
-        found = reasons(self, values if isinstance(values, np.ndarray) else values.toarray())
-        return [_Sentence(None, None, [], False, [], [sentence]) for sentence in found]
+        found = reasons(self, as_dense(self._ask(X, only).given))
+        return [_Sentence(None, None, differences=[sentence]) for sentence in found]
 
     def describe(
         self, n_clusters: int | None = None, *, groups: Any = None, top: int | None = None

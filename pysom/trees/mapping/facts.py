@@ -43,7 +43,7 @@ class DocumentFacts(Marks):
     def merit_of(self, fact: str) -> float:
         word = _WORD.search(fact)
         steps = fact[: word and word.start()].strip("/").split("/")
-        if word and ((len(word[1]) == 1 and word[1].isascii()) or word[1] in _stop_words()):
+        if word and ((len(word[1]) == 1 and word[1].isascii()) or word[1] in stop_words()):
             return self.path_merit if _is_name(steps[-1]) and word[1] in _ANSWERS else 0.0
         if not word and not _is_name(steps[-1]):
             return 0.0
@@ -86,8 +86,8 @@ _ANSWERS = frozenset(["no", *"0123456789"])
 
 
 @cache
-def _stop_words() -> frozenset[str]:
-    # It brings scipy.stats, which takes half a second to import, and only words need it.
+def stop_words() -> frozenset[str]:
+    # It is slow to import, and only words need it.
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
     return frozenset(ENGLISH_STOP_WORDS)
