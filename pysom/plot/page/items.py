@@ -10,7 +10,8 @@ import numpy as np
 from pysom.common.errors import NotHeldError
 from pysom.common.types import Array, Sparse
 from pysom.maps.describing.contrast import Facts
-from pysom.maps.member_map import LOOK_ALIKES, Placed
+from pysom.maps.member_map import Placed
+from pysom.maps.members import LOOK_ALIKES
 from pysom.plot.page.columns import Column
 from pysom.trees.forest.container import Forest
 
