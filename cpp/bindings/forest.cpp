@@ -4,6 +4,7 @@
 #include "trees/forest/brackets.hpp"
 #include "trees/forest/collapse.hpp"
 #include "trees/forest/joining.hpp"
+#include "trees/forest/paths.hpp"
 #include "trees/forest/text.hpp"
 #include "trees/readers/records.hpp"
 
@@ -90,6 +91,20 @@ py::list texts_below(const Forest& forest, In<Id> nodes, In<std::uint8_t> is_wor
   for (Id node : span_of(nodes))
     texts.append(text_below(forest, node, span_of(is_word), span_of(is_silent)));
   return texts;
+}
+
+py::dict paths_of(const Forest& forest, In<std::uint8_t> text_labels, std::uint8_t typing,
+                  const std::vector<std::string_view>& types, int most_levels) {
+  Paths found = without_gil(
+      [&] { return find_paths(forest, span_of(text_labels), Typing(typing), types, most_levels); });
+  const auto array = [](auto& values) { return to_array(std::move(values)); };
+  return py::dict("parents"_a = array(found.parents), "names"_a = array(found.names),
+                  "steps"_a = array(found.steps), "levels"_a = array(found.levels),
+                  "keys"_a = array(found.keys), "places"_a = array(found.places),
+                  "links"_a = array(found.links), "texts"_a = to_list(found.texts),
+                  "shapes"_a = array(found.shapes), "offsets"_a = array(found.offsets),
+                  "paths"_a = array(found.paths), "lacking"_a = array(found.lacking),
+                  "fewest"_a = array(found.fewest), "most"_a = array(found.most));
 }
 
 py::list release_vectors(RecordBlock& block) {
@@ -200,6 +215,7 @@ void register_forest(py::module_& module) {
         for (Id node : span_of(nodes)) strings.push_back(to_brackets(forest, node));
         return strings;
       });
+  module.def("find_paths", &paths_of);
   register_records(module);
 }
 

@@ -7,8 +7,6 @@ namespace py = pybind11;
 namespace pysom::bindings {
 // Each is defined in the file of its subject.
 void register_bert(py::module_& module);
-void register_cells(py::module_& module);
-void register_paths(py::module_& module);
 void register_readers(py::module_& module);
 void register_neighbors(py::module_& module);
 }  // namespace pysom::bindings
@@ -24,12 +22,10 @@ PYBIND11_MODULE(_core, module) {
   pysom::bindings::register_maps(module);
   pysom::bindings::register_neighbors(module);
   pysom::bindings::register_forest(module);
-  pysom::bindings::register_paths(module);
   pysom::bindings::register_readers(module);
   pysom::bindings::register_trees(module);
   pysom::bindings::register_bert(module);
   pysom::bindings::register_tree_kernels(module);
-  pysom::bindings::register_cells(module);
   pysom::bindings::register_graphs(module);
   pysom::bindings::register_graph_readers(module);
 }

@@ -1,6 +1,7 @@
 #include <cstdio>
 
 #include "bindings/arrays.hpp"
+#include "files/cells.hpp"
 #include "files/xml_cutter.hpp"
 #include "trees/readers/conllu.hpp"
 
@@ -32,6 +33,20 @@ py::list read_small_files(const std::vector<std::string>& paths, std::size_t lim
 
 void register_readers(py::module_& module) {
   module.def("read_small_files", &read_small_files);
+  py::class_<CellSplitter>(module, "CellSplitter")
+      .def(py::init<char, int>())
+      .def_readonly("row_line", &CellSplitter::row_line)
+      .def_readonly("is_in_quotes", &CellSplitter::is_in_quotes)
+      .def("feed",
+           [](CellSplitter& splitter, std::string_view text, std::size_t most_rows) {
+             require(text.ends_with('\n'), "the text must end with a line");
+             return without_gil([&] { return splitter.feed(text, most_rows); });
+           })
+      .def("take", [](CellSplitter& splitter) {
+        CellSplitter done = std::exchange(splitter, {' ', 0});
+        return py::make_tuple(to_array(std::move(done.bytes)), to_array(std::move(done.ends)),
+                              to_array(std::move(done.rows)));
+      });
   py::class_<XmlCutter>(module, "XmlCutter")
       .def(py::init<std::vector<std::string>, std::size_t>())
       .def("held_bytes", &XmlCutter::held_bytes)

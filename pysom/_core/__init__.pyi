@@ -1,7 +1,6 @@
 """The C++ core, one flat module. Each function is documented in its header under cpp/."""
 
 from pysom._core.bert import *
-from pysom._core.cells import *
 from pysom._core.features import *
 from pysom._core.forest import *
 from pysom._core.graph_readers import *

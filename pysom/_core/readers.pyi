@@ -1,8 +1,16 @@
 from collections.abc import Sequence
 
 from pysom._core.forest import Forest
+from pysom.common.types import Array
 
 def read_small_files(paths: Sequence[bytes], limit: int) -> list[bytes | None]: ...
+
+class CellSplitter:
+    row_line: int
+    is_in_quotes: bool
+    def __init__(self, separator: str, most_cells: int) -> None: ...
+    def feed(self, text: str, most_rows: int) -> bool: ...
+    def take(self) -> tuple[Array, Array, Array]: ...
 
 class XmlCutter:
     def __init__(self, records: Sequence[str], piece_bytes: int) -> None: ...

@@ -3,6 +3,8 @@
 #include <set>
 #include <utility>
 
+#include "trees/forest/brackets.hpp"
+
 namespace pysom {
 namespace {
 
@@ -23,7 +25,6 @@ bool is_among(std::string_view name, std::span<const std::string_view> names) {
   return std::ranges::find(names, name) != names.end();
 }
 
-constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 constexpr bool ends_name(char c) { return is_space(c) || c == '/' || c == '>'; }
 constexpr char lower(char c) { return c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c; }
 
