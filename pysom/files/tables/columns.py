@@ -127,9 +127,8 @@ class Column:
         if self._plain_floats is not None:
             return self, np.empty(0, np.intp)
         fits = pc.or_(*self._fits.values()).fill_null(True)
-        return replace(self, cells=pc.if_else(fits, self.strings, "")), np.flatnonzero(
-            ~np.array(fits)
-        )
+        cleaned = replace(self, cells=pc.if_else(fits, self.strings, ""))
+        return cleaned, np.flatnonzero(~np.array(fits))
 
     def counts_rows(self) -> bool:
         """Whether it goes 0, 1, 2... or 1, 2, 3..."""

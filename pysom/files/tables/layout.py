@@ -113,10 +113,8 @@ def _commented_header(comments: Rows, width: int, kind: Kind) -> list[str]:
     """A comment above the rows that has a word for each column, as NumPy and SNAP write."""
     texts = [comments.separator.join(cells).lstrip("#% \t") for cells in comments.head]
     for at, mark in product(reversed(range(len(texts))), [comments.separator, ",", SPACES]):
-        cells, is_last = (
-            [*split([texts[at]], "", mark, most_rows=1).head, []][0],
-            at == len(texts) - 1,
-        )
+        cells = next(iter(split([texts[at]], "", mark, most_rows=1).head), [])
+        is_last = at == len(texts) - 1
         if len(cells) != width or is_number(cells[0]):
             continue
         # Where a wrong name would change the reading, any three words will not do.

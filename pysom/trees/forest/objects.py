@@ -111,7 +111,9 @@ def dags_to_core(digraphs: Iterable[Any], label: str) -> tuple[_core.Forest, int
         labels = nx.get_node_attributes(graph, label) or {node: str(node) for node in graph}
         roots = [node for node, degree in graph.in_degree() if degree == 0]
         listed: dict[Any, int] = {}
-        for node in _children_first(graph, roots):
+        # In post-order from all roots, so that a DAG that is a tree is stored as that tree is.
+        rooted = nx.from_edgelist([*((_END, root) for root in roots), *graph.edges()], nx.DiGraph)
+        for node in list(nx.dfs_postorder_nodes(rooted, _END))[:-1]:
             if node not in labels:
                 raise vertices.error(f"has no {label!r} on vertex {node!r}")
             children = [listed[edge[1]] for edge in graph.out_edges(node)]
@@ -121,17 +123,3 @@ def dags_to_core(digraphs: Iterable[Any], label: str) -> tuple[_core.Forest, int
             vertices.add(blank, [listed[root] for root in roots])
         vertices.end_item()
     return vertices.finish()
-
-
-def _children_first(graph: Any, roots: list[Any]) -> Iterator[Any]:
-    """Post-order from all roots, so that a DAG that is a tree is stored as that tree is."""
-    seen = set()
-    path: list[tuple[Any, Iterator[Any]]] = [(_END, iter(roots))]
-    while path:
-        child = next(path[-1][1], _END)
-        if child is _END:
-            if (node := path.pop()[0]) is not _END:
-                yield node
-        elif child not in seen:
-            seen.add(child)
-            path.append((child, graph.successors(child)))
