@@ -5,7 +5,6 @@ import tempfile
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
-from functools import partial
 from io import BytesIO
 from itertools import chain
 from typing import IO
@@ -17,7 +16,7 @@ from pysom.common.errors import DataError
 from pysom.common.types import PathLike
 from pysom.files import archives, decoding, streams, urls
 from pysom.files.options import Options
-from pysom.files.sources import Entry, StorageOptions, sole_file
+from pysom.files.sources import Entry, StorageOptions, list_files
 
 START_BYTES = 1 << 16
 SMALL_FILE, FILES_AT_ONCE = 1 << 18, 128
@@ -25,6 +24,7 @@ SMALL_FILE, FILES_AT_ONCE = 1 << 18, 128
 # one is read in place or, if it cannot be, from a temporary file.
 ARCHIVE_IN_MEMORY = 64 << 20
 MAX_NESTING = 4
+_WORKBOOK_PARTS = ("/xl/workbook.xml", "/content.xml")
 
 
 class File:
@@ -51,13 +51,14 @@ class File:
         return self._rest is None and not self._is_whole
 
     @property
-    def n_held(self) -> int:
-        return len(self._head)
+    def held(self) -> bytes:
+        """As much as has been loaded."""
+        return self._head
 
     def hold(self, content: bytes) -> None:
-        """Take the file's bytes from someone who has read them already."""
+        """Take all of the file's bytes, as they are stored."""
         if streams.is_compressed(content):
-            self._opener = partial(BytesIO, content)
+            self._rest = streams.read_blocks(BytesIO(content), self.entry.location)
         else:
             self._head, self._is_whole = content, True
 
@@ -66,8 +67,9 @@ class File:
         if self._is_whole or len(self._head) >= size:
             return self._is_whole
         try:
-            self._rest = self._rest or self._open()
-            if not self._is_whole:
+            if self._rest is None:
+                self._open()
+            if self._rest is not None:
                 self._head += streams.peek(self._rest, size - len(self._head))[0]
                 self._is_whole = len(self._head) < size
         except DataError as error:
@@ -75,8 +77,7 @@ class File:
             raise
         return self._is_whole
 
-    def _open(self) -> Iterator[bytes]:
-        """The blocks that are not yet held."""
+    def _open(self) -> None:
         location = self.entry.location
         try:
             content = (self._opener or self.entry.open)()
@@ -87,12 +88,10 @@ class File:
         if isinstance(content, urls.Download):
             self._charset = decoding.web_encoding(content.headers.get_content_charset())
             self.suffix = content.suffix or self.suffix
-        if not isinstance(content, bytes):
-            return streams.read_blocks(content, location)
-        if streams.is_compressed(content):
-            return streams.read_blocks(BytesIO(content), location)
-        self._head, self._is_whole = content, True
-        return iter(())
+        if isinstance(content, bytes):
+            self.hold(content)
+        else:
+            self._rest = streams.read_blocks(content, location)
 
     @property
     def start(self) -> bytes:
@@ -121,10 +120,12 @@ class File:
         return held if self._is_whole else chain(held, self._rest or ())
 
     def content(self, limit: int, remedy: str = "") -> bytes:
-        if self._is_whole and len(self._head) <= limit:
-            content, self._head = self._head, b""
-            return content
-        return streams.join_blocks(self.blocks(), self.entry.location, limit, remedy)
+        """All of it, which may be ``limit`` bytes long."""
+        if not self.load(limit + 1) or len(self._head) > limit:
+            cause = f"it is past the limit of {limit >> 20} MiB{remedy}"
+            raise DataError(self.entry.location, None, cause)
+        content, self._head = self._head, b""
+        return content
 
     def close(self) -> None:
         self._head, self._rest, self._is_whole = b"", None, True
@@ -252,7 +253,10 @@ def _seekable(archive: File, closing: ExitStack) -> IO[bytes]:
 
 def file_blocks(path: PathLike, storage_options: StorageOptions = None) -> Iterator[bytes]:
     """The content of one file, pipe or URL, which may be compressed or alone in an archive."""
-    with Contents([sole_file(path, storage_options)]) as contents:
+    entries = list_files(path, storage_options)
+    if len(entries) != 1 or os.path.isdir(path):
+        raise DataError(path, None, "it is a folder or several files, where one file is needed")
+    with Contents([entries[0]._replace(is_named=True, is_hidden=False)]) as contents:
         files = contents.survey()
         if len(files) != 1:
             is_workbook = any(file.entry.name.endswith(_WORKBOOK_PARTS) for file in files)
@@ -263,6 +267,3 @@ def file_blocks(path: PathLike, storage_options: StorageOptions = None) -> Itera
             )
             raise DataError(path, None, cause)
         yield from files[0].blocks()
-
-
-_WORKBOOK_PARTS = ("/xl/workbook.xml", "/content.xml")

@@ -73,6 +73,16 @@ def decode(blocks: Iterable[bytes], location: str, encoding: str | None) -> Iter
         yield last
 
 
+def as_utf8(blocks: Iterable[bytes], location: str, encoding: str | None) -> Iterator[bytes]:
+    """Like ``decode``, for parsers that work on bytes."""
+    return (text.encode(errors="replace") for text in decode(blocks, location, encoding))
+
+
+def is_plain_ascii(data: bytes) -> bool:
+    """Whether ``as_utf8`` would, by default, give it back as it is."""
+    return data.isascii() and 0 not in data and ord("\r") not in data
+
+
 def decode_blocks(blocks: Iterable[bytes], location: str, encoding: str | None) -> Iterator[str]:
     """Like ``decode``, but each piece ends with a whole line."""
     rest = io.StringIO(newline="")

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from pysom.common.errors import DataError
 from pysom.common.types import PathLike
 from pysom.files import streams, urls
 
@@ -207,10 +206,3 @@ def _expand_url(url: str, storage_options: StorageOptions) -> list[Entry]:
     if not listing:
         raise FileNotFoundError(errno.ENOENT, "No such file or folder", url)
     return [_found(name, *listing[name]) for name in sorted(listing)]
-
-
-def sole_file(location: PathLike, storage_options: StorageOptions = None) -> Entry:
-    entries = list_files(location, storage_options)
-    if len(entries) != 1 or os.path.isdir(location):
-        raise DataError(location, None, "it is a folder or several files, where one file is needed")
-    return entries[0]._replace(is_named=True, is_hidden=False)

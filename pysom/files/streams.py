@@ -26,13 +26,13 @@ DAMAGE = (
     # zipfile and tarfile raise these for a wrong name, version, offset or size.
     *(ValueError, NotImplementedError, OverflowError),
 )
-_COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 
 
 def plain_suffix(name: str) -> str:
     """The extension in lower case, looking past that of a compressor."""
     name = name.lower()
-    if name.endswith(_COMPRESSED_SUFFIXES):
+    if name.endswith(COMPRESSED_SUFFIXES):
         name = name.rpartition(".")[0]
     stem, dot, suffix = name.rpartition("/")[2].rpartition(".")
     return dot + suffix if stem else ""
@@ -138,14 +138,3 @@ def _decompress(packed: IO[bytes], magic: bytes) -> Iterator[bytes]:
                     yield block
                 rest = b""
             rest = stream.unused_data
-
-
-def join_blocks(blocks: Iterable[bytes], location: str, limit: int, remedy: str = "") -> bytes:
-    """All of the content, which may be ``limit`` bytes long."""
-    held, size = [], 0
-    for block in blocks:
-        held.append(block)
-        size += len(block)
-        if size > limit:
-            raise DataError(location, None, f"it is past the limit of {limit >> 20} MiB{remedy}")
-    return b"".join(held)

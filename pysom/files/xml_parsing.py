@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 from lxml import etree
@@ -22,7 +22,7 @@ UTF16_STARTS = {
 Note = Callable[[str], None]
 
 # Space between elements parts no words that the elements do not part already.
-LEAN_TREE = {
+_LEAN_TREE = {
     "huge_tree": True,
     "collect_ids": False,
     "remove_blank_text": True,
@@ -48,7 +48,7 @@ class _NoFiles(etree.Resolver):
         return self.resolve_string(" ", context)
 
 
-def error_cause(error: Any) -> str:
+def _error_cause(error: Any) -> str:
     """libxml2's message, without its advice to programmers."""
     if error.type_name == "ERR_NO_MEMORY":
         raise MemoryError("There is not enough memory to parse the document.")
@@ -63,14 +63,14 @@ def _refuse_errors(log: Any, location: str, prolog: Prolog) -> None:
             error.type_name == "NS_ERR_UNDEFINED_NAMESPACE" and prolog.has_unopened_dtd
         )
         if not is_harmless:
-            raise DataError(location, error.line, error_cause(error))
+            raise DataError(location, error.line, _error_cause(error))
 
 
 def _parser(encoding: str | None) -> Any:
     """Each thread keeps its own, since making one costs as much as a small document."""
     parsers, key = vars(_parsers), encoding or "declared"
     if key not in parsers:
-        parsers[key] = etree.XMLParser(**_SAFE, **LEAN_TREE, encoding=encoding)
+        parsers[key] = etree.XMLParser(**_SAFE, **_LEAN_TREE, encoding=encoding)
         parsers[key].resolvers.add(_NoFiles())
     return parsers[key]
 
@@ -80,7 +80,7 @@ def parse_document(data: bytes, location: str, note: Note, encoding: str | None 
     prolog = Prolog()
     encoding = UTF16_STARTS.get(data[:2], encoding)
     if encoding not in (None, "utf-8"):
-        data, encoding = b"".join(as_utf8([data], location, encoding)), "utf-8"
+        data, encoding = b"".join(decoding.as_utf8([data], location, encoding)), "utf-8"
     if b"<!DOCTYPE" in data and (found := read_prolog(data)):
         prolog = found
         data = prolog.text + prolog.rewrite(data[prolog.end :])
@@ -97,8 +97,3 @@ def parse_document(data: bytes, location: str, note: Note, encoding: str | None 
         names = ", ".join(f"&{name.decode(errors='replace')};" for name in sorted(prolog.left_out))
         note(f"{location}: external entities are never opened, so it was read without {names}")
     return root
-
-
-def as_utf8(blocks: Iterable[bytes], location: str, encoding: str | None) -> Iterator[bytes]:
-    """So that tags can be found in the bytes."""
-    return (text.encode(errors="replace") for text in decoding.decode(blocks, location, encoding))

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from pysom import _core
 from pysom.common.errors import DataError
-from pysom.files import streams
-from pysom.files.xml_parsing import MAX_DOCUMENT, UTF16_STARTS, Note, as_utf8, parse_document
+from pysom.files import decoding, streams
+from pysom.files.xml_parsing import MAX_DOCUMENT, UTF16_STARTS, Note, parse_document
 
 # The elements of a piece of this size still fit the processor's cache.
 PIECE_BYTES = 1 << 17
@@ -82,7 +82,7 @@ def cut_into_pieces(
     """Pieces that weigh about PIECE_BYTES together. The blocks may hold several documents."""
     start, blocks = streams.peek(blocks, 2)
     if encoding := UTF16_STARTS.get(start[:2], encoding):
-        blocks, encoding = as_utf8(blocks, location, encoding), "utf-8"
+        blocks, encoding = decoding.as_utf8(blocks, location, encoding), "utf-8"
     cutter = _core.XmlCutter(tags.local_names, PIECE_BYTES)
     pieces, size = [], 0
     for block in chain(filter(None, blocks), [b""]):

@@ -2,6 +2,7 @@
 
 import base64
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import nltk
@@ -15,7 +16,9 @@ from selectolax.lexbor import LexborHTMLParser
 import pysom
 from pysom import DataError, DataWarning, Forest
 from pysom.files import contents, streams
+from pysom.trees.forest.metadata import About
 from pysom.trees.readers import pipeline
+from pysom.trees.readers.formats import FORMATS
 
 
 def strings(path, **options):
@@ -480,6 +483,33 @@ def test_threads_change_nothing(write, tmp_path, monkeypatch, form):
     (X, y), (other, other_y) = (pysom.read(tmp_path, n_jobs=n, **options) for n in (1, 3))
     assert len(X) == 200
     assert (X.to_strings(), X.names, str(y)) == (other.to_strings(), other.names, str(other_y))
+
+
+@pytest.mark.parametrize("n_jobs", [1, 3])
+def test_small_json_files_are_read_as_large_ones_are(tmp_path, monkeypatch, n_jobs):
+    files = {
+        "a.json": b'{"k": 1, "a": [1, "x"]}',
+        "b.json": b" \n",
+        "c.json": b'\xef\xbb\xbf{"k": 2,\r\n"a": "\xc3\xa9"}',
+        "d.json": b'{"k": 1, "a": "\xe9"}',
+        "e.jsonl": b'{"k": 1}\r{"k": \r{"k": 2, "b": null}',
+        "f.json": b'[{"k": 1, "c": 0}, {"k": [1, 2]}, {"k": 2, "d": }]',
+        "g.json": b'{"k": 1, "a": "\0"}',
+        "h.json": '{"k": 2, "z": "last"}'.encode("utf-16"),
+    }
+    for name, content in files.items():
+        (tmp_path / name).write_bytes(content)
+
+    def read():
+        with pytest.warns(DataWarning, match="Skipped 6 bad inputs"):
+            X, y = pysom.read(tmp_path, class_attribute="k", on_error="skip", n_jobs=n_jobs)
+        types = X.about(About.TYPES).tolist()
+        return X.names, y.tolist(), X.to_strings(), types, [*map(str, X.skipped)]
+
+    together = read()
+    assert together[0] == ["a.json", "c.json", "e.jsonl:1", "e.jsonl:3", "f.json#1", "h.json"]
+    monkeypatch.setitem(FORMATS, "json", replace(FORMATS["json"], read_held=None))
+    assert read() == together
 
 
 def test_a_json_record_of_millions_of_values_is_read_whole(write):

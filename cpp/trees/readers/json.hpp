@@ -25,6 +25,12 @@ struct JsonRecords {
   std::vector<std::pair<Index, std::string>> errors;  // line and cause, of records left out
   bool is_stopped = false;                            // by the last of the errors
 
+  // Once the trees are made, so that the next small file reuses memory that is in the cache.
+  void drop_values() {
+    std::string().swap(bytes);
+    values = std::vector<Value>();
+    roots.clear();
+  }
   std::string_view key(std::size_t at) const {
     return std::string_view(bytes).substr(values[at].key, values[at].text - values[at].key);
   }

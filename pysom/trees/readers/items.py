@@ -1,7 +1,7 @@
 """Where a format puts what it reads."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -51,10 +51,8 @@ class Items:
     def release(self) -> Iterator[Forest]:
         """The items since the last release, if there are any."""
         if self._names:
-            core = _core.Forest.from_capsule(self.builder.finish())
-            self._forests.append(
-                _with_values(Forest(core, self._names, self.reading), self._values)
-            )
+            built = Forest(finish(self.builder), self._names, self.reading)
+            self._forests.append(_with_values(built, self._values))
         if self._files:
             forest = Forest.concatenate(self._forests)
             forest.metadata[About.FILE] = as_objects(self._files)
@@ -62,6 +60,29 @@ class Items:
             yield forest
         self._names, self._forests, self._files, self._folders = [], [], [], []
         self._values.clear()
+
+
+def finish(builder: Builder) -> _core.Forest:
+    return _core.Forest.from_capsule(builder.finish())
+
+
+def outermost(
+    root: Any, is_record: Callable[[Any], bool], children: Callable[[Any], Sequence[Any]]
+) -> list[Any]:
+    """The records that lie in no other, in the document's order."""
+    found, pending = [], [root]
+    while pending:
+        node = pending.pop()
+        if is_record(node):
+            found.append(node)
+        else:
+            pending += reversed(children(node))
+    return found
+
+
+def record_names(file: File, before: int, count: int) -> list[str]:
+    name = file.entry.name
+    return [f"{name}#{number}" for number in range(before + 1, before + count + 1)]
 
 
 def _with_values(forest: Forest, values: Values) -> Forest:
@@ -85,6 +106,8 @@ class Format:
     suffixes: frozenset[str]
     # Reads one file. It pauses now and then in a large one, so that items can be released.
     read: Callable[[File, Items], Iterator[None]]
+    # A quicker way to do ``read`` for each of some files that are whole in memory.
+    read_held: Callable[[Sequence[File], Items], Iterable[Iterator[None]]] | None = None
     # Whether a file's start, as text without leading space, has this format's signature.
     looks_like: Callable[[str], bool] = lambda start: False
     has_one_item_a_file: bool = False  # unless records are asked for

@@ -10,10 +10,10 @@ from itertools import pairwise, repeat
 import numpy as np
 
 from pysom.common.types import Array
+from pysom.files.streams import COMPRESSED_SUFFIXES
 
 NO_ITEM = -1
 _DEEPEST_PATH = 256  # text with more slashes is no path, and each would cost an index
-_COMPRESSED = (".gz", ".bz2", ".xz")
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"000000000")
 _RECORD = re.compile(r"[:#][0-9]+$")  # one of a file's many trees
 # macOS stores an accent apart from its letter, and a spreadsheet together with it.
@@ -58,7 +58,7 @@ class NameFinder:
                 tails = ["/".join(name.rsplit("/", depth + 1)[-depth - 1 :]) for name in folded]
             else:
                 tails = [name.rpartition("/")[2] for name in folded]
-            plain = [t.rpartition(".")[0] if t.endswith(_COMPRESSED) else t for t in tails]
+            plain = [t.rpartition(".")[0] if t.endswith(COMPRESSED_SUFFIXES) else t for t in tails]
             parts = map(str.rpartition, plain, repeat("."))
             stems = [s if s and end.isalnum() else s + dot + end for s, dot, end in parts]
             index = self._tails[depth, has_dots] = self._index(stems)

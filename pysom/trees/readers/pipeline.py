@@ -101,22 +101,21 @@ class Reader:
 
         A caller that will join the batches says that one is enough, which can save the joining.
         """
-        wanted = self._wanted(contents, omissions)
-        if threads == 1 and is_one_enough:
-            yield from self._read_together((file for file, _ in wanted), omissions)
-            return
-        for is_held, group in groupby(wanted, lambda pair: pair[1]):
+        is_one = is_one_enough and threads == 1
+        items = Items(self.reading, omissions, self.needs_classes, threads)
+        for is_held, group in groupby(self._wanted(contents, omissions), lambda pair: pair[1]):
             files = (file for file, _ in group)
-            if is_held:
-                for batches, left in ordered_map(self._read_chunk, _chunks(files), threads):
+            if not is_held:
+                for _ in self._stream(files, items):
+                    yield from () if is_one else items.release()
+            elif is_one:
+                for chunk in _chunks(files):
+                    self._read_held(chunk, items)
+            else:
+                for batches, left in ordered_map(self._read_apart, _chunks(files), threads):
                     omissions.absorb(left)
                     yield from batches
-            else:
-                items = Items(self.reading, omissions, self.needs_classes, threads)
-                for file in files:
-                    for _ in self._read_file(file, items):
-                        yield from items.release()
-                    yield from items.release()
+        yield from items.release()
 
     def _wanted(self, contents: Contents, omissions: Omissions) -> Iterator[tuple[File, bool]]:
         """The files to read, and whether each is whole in memory."""
@@ -133,18 +132,25 @@ class Reader:
                 omissions.pass_over(file.entry.name, detection.may_be_data(file))
                 file.close()
 
-    def _read_chunk(self, files: list[File]) -> tuple[list[Forest], Omissions]:
-        omissions = Omissions(self.skips_errors)
-        return self._read_together(files, omissions), omissions
-
-    def _read_together(self, files: Iterable[File], omissions: Omissions) -> list[Forest]:
-        items = Items(self.reading, omissions, self.needs_classes)
+    def _stream(self, files: Iterable[File], items: Items) -> Iterator[None]:
         for file in files:
-            for _ in self._read_file(file, items):
-                pass
-        return list(items.release())
+            yield from self._read_file(file, self.format.read(file, items), items)
+            yield
 
-    def _read_file(self, file: File, items: Items) -> Iterator[None]:
+    def _read_apart(self, files: list[File]) -> tuple[list[Forest], Omissions]:
+        items = Items(self.reading, Omissions(self.skips_errors), self.needs_classes)
+        self._read_held(files, items)
+        return list(items.release()), items.omissions
+
+    def _read_held(self, files: list[File], items: Items) -> None:
+        read, read_held = self.format.read, self.format.read_held
+        readings = read_held(files, items) if read_held else (read(file, items) for file in files)
+        for file, steps in zip(files, readings, strict=True):
+            for _ in self._read_file(file, steps, items):
+                pass
+
+    def _read_file(self, file: File, steps: Iterator[None], items: Items) -> Iterator[None]:
+        """Take the format's steps through the file, and note what is left out."""
         omissions, before, n_skipped = items.omissions, items.count, len(items.omissions.skipped)
         is_trial = (
             self.reading.format == "xml"
@@ -152,7 +158,7 @@ class Reader:
             and file.suffix in FORMATS["html"].suffixes
         )
         try:
-            yield from self.format.read(file, items)
+            yield from steps
         except DataError as error:
             kept = items.count - before
             if is_trial and not kept:
@@ -176,7 +182,7 @@ def _chunks(files: Iterable[File]) -> Iterator[list[File]]:
     chunk, size = [], 0
     for file in files:
         chunk.append(file)
-        size += file.n_held
+        size += len(file.held)
         if size >= CHUNK_BYTES or len(chunk) >= CHUNK_FILES:
             yield chunk
             chunk, size = [], 0

@@ -32,9 +32,8 @@ def read(file: File, items: Items) -> Iterator[None]:
             try:
                 stated, classes = heads.read(block.heads, are_marked, lines)
             except DataError as error:
-                if (
-                    items.omissions.skips_errors
-                ):  # which does not settle a question about the whole file
+                # Skipping lines does not settle a question about the whole file.
+                if items.omissions.skips_errors:
                     raise ValueError(str(error)) from None
                 raise
             pairs = zip(stated, lines, strict=True)

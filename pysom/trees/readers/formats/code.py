@@ -2,7 +2,7 @@
 
 import re
 import tokenize
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from itertools import islice
@@ -15,7 +15,7 @@ from pysom.files.contents import File
 from pysom.files.options import LANGUAGES
 from pysom.trees.forest.metadata import About
 from pysom.trees.readers._builder import add_syntax
-from pysom.trees.readers.items import Format, Items
+from pysom.trees.readers.items import Format, Items, outermost
 
 MAX_SOURCE = 16 << 20
 UNDECODED_TRIED = 1000  # bytes of a file, to see whether any lies outside a comment
@@ -69,24 +69,15 @@ def read(file: File, items: Items) -> Iterator[None]:
             line = source.count(b"\n", 0, lost.start()) + 1
             items.omissions.notes.append(f"{location}:{line}: {fault.cause}.")
             break
-    nodes = [root] if reading.record is None else _outermost(root, reading.record)
+    nodes = [root]
+    if record := reading.record:
+        nodes = outermost(root, lambda node: node.type in record, lambda node: node.named_children)
     for node in nodes:
         add_syntax(items.builder, node, source, kinds, reading.text)
-    names = [f"{name}:{node.start_point[0] + 1}" for node in nodes] if reading.record else [name]
+    names = [f"{name}:{node.start_point[0] + 1}" for node in nodes] if record else [name]
     originals = [source[slice(*node.byte_range)].decode(errors="replace") for node in nodes]
     items.name_built(file, names, {About.ORIGINAL: originals})
     yield
-
-
-def _outermost(root: Any, wanted: Sequence[str]) -> list[Any]:
-    found, pending = [], [root]
-    while pending:
-        node = pending.pop()
-        if node.type in wanted:
-            found.append(node)
-        else:
-            pending += reversed(node.named_children)
-    return found
 
 
 @cache

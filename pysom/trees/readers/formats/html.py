@@ -10,8 +10,7 @@ from pysom.common.errors import DataError
 from pysom.files import decoding
 from pysom.files.contents import File
 from pysom.trees.readers._builder import add_page_parts, check_page
-from pysom.trees.readers.formats.xml import record_names
-from pysom.trees.readers.items import Format, Items
+from pysom.trees.readers.items import Format, Items, outermost, record_names
 
 MAX_PAGE = 128 << 20
 _START = re.compile(
@@ -32,7 +31,10 @@ def read(file: File, items: Items) -> Iterator[None]:
     elements: list[Any] = [page.root]
     names = [file.entry.name]
     if reading.record is not None:
-        elements = _outermost(page.root, {tag.lower() for tag in reading.record})
+        tags = {tag.lower() for tag in reading.record}
+        elements = outermost(
+            page.root, lambda each: (each.tag or "").lower() in tags, lambda each: [*each.iter()]
+        )
         names = record_names(file, 0, len(elements))
     values = {name: [_take_out(each, name.lower()) for each in elements] for name in items.left_out}
     parts = [element.html.encode() for element in elements]
@@ -43,11 +45,8 @@ def read(file: File, items: Items) -> Iterator[None]:
 
 def _parse(file: File, items: Items) -> LexborHTMLParser:
     """As in a browser, a page is parsed again if it turns out to declare another encoding."""
-    location, given, data = (
-        file.entry.location,
-        file.encoding(items.reading),
-        file.content(MAX_PAGE),
-    )
+    location, given = file.entry.location, file.encoding(items.reading)
+    data = file.content(MAX_PAGE)
 
     def parse(content: bytes) -> LexborHTMLParser:
         line, cause = check_page(content)
@@ -82,17 +81,6 @@ def _take_out(element: Any, attribute: str) -> str | None:
     if attribute in element.attrs:
         del element.attrs[attribute]
     return value
-
-
-def _outermost(root: Any, tags: set[str]) -> list[Any]:
-    found, pending = [], [root]
-    while pending:
-        element = pending.pop()
-        if (element.tag or "").lower() in tags:
-            found.append(element)
-        else:
-            pending += reversed([*element.iter()])
-    return found
 
 
 FORMAT = Format(

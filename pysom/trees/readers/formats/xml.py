@@ -11,7 +11,7 @@ from pysom.files.contents import File
 from pysom.files.xml_records import Piece, RecordTags, cut_into_pieces, expand_name
 from pysom.trees.forest.container import Forest
 from pysom.trees.readers._builder import Builder, add_markup
-from pysom.trees.readers.items import Format, Items, Values
+from pysom.trees.readers.items import Format, Items, Values, finish, record_names
 
 # Text may start with a name in angle brackets too, but closes none.
 _START = re.compile(r"<(?:!|\?(?!php)|[^?].*?(?:</|/>|=[\"']))", re.DOTALL)
@@ -31,7 +31,7 @@ def read(file: File, items: Items) -> Iterator[None]:
         builder = Builder()
         records = [each for piece in pieces for each in tags.outermost(piece.parse(location, note))]
         values = _add(records, 0, builder, items)
-        return _core.Forest.from_capsule(builder.finish()), values
+        return finish(builder), values
 
     groups = cut_into_pieces(file.blocks(), location, tags, encoding)
     for core, values in ordered_map(read_pieces, groups, items.threads):
@@ -47,11 +47,6 @@ def _add(elements: list[Any], size: int, builder: Builder, items: Items) -> Valu
         values[name] = [each.attrib.pop(expand_name(name, each), None) for each in elements]
     add_markup(builder, elements, size, items.reading.text, items.reading.attributes)
     return values
-
-
-def record_names(file: File, before: int, count: int) -> list[str]:
-    name = file.entry.name
-    return [f"{name}#{number}" for number in range(before + 1, before + count + 1)]
 
 
 FORMAT = Format(
