@@ -8,6 +8,7 @@ from pathlib import Path
 import nltk
 import pandas as pd
 import pytest
+import tree_sitter
 from hypothesis import given
 from hypothesis import strategies as st
 from saved_forms import every_form
@@ -16,9 +17,10 @@ from selectolax.lexbor import LexborHTMLParser
 import pysom
 from pysom import DataError, DataWarning, Forest
 from pysom.files import contents, streams
+from pysom.files.options import LANGUAGES
 from pysom.trees.forest.metadata import About
 from pysom.trees.readers import pipeline
-from pysom.trees.readers.formats import FORMATS
+from pysom.trees.readers.formats import FORMATS, code
 
 
 def strings(path, **options):
@@ -517,3 +519,18 @@ def test_a_json_record_of_millions_of_values_is_read_whole(write):
     path = write("large.json", f'{{"r": [{large}, {{"b": 1}}], "pad": "{" " * 20_000_000}"}}')
     X = pysom.read(path, record="r", text=False)[0]
     assert X.to_strings() == ["(#object a[] z)", "(#object b)"]
+
+
+CODE_PIECES = ["if x", ":", "\n", "  ", "f(", ")", "{", "}", ";", '"', "é", "# c", "/*", "<?php "]
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+@given(st.lists(st.sampled_from(CODE_PIECES), max_size=12))
+def test_the_padding_of_a_short_source_is_not_parsed(language, pieces):
+    source, grammar = "".join(pieces).encode(), code._grammar(language)[0]
+
+    def outline(node):
+        return node.type, node.byte_range, [*map(outline, node.children)]
+
+    plain = tree_sitter.Parser(grammar).parse(source).root_node
+    assert outline(code._parse(source, grammar)) == outline(plain)

@@ -18,6 +18,7 @@ from pysom.trees.readers._builder import add_syntax
 from pysom.trees.readers.items import Format, Items, outermost
 
 MAX_SOURCE = 16 << 20
+THREADED_SOURCE = 1 << 14  # tree-sitter keeps the GIL while it parses a shorter one
 UNDECODED_TRIED = 1000  # bytes of a file, to see whether any lies outside a comment
 _SUFFIXES = {
     "python": ".py .pyi .pyw",
@@ -62,7 +63,7 @@ def read(file: File, items: Items) -> Iterator[None]:
     source, fault = decoding.to_utf8(data, location, encoding)
     source = source.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     grammar, kinds = _grammar(language)
-    root = import_extra("code", "tree_sitter").Parser(grammar).parse(source).root_node
+    root = _parse(source, grammar)
     # Old code has comments in old encodings, and comments are dropped.
     for lost in islice(re.finditer("\ufffd".encode(), source), UNDECODED_TRIED if fault else 0):
         if fault and "comment" not in root.descendant_for_byte_range(*lost.span()).type:
@@ -78,6 +79,14 @@ def read(file: File, items: Items) -> Iterator[None]:
     originals = [source[slice(*node.byte_range)].decode(errors="replace") for node in nodes]
     items.name_built(file, names, {About.ORIGINAL: originals})
     yield
+
+
+def _parse(source: bytes, grammar: Any) -> Any:
+    """The root. A short source is padded, outside the range that is parsed, to let threads run."""
+    library, end = import_extra("code", "tree_sitter"), len(source)
+    last = source.count(b"\n"), end - source.rfind(b"\n") - 1
+    parser = library.Parser(grammar, included_ranges=[library.Range((0, 0), last, 0, end)])
+    return parser.parse(source.ljust(THREADED_SOURCE)).root_node
 
 
 @cache
