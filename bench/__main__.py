@@ -1,4 +1,8 @@
-"""python -m bench [NAME ...]"""
+"""python -m bench [NAME ...]
+
+Peers get as many threads as pysom. Their speed can halve if OpenBLAS takes the processor for an
+older one, so the runs in the manual set OPENBLAS_CORETYPE=SkylakeX.
+"""
 
 import argparse
 import importlib

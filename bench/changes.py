@@ -1,4 +1,7 @@
-"""What ``pysom check`` finds, and how often it cries wolf."""
+"""What ``pysom check`` finds, and how often it cries wolf.
+
+Each collection is cut into two or five folds, and a map of the others checks each fold.
+"""
 
 import copy
 import csv

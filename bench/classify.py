@@ -1,4 +1,8 @@
-"""TreeClassifier() beside TF-IDF: accuracy, probabilities, familiarity and speed."""
+"""TreeClassifier() beside TF-IDF: accuracy, probabilities, familiarity and speed.
+
+TF-IDF is the best of LinearSVC() on words, word pairs, or either with the tags. The peer in speed
+is lxml's parser, TfidfVectorizer(ngram_range=(1, 2)) and LinearSVC().
+"""
 
 import tarfile
 import tempfile

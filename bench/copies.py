@@ -1,4 +1,8 @@
-"""Whether ``pysom similar`` puts planted copies first, and what it costs."""
+"""Whether ``pysom similar`` puts planted copies first, and what it costs.
+
+The copies are of items from the larger half. The weights of the features were chosen on other
+draws. An item's "own copies" are those that ``similar`` finds within a distance of 0.2.
+"""
 
 import ast
 import csv

@@ -1,4 +1,12 @@
-"""TreeSOM's topics, kinds and map beside their peers, and with each part of it switched off."""
+"""TreeSOM's topics, kinds and map beside their peers, and with each part of it switched off.
+
+Topics are sought in up to 4,000 training items; for poj104, in 30 problems of the test part. A kind
+of ten or more files is found if a cluster matches it with an F1 above 0.8. A file of a kind that
+has only one or two is found if it is among the 30 most unusual.
+
+Leaving a tight kind whole and the choice by stability do nothing for the means. They keep a
+collection of few kinds or topics from being cut at random.
+"""
 
 from unittest.mock import patch
 

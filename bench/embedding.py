@@ -1,4 +1,7 @@
-"""Running a sentence model, beside its own library. That needs sentence-transformers."""
+"""Running a sentence model, beside its own library. That needs sentence-transformers.
+
+Both are timed in CPU time on one thread.
+"""
 
 import importlib.util
 import time

@@ -1,4 +1,8 @@
-"""Ten labels a class and all labels, with and without a sentence model, beside that model alone."""
+"""Ten labels a class and all labels, with and without a sentence model, beside that model alone.
+
+Alone, the model feeds logistic regression for ten labels and LinearSVC() for all, and reads forms
+and charts with or without their tags, whichever is better on the test part.
+"""
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression

@@ -1,4 +1,8 @@
-"""The graph of neighbours, and the whole jobs that rest on it, beside the fastest peers."""
+"""The graph of neighbours, and the whole jobs that rest on it, beside the fastest peers.
+
+The images are those of mnist_5k, each turned and moved in ten ways, and the texts are all those of
+texts/. Peers are timed after a first call, which compiles them.
+"""
 
 import igraph
 import numba

@@ -1,4 +1,8 @@
-"""Tables 1 and 2 of Aiolli et al., on INEX 2005. Every choice is made on the training file."""
+"""Tables 1 and 2 of Aiolli et al., on INEX 2005. Every choice is made on the training file.
+
+The paper lists neither its split nor its maps, so ours are nine of 55 x 40 to 110 x 80 units. They
+take the three values of mu, out of seven, with the least error on the validation split.
+"""
 
 import numpy as np
 from sklearn.model_selection import train_test_split

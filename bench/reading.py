@@ -1,4 +1,8 @@
-"""From files to trees, beside the same parsers with a walk in Python."""
+"""From files to trees, beside the same parsers with a walk in Python.
+
+For JSON the peer is the module json, and for CoNLL-U the package conllu. XML is read without text
+or attributes, and most of its time goes to libxml2 and to opening files.
+"""
 
 import gzip
 import json

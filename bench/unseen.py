@@ -1,6 +1,8 @@
 """The defaults on four corpora that played no part in choosing them.
 
 NLTK_DATA names a folder with NLTK's nps_chat, brown_tei, senseval and twitter_samples, unpacked.
+
+The first three are by Forsyth, Lin and Martell; Francis and Kučera; and Leacock and others.
 """
 
 import os
