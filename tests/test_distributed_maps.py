@@ -6,6 +6,7 @@ from collections import Counter
 from contextlib import nullcontext
 
 import dask
+import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
@@ -61,6 +62,15 @@ def test_a_map_of_a_sample_has_every_document(archive, monkeypatch, tmp_path):
         som.score_samples()
 
 
+def test_a_kind_that_the_sample_missed_gets_a_cluster_and_is_no_alarm(archive, monkeypatch):
+    monkeypatch.setattr(tree_som, "SAMPLE_ITEMS", 30)
+    X = pysom.read(archive, classes=False)[0]
+    som = distributed.fit(TreeSOM(random_state=0), distributed.read(archive))
+    assert len(som.members_) < 60
+    assert np.bincount(som.clusters()).tolist() == [80, 40, 1]
+    assert not any(som.changes(X))
+
+
 def test_the_command_gives_the_local_table(archive, capsys):
     assert main(["map", str(archive)]) == 0
     local = capsys.readouterr()
@@ -74,6 +84,7 @@ def test_the_command_lists_all_and_finds_a_stray_outside_the_sample(
     archive, monkeypatch, tmp_path, capsys
 ):
     monkeypatch.setattr(tree_som, "SAMPLE_ITEMS", 30)
+    monkeypatch.setattr(tree_som, "MOST_ROUNDS", 0)
     outputs = [tmp_path / f"map.{suffix}" for suffix in ("csv", "pysom", "html", "png")]
     assert main(["map", str(archive), *REMOTE, *(f"-o{path}" for path in outputs)]) == 0
     assert "z.xml" in capsys.readouterr().err.split("Most unusual:\n")[1].splitlines()[0]

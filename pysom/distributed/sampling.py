@@ -1,4 +1,4 @@
-"""A fair sample of the trees on the workers, which is all that the client ever holds of them."""
+"""A sample of the trees on the workers, which is all that the client ever holds of them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -32,12 +32,16 @@ class Sample:
 
 
 def draw_sample(parts: Sequence[Lazy], most_items: int, rng: np.random.Generator) -> Sample:
-    """``parts`` are persisted Partitions. If all their trees are taken, ``rng`` is not used."""
+    """At random, from persisted Partitions. If all their trees are taken, ``rng`` is not used."""
     n_items, n_nodes = np.transpose(tasks.compute([tasks.lazy(_size, part) for part in parts]))
     ends = np.cumsum([0, *n_items])
     total = int(ends[-1])
     size = min(most_items, max(FEWEST_ITEMS, SAMPLE_NODES * total // int(n_nodes.sum())))
     items = np.sort(rng.choice(total, size, replace=False)) if size < total else np.arange(total)
+    return fetch(parts, items, ends)
+
+
+def fetch(parts: Sequence[Lazy], items: Array, ends: Array) -> Sample:
     wanted = zip(parts, np.split(items, np.searchsorted(items, ends[1:-1])), ends[:-1], strict=True)
     fetches = [tasks.lazy(_take, part, own - first) for part, own, first in wanted if len(own)]
     forests, classes = zip(*tasks.compute(fetches), strict=True)

@@ -8,20 +8,31 @@ import numpy as np
 from pysom.common.options import make_rng
 from pysom.common.types import Array
 from pysom.distributed import tasks
-from pysom.distributed.sampling import Sample, draw_sample
+from pysom.distributed.sampling import Sample, draw_sample, fetch
 from pysom.distributed.tasks import Lazy
 from pysom.maps.members import MOST_SAMPLED
+from pysom.maps.search import spread_rows
 from pysom.trees.forest.container import Forest
 from pysom.trees.mapping.estimator import TreeSOM
 
 SAMPLE_ITEMS = MOST_SAMPLED
+MOST_ROUNDS = 3  # of adding to the sample; each is a pass over all documents, and a new fit
 
 
 def fit_sample(som: TreeSOM, parts: Sequence[Lazy]) -> Sample:
-    """``parts`` are persisted Partitions."""
+    """A random sample, and the documents that depart from it, of persisted Partitions."""
     som._check_options()
     sample = draw_sample(parts, SAMPLE_ITEMS, make_rng(som.random_state))
+    room = 2 * len(sample.items)
     som.fit(sample.forest)
+    for _ in range(0 if sample.is_everything or som.schema_ is None else MOST_ROUNDS):
+        shared = tasks.share_model(som)
+        flags = tasks.compute([tasks.lazy(TreeSOM._are_changed, shared, p.forest) for p in parts])
+        added = spread_rows(np.flatnonzero(np.concatenate(flags)), room - len(sample.items))
+        if not len(added):
+            break
+        sample = fetch(parts, np.union1d(sample.items, added), sample.ends)
+        som.fit(sample.forest)
     return sample
 
 

@@ -53,7 +53,7 @@ class Placed:
 class MemberMap(BaseMap):
     """The base of ``SOM`` and ``TreeSOM``, whose clusters come from a graph of neighbours.
 
-    A map that was fitted with Dask, or in batches, keeps a sample of 50,000 items. Its clusters
+    A map that was fitted with Dask, or in batches, keeps a sample of its items. Its clusters
     are then made of whole units, and it answers for new items only.
     """
 
