@@ -58,6 +58,14 @@ def test_traits_are_worded_without_notation(write):
     assert not any(re.search(r"[#/\[]", fact) for fact in facts)
 
 
+def test_half_of_a_contraction_is_no_trait():
+    texts = [f"The refund hasn't come, case {n}" for n in range(9)] + ["Reset my PIN"] * 30
+    som = pysom.TreeSOM(random_state=0).fit(pysom.Forest.from_texts(texts))
+    traits = " ".join(som.describe(groups=[0] * 9 + [1] * 30)[0].traits)
+    assert "refund" in traits
+    assert "hasn" not in traits
+
+
 @pytest.mark.parametrize(
     ("n_words", "name"), [(1, "\\w+$"), (7, ".* or "), (20, ".* and the like$")]
 )

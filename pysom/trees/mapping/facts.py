@@ -19,6 +19,8 @@ from pysom.trees.mapping.projection import FEWEST_DOCUMENTS
 PLAINNESS = {"top": 1.0, "labels": 0.97, "words": 0.9, "paths": 0.8, "placed_words": 0.8}
 WORD_BLOCKS = ("words", "placed_words")
 LONGEST_WORDS = 32
+_ANSWERS = frozenset(["no", *"0123456789"])
+_NOT = re.compile("(is|are|was|were|has|have|had|do|does|did|(c|w|sh)ould)n")  # cut from "hasn't"
 _WORD = re.compile(r'"([^"]*)"$')
 
 
@@ -43,7 +45,7 @@ class DocumentFacts(Marks):
     def merit_of(self, fact: str) -> float:
         word = _WORD.search(fact)
         steps = fact[: word and word.start()].strip("/").split("/")
-        if word and ((len(word[1]) == 1 and word[1].isascii()) or word[1] in stop_words()):
+        if word and _says_nothing(word[1]):
             return self.path_merit if _is_name(steps[-1]) and word[1] in _ANSWERS else 0.0
         if not word and not _is_name(steps[-1]):
             return 0.0
@@ -82,7 +84,8 @@ def _is_name(label: str) -> bool:
     return bool(label) and not label.startswith("#")
 
 
-_ANSWERS = frozenset(["no", *"0123456789"])
+def _says_nothing(word: str) -> bool:
+    return (len(word) == 1 and word.isascii()) or word in stop_words() or bool(_NOT.fullmatch(word))
 
 
 @cache
