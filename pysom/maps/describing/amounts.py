@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import Literal
 
 import numpy as np
 
 from pysom.common.types import Array
 from pysom.maps.describing.contrast import Trait, contrast, strongest
 from pysom.maps.describing.limits import TraitLimits
+
+FEW_COLUMNS = 32  # which are quicker to search one by one
 
 
 def figure(value: float) -> str:
@@ -106,8 +109,11 @@ def quantiles(ordered: Array, levels: Array) -> Array:
     return np.asarray(ordered[np.arange(len(ordered)), np.rint(levels[:, None] * last).astype(int)])
 
 
-def _count_below(ordered: Array, values: Array, side: str) -> Array:
+def _count_below(ordered: Array, values: Array, side: Literal["left", "right"]) -> Array:
     """(values, columns): ``searchsorted`` in all the sorted columns at once."""
+    if 0 < len(ordered) <= FEW_COLUMNS:
+        pairs = zip(ordered, values.T, strict=True)
+        return np.array([column.searchsorted(own, side) for column, own in pairs]).T
     columns, size = np.arange(len(ordered)), ordered.shape[1]
     is_below = np.less if side == "left" else np.less_equal
     counts = np.zeros(values.shape, np.intp)

@@ -75,8 +75,10 @@ class Marks:
     def _counts(self, items: Array) -> tuple[Array, Array]:
         """The facts that any of these items has, and how many have each."""
         rows, copies = np.unique(self._rows_of(items), return_counts=True)
-        own = self.has[rows]
-        counts = np.bincount(own.indices, copies.repeat(np.diff(own.indptr)))
+        # Slicing the matrix would be most of the cost of a small group.
+        starts, lengths = self.has.indptr[rows], self.has.indptr[rows + 1] - self.has.indptr[rows]
+        places = np.arange(lengths.sum()) + (starts - lengths.cumsum() + lengths).repeat(lengths)
+        counts = np.bincount(self.has.indices[places], copies.repeat(lengths))
         return np.flatnonzero(counts), counts[counts > 0]
 
     def _rows_of(self, items: Array) -> Array:

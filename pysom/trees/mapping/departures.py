@@ -134,11 +134,8 @@ class Comparison:
         return bool(has_enough and not schema.links.is_optional[link])
 
     def _new(self, path: int, above: int, n_alike: int, is_sure: bool) -> Departure:
-        usage, link, (full, short) = (
-            self.schema.usage,
-            self._links[path],
-            self.shapes.tree.spell(path),
-        )
+        usage, link = self.schema.usage, self._links[path]
+        full, short = self.shapes.tree.spell(path)
         change = Change("new", full, f"it has {short}, which no document like it had")
         n_anywhere = (
             self.schema.links.n_having[link] if link >= 0 else None if usage.is_open[above] else 0

@@ -54,11 +54,11 @@ class PathTree:
 
     def spell(self, path: int) -> tuple[str, str]:
         """With its root and without: /book/@lang and @lang. In JSON both are like a.tags[].id."""
-        steps = []
+        steps: list[str | None] = []
+        parents, labels = self._walk
         while path >= 0:
-            if self.steps[path] <= Step.ELEMENT:
-                steps.append(self.texts[self.names[path]] if self.names[path] >= 0 else None)
-            path = self.parents[path]
+            steps += labels[path]
+            path = parents[path]
         root, *below = reversed(steps)
         if root is None:
             short = "".join(map(_json_step, below)).removeprefix(".") or "."
@@ -66,6 +66,13 @@ class PathTree:
         short = "/".join(map(str, below))
         full = short if root == "#row" else f"/{root}/{short}".removesuffix("/")
         return full, short or root
+
+    @cached_property
+    def _walk(self) -> tuple[list[int], list[tuple[str | None, ...]]]:
+        """Each path's parent, and what it adds: its name, None for an element, or else nothing."""
+        texts = [*self.texts, None]
+        pairs = zip(self.names.tolist(), (self.steps <= Step.ELEMENT).tolist(), strict=True)
+        return self.parents.tolist(), [(texts[at],) if is_said else () for at, is_said in pairs]
 
     def only(self, kept: Array) -> "PathTree":
         """``kept`` are sorted positions, and hold the parent of each."""
