@@ -4,8 +4,8 @@ Topics are sought in up to 4,000 training items; for poj104, in 30 problems of t
 of ten or more files is found if a cluster matches it with an F1 above 0.8. A file of a kind that
 has only one or two is found if it is among the 30 most unusual.
 
-Leaving a tight kind whole and the choice by stability do nothing for the means. They keep a
-collection of few kinds or topics from being cut at random.
+Leaving the main kind whole if it is tight, and the choice by stability, do nothing for these means.
+They keep a collection of one main kind, or of few topics, from being cut at random.
 """
 
 from unittest.mock import patch
@@ -43,7 +43,7 @@ WITHOUT = {
     "the view along the main directions": lambda: _one_view(0),
     "the sketch": lambda: patch.object(projection, "SKETCH_WEIGHT", 0),
     "kinship": lambda: patch.multiple(kinds, KINSHIP_POWER=0, LEAST_KINSHIP=-1),
-    "leaving a tight kind whole": lambda: patch.object(kinds, "LOOSE_KINSHIP", 2),
+    "leaving a tight main kind whole": lambda: patch.object(kinds, "LOOSE_KINSHIP", 2),
     "the choice by stability": lambda: patch.object(
         kinds, "choose_clusters", lambda tied, communities, *_: communities
     ),

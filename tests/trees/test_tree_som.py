@@ -279,6 +279,14 @@ def test_real_news_and_forms_are_not_left_in_one_heap(data):
         assert adjusted_mutual_info_score(y, TreeSOM(random_state=0).fit(X).clusters()) >= least
 
 
+def test_cuts_that_do_not_recur_are_undone_among_few_topics(data):
+    X, y = pysom.read(data / "texts/banking77/train.csv.gz", class_attribute="label")
+    classes, sizes = np.unique(y, return_counts=True)
+    kept = np.flatnonzero(np.isin(y, classes[np.argsort(-sizes, kind="stable")[:3]]))
+    counts = [TreeSOM(random_state=seed).fit(X[kept]).clusters().max() + 1 for seed in range(4)]
+    assert 3 <= np.mean(counts) < 5  # Leiden alone gives about 6
+
+
 def test_inex_map_of_documents(inex):
     X, y, X_test, y_test = inex
     som, votes = TreeSOM(shape=(20, 20), random_state=0).fit(X), np.zeros((400, 12))
