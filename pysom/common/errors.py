@@ -19,6 +19,10 @@ class DataError(ValueError):
         place = f"{self.file}:{self.line}" if self.line else self.file
         return f"{place}: {self.cause}"
 
+    def copy(self) -> "DataError":
+        """One to keep: without the frames that it came through, which hold the file's bytes."""
+        return DataError(*self.args)
+
 
 class NotHeldError(ValueError):
     """A model is asked about training items that it does not hold."""

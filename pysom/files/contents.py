@@ -73,7 +73,7 @@ class File:
                 self._head += streams.peek(self._rest, size - len(self._head))[0]
                 self._is_whole = len(self._head) < size
         except DataError as error:
-            self._rest = _failing(error)  # so that a later reader does not take it for the end
+            self._rest = _failing(error.copy())  # or a later reader would take it for the end
             raise
         return self._is_whole
 
@@ -141,7 +141,7 @@ class File:
 
 
 def _failing(error: DataError) -> Iterator[bytes]:
-    raise error
+    raise error.copy()
     yield
 
 

@@ -1,6 +1,7 @@
 """Every format gives the same trees and classes, however its files arrive."""
 
 import bz2
+import gc
 import gzip
 import http.server
 import io
@@ -11,6 +12,7 @@ import shutil
 import subprocess
 import tarfile
 import threading
+import weakref
 import zipfile
 
 import pytest
@@ -124,6 +126,19 @@ def test_any_packing_gives_the_plain_files_trees(write, request, name, text, opt
     for packed_name, content in packings(name, text.encode()).items():
         path = write(f"{packed_name} folder/{packed_name}", content)
         assert strings(path, **options) == strings(path.parent, **options) == expected
+
+
+@every_format
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_a_refusal_frees_what_was_read_at_once(write, request, n_jobs, name, text, options):
+    path = write(f"{name}.gz", gzip.compress(text.encode())[:-9])
+    request.addfinalizer(gc.enable)
+    gc.disable()
+    with pytest.raises(DataError, match="cut short") as caught:
+        pysom.read(path, n_jobs=n_jobs, **options)
+    refusal = weakref.ref(caught.value)
+    del caught
+    assert refusal() is None
 
 
 @every_format

@@ -24,9 +24,13 @@ class Omissions:
     notes: list[str] = field(default_factory=list)
 
     def fail(self, error: DataError) -> None:
-        if not self.skips_errors:
+        if self.skips_errors:
+            self.skipped.append(error.copy())
+            return
+        try:
             raise error
-        self.skipped.append(DataError(*error.args))  # without the frames that it came through
+        finally:
+            del error  # or it and this frame would keep each other, and the file's bytes, alive
 
     def pass_over(self, name: str, may_be_data: bool) -> None:
         self.passed_over.append(name)

@@ -162,7 +162,7 @@ class Reader:
         except DataError as error:
             kept = items.count - before
             if is_trial and not kept:
-                omissions.not_xml.append(error)
+                omissions.not_xml.append(error.copy())
                 omissions.pass_over(file.entry.name, may_be_data=True)
                 return
             if kept and omissions.skips_errors:
