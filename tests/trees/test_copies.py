@@ -87,6 +87,37 @@ def {0}({1}, {2}):
 
 
 @pytest.mark.parametrize(
+    ("suffix", "template", "other_suffix", "other_template"),
+    [
+        ("js", "const {} = ({}) => new Map(x?.{} ?? []);", "py", "{} = {}({})"),
+        ("xml", "<a><b><c/><d/><e/></b><{}/><{}/><{}/></a>", "xml", "<z><{}/><{}/><{}/></z>"),
+    ],
+)
+def test_a_rare_language_is_no_sign_of_copying(
+    write, suffix, template, other_suffix, other_template
+):
+    words = [text.split() for text in texts(310, length=3)]
+    few = [write(f"a{n}.{suffix}", template.format(*each)) for n, each in enumerate(words[:10])]
+    many = [
+        write(f"b{n}.{other_suffix}", other_template.format(*each))
+        for n, each in enumerate(words[10:])
+    ]
+
+    def least_distance(paths):
+        pairs = find_copies(pysom.read(paths, classes=False)[0], max_distance=1)
+        return min(pair.distance for pair in pairs if pair.other < len(few))
+
+    assert least_distance(few + many) == pytest.approx(least_distance(few), abs=2e-4)
+
+
+def test_a_copy_under_another_root_is_found(write):
+    pages = [f"<page><p>{text}</p></page>" for text in texts(50)]
+    pages.append(pages[7].replace("page>", "draft>"))
+    paths = [write(f"{n:02}.xml", page) for n, page in enumerate(pages)]
+    assert [pair[:2] for pair in find_copies(pysom.read(paths, classes=False)[0])] == [(7, 50)]
+
+
+@pytest.mark.parametrize(
     ("items", "pairs"), [(["(a)"], []), (["(a)"] * 2, [(0, 1, 0)]), (["(a)", "(b)"], [])]
 )
 def test_the_smallest_collections(items, pairs):

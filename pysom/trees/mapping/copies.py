@@ -1,7 +1,7 @@
 """Pairs of documents that are copies, or nearly."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +12,8 @@ from pysom import _core
 from pysom.common.options import number
 from pysom.common.threads import count_threads
 from pysom.common.types import Array, Sparse
+from pysom.files.streams import plain_suffix
+from pysom.maps.clusters import members_of
 from pysom.maps.neighbors import USUAL_EFFORT, Neighbors
 from pysom.maps.rows import squared_lengths, unit_rows
 from pysom.trees.features.counting import Contents, Counts
@@ -47,7 +49,8 @@ def find_copies(X: Any, max_distance: float = 0.5, *, n_jobs: int | None = None)
     """The pairs ``(item, other, distance)`` of near copies in X, the most telling first.
 
     The distance is 1 minus the cosine of two items' subtrees, paths and words, in which the rare
-    ones count most. A pair is telling if it is close, and shares much that few other items have.
+    ones count most: rare among code with the same extension, or XML with the same root. A pair is
+    telling if it is close, and shares much that few other items have.
 
     A group of n copies gives n - 1 pairs that link it, and not every pair within it. Those of equal
     items stand together, with the same ``item``. Time and memory are linear in the nodes.
@@ -65,7 +68,7 @@ def find_copies(X: Any, max_distance: float = 0.5, *, n_jobs: int | None = None)
     distinct, rows = forest.distinct()
     firsts, copies = np.unique(rows, return_index=True, return_counts=True)[1:]
     blocks = _count(distinct, threads)
-    near = _nearest(blocks, threads)
+    near = _nearest(blocks, _kinds(distinct), threads)
     evidence = _evidence(blocks, copies)
     sizes = squared_lengths(evidence)
     gaps = _core.measure_sparse_pairs(evidence, near.rows, threads)
@@ -106,21 +109,43 @@ def _count(forest: Forest, threads: int) -> list[_Block]:
     ]
 
 
-def _weighted(blocks: list[_Block], weights: list[Array]) -> Sparse:
+def _kinds(forest: Forest) -> Array:
+    """A number for each language. What all of its items share is no sign of copying."""
+    marks: Array = np.zeros(len(forest))
+    if forest.reading.format == "code":
+        marks = np.array([plain_suffix(file or "") for file in forest.files])
+    elif forest.reading.format == "xml":
+        marks = forest.core.arrays()["node_labels"][forest.roots]
+    return np.unique(marks, return_inverse=True)[1]
+
+
+def _rarities(block: _Block, kinds: Array) -> Array:
+    """For each entry of the counts, the feature's rarity among the items of its item's kind."""
+    matrix, sizes = block.counts.matrix, np.bincount(kinds)
+    rarities, n_with = np.empty(matrix.nnz, np.float32), np.zeros(matrix.shape[1], int)
+    by_kind = members_of(kinds.repeat(np.diff(matrix.indptr)), len(sizes))
+    for size, entries in zip(sizes, by_kind, strict=True):
+        features = matrix.indices[entries]
+        np.add.at(n_with, features, 1)
+        rarities[entries] = np.log((size + block.n_unseen) / n_with[features])
+        n_with[features] = 0
+    return rarities
+
+
+def _weighted(blocks: list[_Block], weigh: Callable[[_Block], Array]) -> Sparse:
     """The product of two rows is about the weight of the occurrences that they share."""
-    matrix = sparse.hstack([block.counts.matrix for block in blocks], "csr")
-    factors = np.concatenate(
-        [block.weight * own for block, own in zip(blocks, weights, strict=True)]
-    )
-    matrix.data = np.sqrt(matrix.data * factors.astype(np.float32)[matrix.indices])
-    return matrix
+    parts = []
+    for block in blocks:
+        matrix = block.counts.matrix
+        values = np.sqrt(matrix.data * block.weight * weigh(block), dtype=np.float32)
+        parts.append(sparse.csr_matrix((values, matrix.indices, matrix.indptr), matrix.shape))
+    return sparse.hstack(parts, "csr")
 
 
-def _nearest(blocks: list[_Block], threads: int) -> Neighbors:
+def _nearest(blocks: list[_Block], kinds: Array, threads: int) -> Neighbors:
     """Copies share their rarest features, so the first step of a search is enough."""
-    n_items = blocks[0].counts.matrix.shape[0]
-    rarities = [np.log((n_items + each.n_unseen) / each.counts.n_items_with()) for each in blocks]
-    points = unit_rows(_weighted(blocks, rarities))
+    n_items = len(kinds)
+    points = unit_rows(_weighted(blocks, lambda block: _rarities(block, kinds)))
     found = Neighbors.none_yet(n_items, min(CANDIDATES, n_items - 1))
     if n_items > 1:
         _core.Postings(points, threads).search(points, USUAL_EFFORT.entries, found, True, threads)
@@ -129,8 +154,13 @@ def _nearest(blocks: list[_Block], threads: int) -> Neighbors:
 
 def _evidence(blocks: list[_Block], copies: Array) -> Sparse:
     """A feature says less of a pair the more other items have it."""
-    n_others = [copies @ block.counts.matrix.astype(bool) - 1 for block in blocks]
-    matrix = _weighted(blocks, [(own > 0) / np.sqrt(own.clip(min=1)) for own in n_others])
+
+    def weigh(block: _Block) -> Array:
+        n_others = copies @ block.counts.matrix.astype(bool) - 1
+        weights = ((n_others > 0) / np.sqrt(n_others.clip(min=1))).astype(np.float32)
+        return np.asarray(weights[block.counts.matrix.indices])
+
+    matrix = _weighted(blocks, weigh)
     matrix.eliminate_zeros()
     return matrix
 
