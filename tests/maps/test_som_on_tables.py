@@ -236,6 +236,14 @@ def test_component_planes_are_in_the_columns_own_units():
     assert_allclose(figure.axes[0].collections[0].get_clim(), (30, 4000), atol=5)
 
 
+def test_clusters_in_the_middle_of_one_column_are_told_apart_by_their_ranges():
+    sizes = np.repeat([10, 20, 30, 40], 50) + np.random.default_rng(0).random(200)
+    som = SOM(n_clusters=4, random_state=0).fit(pd.DataFrame({"size": sizes}))
+    names = sorted(cluster.name for cluster in som.describe())
+    assert names[:3] == ["high size", "low size", "middle size"]
+    assert names[3] in ("middle size (20 to 21)", "middle size (30 to 31)")
+
+
 def test_a_cluster_in_the_middle_is_called_neither_high_nor_low():
     X = np.repeat([[0.0], [1.0], [2.0]], [101, 100, 100], axis=0)
     som = pysom.SOM(shape=(3, 3), random_state=0)

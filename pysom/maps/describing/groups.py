@@ -27,20 +27,27 @@ def find_traits(facts: Sequence[Facts], items: Array, limits: TraitLimits) -> li
 
 def name_group(traits: list[Trait], taken: set[str], limits: TraitLimits) -> str | None:
     """Words that hold for most members. None if there are none, or all such names are taken."""
-    usual = [trait.words for trait in traits if trait.share > 0.5]
+    usual = [trait for trait in traits if trait.share > 0.5]
     most, share = limits.naming_traits, limits.naming_share
     strong = [trait for trait in traits if trait.strength >= share * traits[0].strength]
     leading = [trait.words for trait in strong if trait.share > 0.5]
     choices = [] if leading else _alternatives(traits[: most + 2])
     count = min(len(leading) or 1, most)
-    while count > 1 and len(", ".join(usual[:count])) > limits.name_length:
+    while count > 1 and len(", ".join(leading[:count])) > limits.name_length:
         count -= 1
-    choices += [", ".join(usual[:more]) for more in range(count, len(usual) + 1)]
+    for more in range(count, len(usual) + 1):
+        choices.append(", ".join(trait.words for trait in usual[:more]))
+        choices.append(", ".join(map(_with_detail, usual[:more])))
     choices += _alternatives(traits[: most + 2]) if leading else []
     if len(traits) >= most:
         # A broad topic has no few words that most of it uses, and the name claims none.
         choices.append(f"{', '.join(trait.words for trait in traits[:most])} and the like")
     return next((name for name in choices if name not in taken), None)
+
+
+def _with_detail(trait: Trait) -> str:
+    """Several groups may be "middle" in one column, each in a range of its own."""
+    return f"{trait.words} ({trait.detail})" if trait.detail else trait.words
 
 
 def _alternatives(traits: list[Trait]) -> list[str]:
