@@ -236,3 +236,12 @@ def test_a_graph_keeps_its_vertices_columns_as_text(run, write):
     assert not any(word in result.err for word in ("high dept", "low dept", "=1+1"))
     row = rows(result.out)[0]
     assert (row["vertex"], row["dept"], row["'=1+1"]) == ("p1", "1", "0")
+
+
+def test_lines_of_text_in_one_file_lead_to_the_option_that_reads_them(run, write):
+    write("ragged.log", "started job one\n" * 20 + "job one ended with an error\nstopped\n")
+    assert "--record line" in run("map", "ragged.log", status=1).err
+    assert "--record line" in run("map", "ragged.log", "--format", "text").err
+    assert "--record" not in run("map", "ragged.log", "--record", "line").err
+    write("ragged.csv", "a,b\n1,2\n3,4\n5,6,7\n")
+    assert "--record" not in run("map", "ragged.csv", status=1).err

@@ -127,7 +127,7 @@ def _describe_clusters(som: GraphSOM, shares: ClassShares | None) -> Iterator[st
     clusters = som.describe(top=min(count, MOST_LISTED))
     yield from list_clusters(clusters, shares)
     if count > MOST_LISTED:
-        yield f"      and {count - MOST_LISTED:,} smaller ones"
+        yield f"      and {plural(count - MOST_LISTED, 'smaller one')}"
     yield from judge_clusters(clusters, shares)
 
 

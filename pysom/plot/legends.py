@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
+from pysom.common.errors import plural
 from pysom.plot import labels
 from pysom.plot.groups import Groups
 
@@ -34,7 +35,7 @@ class Legend:
         texts = [f"{text} ({sizes[group]:,})" for group, text in zip(shown, texts, strict=True)]
         colours = [groups.colours[group] for group in shown]
         if len(shown) < len(sizes):
-            texts.append(f"and {len(sizes) - len(shown):,} smaller ones")
+            texts.append(f"and {plural(len(sizes) - len(shown), 'smaller one')}")
             colours.append("none")
         return cls(labels.printable(groups.title), texts, colours)
 

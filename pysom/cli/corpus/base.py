@@ -15,6 +15,7 @@ from pysom.cli.tables import Columns, with_fields
 from pysom.common.errors import DataError, plural
 from pysom.common.types import Array
 from pysom.files.contents import Contents
+from pysom.files.options import OPTIONS
 from pysom.maps.describing.cluster import Cluster
 from pysom.maps.member_map import MemberMap, Placed
 from pysom.trees.forest.container import Forest
@@ -118,8 +119,12 @@ class Documents(Corpus):
         sizes = f"{plural(n_trees, 'tree')} ({plural(n_nodes, 'node')})"
         kinds = f" in {plural(n_classes, 'class', 'classes')}" if n_classes else ""
         how = f"the words in {some_of(list(columns[0]))}" if columns[0] else reader.format.name
-        say(self.arguments, f"Read {sizes}{kinds}, as {how}.")
+        say(self.arguments, f"Read {sizes}{kinds}, as {how.removesuffix('.')}.")
         report_passed_over(omissions)
+        can_split = reader.format.name in OPTIONS["record"].formats and not reader.reading.record
+        if n_trees == 1 and self.is_for_training and can_split:
+            what = "line" if reader.format.name == "text" else "NAME"
+            note(f"The whole file is one item. To make items of its parts, use --record {what}.")
         return self
 
     def fit_map(self, **options: Any) -> Mapped:

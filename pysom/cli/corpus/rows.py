@@ -11,7 +11,9 @@ from pysom.cli.messages import UsageError, say
 from pysom.common.errors import DataError, plural
 from pysom.files.contents import Contents
 from pysom.files.options import OPTIONS
+from pysom.files.streams import plain_suffix
 from pysom.trees.readers.detection import is_table
+from pysom.trees.readers.formats import FORMATS
 
 if TYPE_CHECKING:
     from pysom.files.tables import Table
@@ -32,7 +34,13 @@ class TableRows(Corpus):
         _refuse_options(arguments, (*_FOR_DOCUMENTS, "skip_bad"), "--text maps rows as documents")
         if arguments.labels and arguments.class_attribute:
             raise UsageError("--labels and --class-attribute both give the classes; choose one.")
-        self._table, self._arguments = _read(contents, arguments, None), arguments
+        try:
+            self._table, self._arguments = _read(contents, arguments, None), arguments
+        except DataError as error:
+            if not error.line or plain_suffix(error.file) in FORMATS["table"].suffixes:
+                raise
+            cause = f"{error.cause} (if it is no table but lines of text, use --record line)"
+            raise DataError(error.file, error.line, cause) from None
         table, of_classes = self._table, self._table.class_column
         n_columns = len(table.columns) + len(table.left_out) + (of_classes is not None)
         say(arguments, f"Read {plural(len(table), 'row')} of {plural(n_columns, 'column')}.")

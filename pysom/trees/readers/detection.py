@@ -73,7 +73,8 @@ def find_format(contents: Contents, options: Options, source: str) -> str:
     votes = Counter({name: counts[name] * (_SIDE_VOTE if name in aside else 1) for name in names})
     match votes.most_common(2):
         case []:
-            is_text = all(file.suffix == ".txt" for file in contents.survey())
+            suffixes = {file.suffix for file in contents.survey()}
+            is_text = suffixes <= {".txt"} or options.record == ("line",)
             likely = ["text"] * (is_text and options.header is None) + ["trees", "table"]
             return next((name for name in likely if name in able), "trees")
         case [(first, most), (second, next_most)] if 2 * next_most > most:
